@@ -1,0 +1,1 @@
+"""A service that tells a model what people believe."""

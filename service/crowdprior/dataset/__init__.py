@@ -1,0 +1,1 @@
+"""What a study is, and reading one from files."""

@@ -1,0 +1,1 @@
+"""The Stan programs, and compiling them."""

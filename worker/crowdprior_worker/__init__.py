@@ -1,0 +1,1 @@
+"""Takes fits from the queue and runs them in Stan."""
