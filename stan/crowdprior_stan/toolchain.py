@@ -1,0 +1,73 @@
+"""CmdStan, a C++ compiler and Redis: the user's own where named, else fetched once into the cache folder."""
+
+import asyncio
+import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+STAN_PACKAGES = ("cmdstan=2.39", "make")
+REDIS_PACKAGES = ("redis-server=8",)
+
+
+def cache_folder() -> Path:
+    folder = Path(os.environ.get("CROWDPRIOR_CACHE") or user_cache_path("crowdprior"))
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def conda_prefix(packages: tuple[str, ...]) -> Path:
+    """A folder with these conda-forge packages in it."""
+    prefix = cache_folder() / f"tools-{hashlib.sha256(repr(packages).encode()).hexdigest()[:8]}"
+    done = prefix / ".complete"
+    if not done.exists():
+        with FileLock(f"{prefix}.lock"):
+            if not done.exists():
+                say(f"Fetching {', '.join(packages)} from conda-forge into {prefix} (once)")
+                _install(packages, prefix)
+                done.touch()
+    return prefix
+
+
+def _install(packages: tuple[str, ...], prefix: Path) -> None:
+    # In a process of its own: rattler leaves threads behind, and the worker forks.
+    subprocess.run([sys.executable, "-m", __name__, str(prefix), *packages], check=True)
+
+
+async def _solve_and_install(packages: list[str], prefix: str) -> None:
+    import rattler
+
+    records = await rattler.solve(["conda-forge"], packages, virtual_packages=rattler.VirtualPackage.detect())
+    await rattler.install(records, prefix, show_progress=sys.stderr.isatty())
+
+
+def redis_server() -> str:
+    return os.environ.get("CROWDPRIOR_REDIS_SERVER") or str(conda_prefix(REDIS_PACKAGES) / "bin" / "redis-server")
+
+
+def cmdstan_folder() -> Path:
+    return Path(os.environ.get("CMDSTAN") or conda_prefix(STAN_PACKAGES) / "bin" / "cmdstan")
+
+
+def with_compiler(command: list[str]) -> list[str]:
+    """The command, wrapped to run where CmdStan finds its compiler and libraries."""
+    if os.environ.get("CMDSTAN"):
+        return command
+    activate = """
+        export CONDA_PREFIX="$0" PATH="$0/bin:$PATH"
+        for script in "$0"/etc/conda/activate.d/*.sh; do . "$script"; done
+        exec "$@"
+    """
+    return ["bash", "-c", activate, str(conda_prefix(STAN_PACKAGES)), *command]
+
+
+if __name__ == "__main__":
+    asyncio.run(_solve_and_install(sys.argv[2:], sys.argv[1]))

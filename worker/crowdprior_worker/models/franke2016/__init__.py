@@ -1,0 +1,1 @@
+"""The model of Franke et al. (2016)."""

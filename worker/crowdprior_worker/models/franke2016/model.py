@@ -1,0 +1,88 @@
+"""How franke2016 is sampled, read and simulated."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, log_expit, logit, softmax
+
+from crowdprior.dataset.study import Dataset, Floats, Item
+from crowdprior_worker.models.base import Draws, Model, Plan, Posterior, Replicates
+from crowdprior_worker.models.franke2016.cells import SCALARS, Cells, nearer
+from crowdprior_worker.models.franke2016.geometry import geometry
+from crowdprior_worker.random import categorical, dirichlet
+
+NEEDS_TASK = {"kappa": "slider", "a": "number", "b": "comparison"}
+
+
+class Franke2016(Model):
+    def __init__(self, dataset: Dataset, settings: Mapping[str, Any]) -> None:
+        super().__init__(dataset, settings)
+        self.cells = Cells(dataset, settings)
+        self.data = self.cells.stan_data()
+        self.data |= geometry(self.cells, self.data)
+
+    def plan(self) -> Plan:
+        variables = ["scalars", "Q"]
+        if self.cells.rated < self.cells.count:
+            # Without sliders the scales are not known in advance, so Stan has to learn them.
+            return Plan(self.data, variables, warmup=300, draws=1000)
+        return Plan(self.data, variables, warmup=60, draws=1000, first_try={"metric": "unit_e"})
+
+    def start(self, rng: np.random.Generator) -> dict[str, Any]:
+        bins, items, rated, unrated = (self.data[size] for size in "KJSU")
+        columns = {"z_q": items, "z_p": rated, "z_gamma": unrated, "z_uniform": unrated}
+        return {"z_scalars": rng.normal(size=4)} | {name: rng.normal(size=(bins, n)) for name, n in columns.items() if n}
+
+    def posterior(self, draws: Draws, rng: np.random.Generator) -> Posterior:
+        informed = [name for name in SCALARS if name == "w" or NEEDS_TASK[name] in self.dataset.tasks]
+        unrated = [item.name for item in self.dataset.items if "slider" not in item.tasks]
+        notes = [
+            f"{len(unrated)} of {len(self.dataset.items)} items have no sliders. For those, franke2016 cannot tell "
+            "sharp beliefs from a strong liking for the mode, so Q leans on the priors of w, a and b."
+        ]
+        return Posterior(
+            q=draws["Q"].transpose(0, 2, 1)[:, self.cells.is_bin.T],
+            parameters={name: draws["scalars"][:, SCALARS.index(name)] for name in informed},
+            fixed={"sigma": self.settings["sigma"]} if self.cells.rated else {},
+            notes=notes if unrated else [],
+        )
+
+    def beliefs(self, item: Item, q: Floats, draws: Draws, rng: np.random.Generator) -> Floats:
+        # Stan would have to write P out with every draw, so it is rebuilt here for the few that the checks use.
+        size, columns = len(item.bins), self.cells.columns[item.name]
+        rated = columns < self.cells.rated
+        w, kappa = draws["scalars"].T[:2, :, None, None]
+        log_mass = np.empty((len(q), size, len(columns)))
+        if rated.any():
+            own = np.s_[..., :size, columns[rated]]
+            centre, slope, scale, axis = (self.data[f"p_{name}"][own] for name in ("centre", "slope", "scale", "axis"))
+            z = draws["z_p"][own]
+            along = (axis * z).sum(axis=1, keepdims=True)
+            log_mass[..., rated] = centre + (1 / kappa - 1) * slope + scale * (z - axis * along)
+        if not rated.all():
+            own, alpha = np.s_[..., :size, columns[~rated] - self.cells.rated], w * q[..., None]
+            log_gamma = np.log1p(alpha) + draws["z_gamma"][own] / np.sqrt(1 + alpha)
+            log_mass[..., ~rated] = log_gamma + log_expit(1.5 * draws["z_uniform"][own]) / alpha
+        return softmax(log_mass, axis=1).transpose(0, 2, 1)
+
+    def newcomers(self, item: Item, q: Floats, draws: Draws, rng: np.random.Generator) -> Floats:
+        alpha = draws["scalars"][:, :1] * q
+        return dirichlet(np.repeat(alpha[:, None], len(item.participants), axis=1), rng)
+
+    def simulate(self, item: Item, beliefs: Floats, draws: Draws, rng: np.random.Generator) -> Replicates:
+        kappa, a, b = draws["scalars"].T[1:, :, None, None]
+        rating, naming, comparing = (np.searchsorted(item.participants, x.participant) for x in item.answers.values())
+
+        # Real sliders were moved in from 0 and 1, so replicates are too.
+        logits = kappa * logit(beliefs[:, rating].clip(self.settings["epsilon"], 1 - self.settings["epsilon"]))
+        sliders = expit(rng.normal(logits, self.settings["sigma"]))
+        numbers = categorical(softmax(a * beliefs[:, naming], axis=-1), rng)
+
+        pairs = item.comparisons
+        if self.settings["comparison_link"] == "mode":
+            modes = categorical(softmax(self.settings["sharpness"] * beliefs, axis=-1), rng)
+            lead = nearer(item)[np.arange(len(pairs)), modes[:, comparing]]
+        else:
+            lead = beliefs[:, comparing, pairs.chosen] - beliefs[:, comparing, pairs.other]
+        return Replicates(sliders, numbers, rng.random(lead.shape) < expit(2 * b[..., 0] * lead))
