@@ -11,7 +11,7 @@ from crowdprior import limits
 from crowdprior.dataset.study import Dataset
 from crowdprior.errors import TooLarge
 
-DEFAULT_MODEL = "franke2016"
+DEFAULT_MODEL = "crowd"
 DEFAULT_SEED = 2016
 
 
@@ -77,5 +77,6 @@ class ModelSpec:
 
 
 MODELS = {
+    "crowd": ModelSpec("The mean of people's beliefs, borrowing from nearby bins and similar items.", SamplerSettings),
     "franke2016": ModelSpec("The model of Franke et al. (2016).", Franke2016Settings, check_franke2016_size),
 }

@@ -1,0 +1,47 @@
+"""From a belief to a number or a choice, by one of three strategies whose shares are learned."""
+
+import numpy as np
+
+from crowdprior.dataset.study import Floats, Ints, Item
+from crowdprior_worker.models.crowd.panels import normalised
+
+STRATEGIES = ("peak", "proportion", "random")
+# Dirichlet: beforehand, one answer in five is expected to be careless.
+STRATEGY_PRIOR = np.array([2.0, 2.0, 1.0])
+# A soft peak, so that ratings of 99 and 100 are nearly a tie.
+PEAK_POWER = 8
+
+
+def peaks(beliefs: Floats) -> Floats:
+    return normalised(beliefs**PEAK_POWER)
+
+
+def naming_chances(beliefs: Floats) -> Floats:
+    """(..., bin, strategy): the chance of naming each bin."""
+    return np.stack([peaks(beliefs), beliefs, np.full_like(beliefs, 1 / beliefs.shape[-1])], axis=-1)
+
+
+def choosing_chances(beliefs: Floats, chosen: Ints, other: Ints) -> Floats:
+    """(..., comparison, strategy): the chance of each choice. Beliefs are (..., comparison or 1, bin)."""
+    k, rows = np.arange(beliefs.shape[-1]), np.arange(len(chosen))
+    nearer = (1 + np.sign(abs(k - other[:, None]) - abs(k - chosen[:, None]))) / 2
+    by_peak = np.einsum("...k,...k->...", peaks(beliefs), nearer)
+    beliefs = np.broadcast_to(beliefs, (*by_peak.shape, len(k)))
+    mass, rival = beliefs[..., rows, chosen], beliefs[..., rows, other]
+    # Between two bins of next to no mass, people go by the peak.
+    slight = 0.1 / len(k)
+    by_mass = (mass + slight * by_peak) / (mass + rival + slight)
+    return np.stack([by_peak, by_mass, np.full_like(by_peak, 0.5)], axis=-1)
+
+
+def likelihoods(item: Item, people: Ints, beliefs: Floats, naming: Floats, choosing: Floats) -> Floats:
+    """(person, belief): how likely each one's numbers and choices are under each belief, up to a factor."""
+    logs = np.zeros((len(people), len(beliefs)))
+    numbers, pairs = (
+        answers.without(np.setdiff1d(item.participants, people)) for answers in (item.numbers, item.comparisons)
+    )
+    named = naming_chances(beliefs) @ naming
+    np.add.at(logs, np.searchsorted(people, numbers.participant), np.log(named).T[numbers.bin])
+    chose = choosing_chances(beliefs[:, None], pairs.chosen, pairs.other) @ choosing
+    np.add.at(logs, np.searchsorted(people, pairs.participant), np.log(chose).T)
+    return np.exp((logs - logs.max(axis=1, keepdims=True)).clip(-200))

@@ -1,0 +1,73 @@
+"""An item's participants, split into those whose beliefs were seen and those whose were not."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from crowdprior.dataset.study import Floats, Ints, Item
+
+# Up to this many participants an item may borrow in full. Beyond it borrowing fades like 1 / n, as a prior does.
+FEW = 10
+# How much of the stranger's expected belief is flat. It keeps every bin above 0.
+STRANGER_FLATNESS = 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """The members are those who gave sliders or, where nobody did, those who gave numbers."""
+
+    item: Item
+    members: Ints
+    # (member, bin), each row summing to 1.
+    shares: Floats
+
+    @classmethod
+    def of(cls, item: Item) -> "Panel":
+        if len(item.sliders):
+            return cls(item, *item.sliders.shares())
+        members, row = np.unique(item.numbers.participant, return_inverse=True)
+        counts = np.zeros((len(members), len(item.bins)))
+        np.add.at(counts, (row, item.numbers.bin), 1)
+        return cls(item, members, normalised(counts))
+
+    @property
+    def size(self) -> int:
+        return len(self.members)
+
+    @property
+    def bins(self) -> int:
+        return len(self.item.bins)
+
+    @property
+    def best_guesses(self) -> bool:
+        return not len(self.item.sliders)
+
+    @cached_property
+    def outsiders(self) -> Ints:
+        """Those who answered the item, but only in a task that says less."""
+        return np.setdiff1d(self.item.participants, self.members)
+
+    @property
+    def reach(self) -> float:
+        """The most of Q that may come from anywhere but the plain average."""
+        return min(1, 2 * FEW / (self.size + FEW))
+
+    @cached_property
+    def concentration(self) -> float:
+        """Of the Dirichlet that disagrees as much as the members do, with one doubtful member added."""
+        average = self.shares.mean(axis=0)
+        disagreement = ((self.shares - average) ** 2).sum() / max(1 - average @ average, 1e-9)
+        return max(self.size / (disagreement + 0.5) - 1, 0.5)
+
+    def expected_stranger(self, blend: Floats) -> Floats:
+        return (1 - STRANGER_FLATNESS) * blend + STRANGER_FLATNESS / self.bins
+
+
+def normalised(weights: Floats) -> Floats:
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def evenly(count: int, most: int) -> Ints:
+    """The positions of at most this many things, spread over all of them."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)

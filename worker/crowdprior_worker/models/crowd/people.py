@@ -1,0 +1,48 @@
+"""Single participants' beliefs, for the checks: those who took part, and new ones."""
+
+import numpy as np
+
+from crowdprior.dataset.study import Floats
+from crowdprior_worker.models.base import Draws
+from crowdprior_worker.models.crowd.bootstrap import donors, outsider_likelihoods
+from crowdprior_worker.models.crowd.panels import Panel, normalised
+from crowdprior_worker.random import categorical, dirichlet
+
+# How far a newcomer strays from the answer they copy, as a share of the difference between two others.
+JITTER = 0.3
+
+
+def beliefs(panel: Panel, q: Floats, draws: Draws, rng: np.random.Generator) -> Floats:
+    """A member's answer is taken at its word. An outsider has a donor's belief, chosen by Bayes' rule."""
+    people = panel.item.participants
+    result = np.empty((len(q), len(people), panel.bins))
+    result[:, np.searchsorted(people, panel.members)] = panel.shares
+    if len(panel.outsiders):
+        fit, options = outsider_likelihoods(panel, draws), donors(panel)
+        priors = q if panel.best_guesses else np.ones((len(q), 1))
+        picks = np.array([categorical(prior * fit, rng) for prior in priors])
+        result[:, np.searchsorted(people, panel.outsiders)] = options[picks]
+    return result
+
+
+def newcomers(panel: Panel, q: Floats, rng: np.random.Generator) -> Floats:
+    """Each is like one of the other participants, or else a stranger.
+
+    Never like the participant in whose place they stand, or nobody could look odd beside them.
+    """
+    people, sliders = panel.item.participants, panel.item.sliders
+    crowd = np.repeat(q[:, None], len(people), axis=1)
+    if panel.best_guesses:
+        return np.eye(panel.bins)[categorical(crowd, rng)]
+
+    first, last = (np.searchsorted(sliders.participant, people, side) for side in ("left", "right"))
+    others = len(sliders) - (last - first)
+    picks = rng.integers(others.clip(1), size=(3, len(q), len(people)))
+    model, plus, minus = sliders.normalised[(picks + (picks >= first) * (last - first)) % len(sliders)]
+    # Zeros stay zeros, since some people rule bins out and others never do.
+    varied = np.where(model > 0, model + JITTER * (plus - minus), 0).clip(0)
+    alike = normalised(varied * crowd / panel.shares.mean(axis=0).clip(1e-12))
+
+    is_stranger = rng.random(alike.shape[:2]) < 1 / (others + 1)
+    alike[is_stranger] = dirichlet(panel.concentration * panel.expected_stranger(crowd[is_stranger]), rng)
+    return alike
