@@ -64,3 +64,7 @@ class QueueFull(Problem):
 
 class Unavailable(Problem):
     status = 503
+
+
+class CannotStart(Exception):
+    """For whoever starts the service: why it will not, and what to do."""

@@ -16,7 +16,8 @@ DEFAULT_SEED = 2016
 
 
 def constant(default: float, description: str, lowest: float = 1e-3, highest: float = 1e3) -> fields.Float:
-    return fields.Float(load_default=default, validate=Range(lowest, highest), metadata={"description": description})
+    allowed = Range(lowest, highest)
+    return fields.Float(load_default=float(default), validate=allowed, metadata={"description": description})
 
 
 def iterations(description: str, lowest: int) -> fields.Integer:

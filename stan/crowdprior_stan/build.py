@@ -10,15 +10,11 @@ from pathlib import Path
 from filelock import FileLock
 
 from crowdprior_stan.sources import source, source_hash
-from crowdprior_stan.toolchain import cache_folder, cmdstan_folder, say, with_compiler
+from crowdprior_stan.toolchain import SetUpFailed, cache_folder, cmdstan_folder, say, with_compiler
 
 # No -march: an image runs on other processors than the one that built it, and wider vectors make sums depend on
 # where the memory happens to lie, so that one seed would no longer give one result.
 MAKE_FLAGS = ("STANCFLAGS=--O1", "STAN_NO_RANGE_CHECKS=true", "CXXFLAGS_OPTIM=-O3 -DNDEBUG")
-
-
-class CompileError(Exception):
-    pass
 
 
 def executable(program: str) -> Path:
@@ -52,4 +48,4 @@ def _compile(program: str, target: Path) -> None:
     make = with_compiler(["make", "-C", str(cmdstan_folder()), *MAKE_FLAGS, str(target)])
     result = subprocess.run(make, capture_output=True, text=True)
     if result.returncode:
-        raise CompileError(f"The {program} model did not compile:\n{result.stderr[-3000:]}")
+        raise SetUpFailed(f"The {program} model did not compile:\n{result.stderr[-3000:]}")

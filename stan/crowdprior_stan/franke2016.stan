@@ -1,8 +1,9 @@
 // Franke et al. (2016), "What does the crowd believe?". docs/models.md has the equations.
 //
 // A cell is one participant and one item. Matrices have a row per bin and a column per item or cell, and every large
-// operation takes a whole matrix, so that stanc --O1 stores it as a struct of arrays. An item with fewer than K bins
-// is padded with bins of no mass.
+// operation takes a whole matrix, so that stanc --O1 stores it as a struct of arrays. A parameter times a matrix is
+// written with diag_post_multiply, whose gradient is several times quicker. An item with fewer than K bins is padded
+// with bins of no mass.
 //
 // Every parameter is close to a standard normal. The centres, scales and axes that make it so are worked out from the
 // data; they change the speed of sampling and not the posterior.
@@ -104,7 +105,8 @@ model {
 
   // logit(slider) ~ Normal(kappa logit(P), sigma)
   matrix[K, S] log_odds = log(rated ./ (1 - rated));
-  target += -0.5 * dot_self(to_vector(slider_weight .* (kappa * log_odds - slider_logit)));
+  row_vector[S] kappas = rep_row_vector(kappa, S);
+  target += -0.5 * dot_self(to_vector(slider_weight .* (diag_post_multiply(log_odds, kappas) - slider_logit)));
 
   if (padded) {
     target += -0.5 * (dot_self(to_vector(is_pad .* z_q)) + dot_self(to_vector(slider_pad .* z_p)));
@@ -130,7 +132,9 @@ model {
 
   // number ~ Categorical(softmax(a P)). Each pad adds exp(0) to the sum.
   if (N > 0) {
-    target += a * sum(to_vector(P)[number_at]) - dot_product(numbers_in_cell, log(ones * exp(a * P) - pads));
+    row_vector[S + U] as = rep_row_vector(a, S + U);
+    row_vector[S + U] normaliser = ones * exp(diag_post_multiply(P, as)) - pads;
+    target += a * sum(to_vector(P)[number_at]) - dot_product(numbers_in_cell, log(normaliser));
   }
 
   // Pr(choice) = inv_logit(2 b d), with the mode ~ Categorical(softmax(sharpness P)) summed out.

@@ -14,6 +14,10 @@ STAN_PACKAGES = ("cmdstan=2.39", "make")
 REDIS_PACKAGES = ("redis-server=8",)
 
 
+class SetUpFailed(Exception):
+    pass
+
+
 def cache_folder() -> Path:
     folder = Path(os.environ.get("CROWDPRIOR_CACHE") or user_cache_path("crowdprior"))
     folder.mkdir(parents=True, exist_ok=True)
@@ -39,7 +43,11 @@ def conda_prefix(packages: tuple[str, ...]) -> Path:
 
 def _install(packages: tuple[str, ...], prefix: Path) -> None:
     # In a process of its own: rattler leaves threads behind, and the worker forks.
-    subprocess.run([sys.executable, "-m", __name__, str(prefix), *packages], check=True)
+    if subprocess.run([sys.executable, "-m", __name__, str(prefix), *packages]).returncode:
+        raise SetUpFailed(
+            f"Could not fetch {', '.join(packages)} from conda-forge. Check the network, or name your own tools in "
+            "CMDSTAN and CROWDPRIOR_REDIS_SERVER."
+        )
 
 
 async def _solve_and_install(packages: list[str], prefix: str) -> None:
@@ -70,4 +78,5 @@ def with_compiler(command: list[str]) -> list[str]:
 
 
 if __name__ == "__main__":
+    sys.tracebacklimit = 0
     asyncio.run(_solve_and_install(sys.argv[2:], sys.argv[1]))

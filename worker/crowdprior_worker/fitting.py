@@ -1,21 +1,24 @@
 """Fit a model to a study, sampling longer until it converges or the limit is reached."""
 
-import shutil
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from crowdprior import limits
-from crowdprior.dataset.study import Dataset, Floats
-from crowdprior_worker.chains import CHAINS, Chains, run_chains
+from crowdprior.dataset.study import Dataset
+from crowdprior_worker.chains import CHAINS, Chains, Progress
 from crowdprior_worker.diagnostics import Diagnostics, diagnose
 from crowdprior_worker.models import MODELS
-from crowdprior_worker.models.base import Model, Posterior
+from crowdprior_worker.models.base import Model, Plan, Posterior
 
 DEFAULT_GROWTH = 16
+BADLY_MIXED_RHAT = 1.05
+LONGEST_WARMUP = 2000
 
 
 class NotConverged(Exception):
@@ -44,46 +47,48 @@ def fit(
     settings: Mapping[str, Any],
     seed: int,
     folder: Path,
-    on_progress: Callable[[float], None] = lambda share: None,
+    on_progress: Progress = lambda share: None,
 ) -> Fitted:
     """The settings are complete, as the model's schema loads them."""
     model, rng = MODELS[model_name](dataset, settings), np.random.default_rng(seed)
     plan = model.plan()
     warmup, draws = settings["warmup"] or plan.warmup, settings["draws"] or plan.draws
     most = settings["max_draws"] or min(DEFAULT_GROWTH * draws, limits.ITERATIONS)
-    options, draws, done = plan.options | plan.first_try, min(draws, most), 0.0
-    while True:
-        run_folder = folder / "run"
-        run_folder.mkdir()
-        options |= {"iter_warmup": warmup, "iter_sampling": draws, "seed": int(rng.integers(2**31))}
-        starts = [model.start(rng) for _ in range(CHAINS)]
-        chains = run_chains(model_name, plan.data, starts, options, run_folder, _part_of(on_progress, done))
+    options, draws = plan.options | plan.first_try, min(draws, most)
+    chains, restart = Chains(model_name, plan.data, folder), True
+    for round_number in count():
+        report, round_seed = partial(_report, on_progress, round_number), int(rng.integers(2**31))
+        if restart:
+            lengths = {"iter_warmup": warmup, "iter_sampling": draws, "seed": round_seed}
+            chains.start([model.start(rng) for _ in range(CHAINS)], options | lengths, report)
+        else:
+            chains.carry_on(draws - chains.draws, round_seed, report)
+        posterior, diagnostics = _summarise(model, plan, chains, rng)
+        if not diagnostics.shortfalls or draws >= most:
+            break
 
-        sample = chains.read([*plan.variables, "divergent__"])
-        posterior = model.posterior(sample, rng)
-        posterior = replace(posterior, q=_exact_simplexes(dataset, posterior.q))
-        divergences = int(sample["divergent__"].sum())
-        diagnostics = diagnose(posterior.q, list(posterior.parameters.values()), divergences, CHAINS)
-        if not diagnostics.shortfalls:
-            return Fitted(model, posterior, diagnostics, chains)
-        if draws >= most:
-            raise NotConverged(diagnostics)
-
-        shutil.rmtree(run_folder)
-        rejection = 1 - options.get("adapt_delta", 0.8)
-        options = plan.options | {"adapt_delta": 1 - rejection / (3 if diagnostics.diverged else 1)}
-        warmup, draws, done = min(max(2 * warmup, 300), limits.ITERATIONS), min(2 * draws, most), done + _span(done)
-
-
-def _span(done: float) -> float:
-    """Each run takes most of what is left of the progress bar, so that it never moves backwards."""
-    return 0.9 * (1 - done)
+        # More draws mend noise. They do not mend chains that were badly tuned, which have to begin again.
+        restart = diagnostics.diverged or not diagnostics.max_rhat < BADLY_MIXED_RHAT
+        draws = min(draws + draws // 2, most)
+        if restart:
+            rejection = min(1 - options.get("adapt_delta", 0.8), 0.2) / (3 if diagnostics.diverged else 1)
+            options = plan.options | {"adapt_delta": min(1 - rejection, 0.999)}
+            warmup = max(warmup, 300, min(2 * warmup, LONGEST_WARMUP))
+    if diagnostics.shortfalls:
+        raise NotConverged(diagnostics)
+    return Fitted(model, posterior, diagnostics, chains)
 
 
-def _part_of(on_progress: Callable[[float], None], done: float) -> Callable[[float], None]:
-    return lambda share: on_progress(done + share * _span(done))
+def _report(on_progress: Progress, round_number: int, share: float) -> None:
+    """Each round takes most of what is left of the bar, so that it never moves backwards."""
+    on_progress(0.99 * (1 - 0.2**round_number * (1 - 0.8 * share)))
 
 
-def _exact_simplexes(dataset: Dataset, q: Floats) -> Floats:
-    """Stan's files keep only a few figures."""
-    return np.hstack([own / own.sum(axis=1, keepdims=True) for own in dataset.by_item(q)])
+def _summarise(model: Model, plan: Plan, chains: Chains, rng: np.random.Generator) -> tuple[Posterior, Diagnostics]:
+    draws = chains.read([*plan.variables, "divergent__"])
+    posterior = model.posterior(draws, rng)
+    # Stan's files keep only so many figures.
+    for q in model.dataset.by_item(posterior.q):
+        q /= q.sum(axis=1, keepdims=True)
+    parameters, divergences = list(posterior.parameters.values()), int(draws["divergent__"].sum())
+    return posterior, diagnose(posterior.q, parameters, divergences, CHAINS)

@@ -16,7 +16,7 @@ Draws = Mapping[str, Floats]
 
 @dataclass(frozen=True)
 class Plan:
-    """How to run the model's Stan program. Iterations are per chain, and double until the fit converges."""
+    """How to run the model's Stan program. Iterations are per chain, and grow until the fit converges."""
 
     data: dict[str, Any]
     # The variables that `posterior` needs. Reading the others can cost more than sampling them.
@@ -25,7 +25,7 @@ class Plan:
     draws: int
     # Further arguments of CmdStanModel.sample, such as inv_metric, step_size or adapt_delta.
     options: dict[str, Any] = field(default_factory=dict)
-    # More such arguments, for short cuts that are given up if the first run does not converge.
+    # More such arguments, for short cuts that are given up if the chains have to begin again.
     first_try: dict[str, Any] = field(default_factory=dict)
 
 

@@ -23,16 +23,21 @@ class Franke2016(Model):
         self.data |= geometry(self.cells, self.data)
 
     def plan(self) -> Plan:
-        variables = ["scalars", "Q"]
+        variables, options = ["scalars", "Q"], {"sig_figs": 6}
         if self.cells.rated < self.cells.count:
             # Without sliders the scales are not known in advance, so Stan has to learn them.
-            return Plan(self.data, variables, warmup=300, draws=1000)
-        return Plan(self.data, variables, warmup=60, draws=1000, first_try={"metric": "unit_e"})
+            return Plan(self.data, variables, warmup=300, draws=600, options=options)
+        # The posterior is round already. Half an orbit takes about 15 long steps, or 31 in many more dimensions.
+        depth = 4 if self.cells.bins * self.cells.count < 8000 else 5
+        tuned = {"metric": "unit_e", "adapt_delta": 0.6, "max_treedepth": depth}
+        return Plan(self.data, variables, warmup=60, draws=600, options=options, first_try=tuned)
 
     def start(self, rng: np.random.Generator) -> dict[str, Any]:
         bins, items, rated, unrated = (self.data[size] for size in "KJSU")
         columns = {"z_q": items, "z_p": rated, "z_gamma": unrated, "z_uniform": unrated}
-        return {"z_scalars": rng.normal(size=4)} | {name: rng.normal(size=(bins, n)) for name, n in columns.items() if n}
+        return {"z_scalars": rng.normal(size=4)} | {
+            name: rng.normal(size=(bins, n)) for name, n in columns.items() if n
+        }
 
     def posterior(self, draws: Draws, rng: np.random.Generator) -> Posterior:
         informed = [name for name in SCALARS if name == "w" or NEEDS_TASK[name] in self.dataset.tasks]

@@ -1,0 +1,3 @@
+from crowdprior.cli import main
+
+main()

@@ -1,0 +1,92 @@
+"""Who may do what. A view needs a read-write token unless it is marked otherwise."""
+
+import hmac
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from ipaddress import ip_address
+from typing import Any, Self, TypeVar
+from urllib.parse import urlsplit
+
+from flask import Request
+
+from crowdprior.errors import CannotStart, Forbidden, Unauthorized
+
+SHORTEST_TOKEN = 16
+PUBLIC, READ, WRITE = range(3)
+
+View = TypeVar("View", bound=Callable[..., Any])
+
+
+def for_anyone(view: View) -> View:
+    view.access = PUBLIC  # type: ignore[attr-defined]
+    return view
+
+
+def for_readers(view: View) -> View:
+    """For priors and what is computed from them. Never for anything about participants."""
+    view.access = READ  # type: ignore[attr-defined]
+    return view
+
+
+@lru_cache(maxsize=64)
+def is_loopback(host: str) -> bool:
+    """Of a name or address, with or without a port."""
+    try:
+        name = host if host == "::1" else urlsplit(f"//{host}").hostname or ""
+        return name == "localhost" or ip_address(name).is_loopback
+    except ValueError:
+        return False
+
+
+@dataclass(frozen=True)
+class Tokens:
+    read: tuple[str, ...] = field(default=(), repr=False)
+    write: tuple[str, ...] = field(default=(), repr=False)
+
+    @classmethod
+    def from_environment(cls, environment: Mapping[str, str]) -> Self:
+        read, write = (
+            tuple(environment.get(f"CROWDPRIOR_{kind}_TOKENS", "").replace(",", " ").split())
+            for kind in ("READ", "WRITE")
+        )
+        if any(len(token) < SHORTEST_TOKEN for token in read + write):
+            raise CannotStart(f"A token needs {SHORTEST_TOKEN} characters or more. `openssl rand -hex 24` makes one.")
+        return cls(read, write)
+
+    def __bool__(self) -> bool:
+        return bool(self.read or self.write)
+
+    def access(self, offered: str) -> int:
+        return WRITE if _among(offered, self.write) else READ if _among(offered, self.read) else PUBLIC
+
+
+def _among(offered: str, tokens: Iterable[str]) -> bool:
+    return any(hmac.compare_digest(offered.encode(), token.encode()) for token in tokens)
+
+
+def check_access(request: Request, needed: int, tokens: Tokens) -> None:
+    _refuse_other_sites(request.environ)
+    if not tokens:
+        # A site can point its own name at 127.0.0.1, and the browser then takes us for that site.
+        if not is_loopback(request.environ.get("HTTP_HOST", "localhost")):
+            raise Forbidden("Without tokens this service answers only to localhost and 127.0.0.1.")
+    elif needed != PUBLIC:
+        sent = request.authorization
+        held = tokens.access((sent.token or sent.password or "") if sent else "")
+        if held == PUBLIC:
+            raise Unauthorized("Send a valid token as `Authorization: Bearer TOKEN`, or as the password in a browser.")
+        if held < needed:
+            raise Forbidden("A read-only token gets priors and nothing else. This call needs a read-write token.")
+
+
+def _refuse_other_sites(environ: dict[str, str]) -> None:
+    """Browsers say where a request comes from. Following a link here is all that another site may do."""
+    if site := environ.get("HTTP_SEC_FETCH_SITE"):
+        followed_link = environ["REQUEST_METHOD"] == "GET" and environ.get("HTTP_SEC_FETCH_DEST") == "document"
+        foreign = site not in ("same-origin", "none") and not followed_link
+    else:
+        origin = environ.get("HTTP_ORIGIN")
+        foreign = origin is not None and origin.partition("://")[2] != environ.get("HTTP_HOST")
+    if foreign:
+        raise Forbidden("A page from another site may not use this service through your browser.")

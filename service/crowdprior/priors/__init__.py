@@ -1,0 +1,1 @@
+"""Functions on draws: summaries, questions, Bayes' rule and exports."""

@@ -1,0 +1,107 @@
+"""The Redis that `crowdprior serve` runs for itself, in a data folder that only its owner can enter."""
+
+import fcntl
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from crowdprior.errors import CannotStart
+from crowdprior_stan.toolchain import redis_server
+
+LONGEST_SOCKET_PATH = 100
+
+
+@dataclass(frozen=True)
+class PrivateRedis:
+    command: list[str]
+    url: str
+    # Redis holds this too, so the folder counts as in use for as long as either of us lives.
+    lock: int
+
+
+def _folder(data_dir: Path) -> Path:
+    return data_dir.resolve() / "redis"
+
+
+@contextmanager
+def _locked(data_dir: Path) -> Iterator[int]:
+    folder = _folder(data_dir)
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.chmod(0o700)
+        lock = os.open(folder, os.O_RDONLY)
+    except OSError as error:
+        raise CannotStart(f"The data folder {data_dir} cannot be used: {error.strerror}.") from error
+    try:
+        # The parts of a service that was just killed need a moment to go.
+        for _ in range(30):
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                time.sleep(0.1)
+        else:
+            raise CannotStart(f"The data folder {data_dir} is in use. Stop that service, or choose another --data-dir.")
+        yield lock
+    finally:
+        os.close(lock)
+
+
+@contextmanager
+def private_redis(data_dir: Path, memory: str | None = None) -> Iterator[PrivateRedis]:
+    folder = _folder(data_dir)
+    with ExitStack() as stack:
+        lock = stack.enter_context(_locked(data_dir))
+        socket = link = folder / "redis.sock"
+        link.unlink(missing_ok=True)
+        if len(os.fsencode(socket)) > LONGEST_SOCKET_PATH:
+            socket = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="crowdprior-"))) / link.name
+            link.symlink_to(socket)
+            stack.callback(link.unlink)
+        settings = {
+            "dir": folder,
+            "port": 0,
+            "unixsocket": socket,
+            "unixsocketperm": 700,
+            # A write is on disk before it is acknowledged, and nothing is ever dropped to make room.
+            "appendonly": "yes",
+            "appendfsync": "always",
+            "save": "",
+            "maxmemory": memory or os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2,
+            "maxmemory-policy": "noeviction",
+            "loglevel": "warning",
+            "logfile": folder / "redis.log",
+        }
+        flags = [word for name, value in settings.items() for word in (f"--{name}", str(value))]
+        yield PrivateRedis([redis_server(), *flags], f"unix://{quote(str(socket))}", lock)
+
+
+def _redis_tool(name: str, *arguments: str | Path) -> bool:
+    return subprocess.run([Path(redis_server()).with_name(name), *arguments], capture_output=True).returncode == 0
+
+
+def back_up(data_dir: Path, snapshot: Path) -> None:
+    """Ask the running Redis for a snapshot. An earlier one is replaced only by a whole new one."""
+    with tempfile.TemporaryDirectory(dir=snapshot.parent) as folder:
+        partial = Path(folder, "snapshot.rdb")
+        if not _redis_tool("redis-cli", "-s", (_folder(data_dir) / "redis.sock").resolve(), "--rdb", partial):
+            raise CannotStart(f"No service is running on {data_dir}. When none is, copying that folder is a backup.")
+        partial.chmod(0o600)
+        partial.replace(snapshot)
+
+
+def restore(snapshot: Path, data_dir: Path) -> None:
+    if not _redis_tool("redis-check-rdb", snapshot):
+        raise CannotStart(f"{snapshot} is not a whole Redis snapshot.")
+    with _locked(data_dir):
+        if any(_folder(data_dir).glob("appendonly*")):
+            raise CannotStart(f"{data_dir} holds data already. Restore into a new folder.")
+        # With its log on, Redis ignores dump.rdb and would start empty. It does take a snapshot as the log's start.
+        shutil.copyfile(snapshot, _folder(data_dir) / "appendonly.aof")

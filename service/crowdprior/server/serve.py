@@ -1,0 +1,65 @@
+"""The API, workers and a private Redis under one parent."""
+
+import os
+import signal
+import socket
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from crowdprior.errors import CannotStart
+from crowdprior.models import MODELS
+from crowdprior.server.private_redis import private_redis
+from crowdprior.server.supervisor import Part, Supervisor
+from crowdprior.server.wsgi import address
+from crowdprior.store.connection import await_store
+from crowdprior.store.store import Store
+from crowdprior_stan.build import build_all
+
+
+def default_workers() -> int:
+    """One a core, so that a short fit need not wait behind a long one while a core is free."""
+    return min(max(os.cpu_count() or 1, 2), 8)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """We hold the socket, so that callers queue up instead of being refused while the API restarts."""
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise CannotStart(f"Cannot listen on {address(host, port)}: {error.strerror}. Try another --port.") from error
+
+
+def serve(
+    listener: socket.socket,
+    data_dir: Path,
+    workers: int,
+    redis_url: str | None,
+    redis_memory: str | None,
+    on_start: Callable[[], None],
+) -> None:
+    """Run until interrupted."""
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        # Under nohup a hang-up stays ignored.
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda *_: sys.exit(0))
+    with ExitStack() as stack:
+        redis = None if redis_url else stack.enter_context(private_redis(data_dir, redis_memory))
+        if workers:
+            build_all(MODELS)
+        supervisor = stack.enter_context(Supervisor())
+        if redis:
+            supervisor.start(Part("redis", redis.command, files=[redis.lock]))
+        # Through the environment, because a command line, and a password in it, is there for every user to see.
+        shared = {"CROWDPRIOR_REDIS_URL": redis.url if redis else str(redis_url)}
+        await_store(Store(shared["CROWDPRIOR_REDIS_URL"]).redis)
+
+        command, descriptor = [sys.executable, "-m"], listener.fileno()
+        api = Part("api", [*command, "crowdprior", "api", "--socket", str(descriptor)], shared, [descriptor])
+        supervisor.start(api, *(Part("worker", [*command, "crowdprior_worker"], shared) for _ in range(workers)))
+        on_start()
+        while True:
+            supervisor.restart_dead()
+            time.sleep(0.2)

@@ -1,0 +1,60 @@
+"""Connecting to Redis, and what its failures mean to a caller."""
+
+import time
+from typing import Any
+
+from redis import Redis, exceptions
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from crowdprior.errors import CannotStart
+from crowdprior.store import keys
+
+# redis-py types each reply as possibly awaitable, which would take a cast on every call.
+Connection = Any
+
+FULL = "Redis has no memory left. Delete fits or datasets, or give it more memory, then try again."
+
+
+def connect(url: str) -> Connection:
+    # One immediate retry replaces a connection that a restart of Redis has closed. More would only delay the error.
+    retry = Retry(NoBackoff(), 1, supported_errors=(exceptions.ConnectionError,))
+    return Redis.from_url(url, socket_connect_timeout=2, socket_timeout=5, retry=retry, max_connections=1000)
+
+
+def check_format(redis: Connection) -> None:
+    """Mark an empty store as ours, and refuse, before any write, one that a later release wrote."""
+    if redis.get(keys.FORMAT) is None:
+        redis.set(keys.FORMAT, keys.FORMAT_VERSION, nx=True)
+    if (found := int(redis.get(keys.FORMAT))) > keys.FORMAT_VERSION:
+        raise CannotStart(
+            f"The stored data are in format {found}, and this release reads format {keys.FORMAT_VERSION}. "
+            "Nothing was changed. Upgrade crowdprior."
+        )
+
+
+def explain(error: exceptions.RedisError) -> str:
+    """Without the error's own text, which can hold an address or stored data."""
+    if isinstance(error, exceptions.OutOfMemoryError) or "maxmemory" in str(error):
+        return FULL
+    if isinstance(error, exceptions.BusyLoadingError):
+        return "Redis is loading its data. Try again in a moment."
+    if "MISCONF" in str(error):
+        return "Redis cannot write to its disk, which may be full. Free some space, then try again."
+    return "Redis is not answering: it is down, restarting, or its disk is full. Try again shortly."
+
+
+def await_store(redis: Connection, patience: float = 30) -> None:
+    """At start-up, wait for Redis to answer, for as long as it takes once it is loading, and check its format."""
+    deadline = time.monotonic() + patience
+    while True:
+        try:
+            return check_format(redis)
+        except exceptions.BusyLoadingError:
+            deadline = time.monotonic() + patience
+        except exceptions.AuthenticationError as error:
+            raise CannotStart("Redis refused the password in its URL.") from error
+        except exceptions.RedisError as error:
+            if time.monotonic() > deadline:
+                raise CannotStart(explain(error)) from error
+        time.sleep(0.05)

@@ -1,0 +1,44 @@
+"""Run one worker on the Redis in CROWDPRIOR_REDIS_URL. `crowdprior worker` and `crowdprior serve` start this."""
+
+import os
+import sys
+import time
+
+# Before NumPy loads. Chains already fill the cores, and sums must not depend on how many there are.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+from redis.exceptions import RedisError
+
+from crowdprior import limits
+from crowdprior.errors import CannotStart
+from crowdprior.logs import configure_logs, log
+from crowdprior.store.connection import await_store, explain
+from crowdprior.store.store import Store
+from crowdprior_stan.build import build_all
+from crowdprior_stan.toolchain import SetUpFailed
+from crowdprior_worker.models import MODELS
+from crowdprior_worker.worker import FitWorker
+
+
+def main() -> None:
+    configure_logs("worker")
+    store = Store(os.environ["CROWDPRIOR_REDIS_URL"])
+    fit_seconds = float(os.environ.get("CROWDPRIOR_FIT_SECONDS", limits.FIT_SECONDS))
+    build_all(MODELS)
+    await_store(store.redis)
+    # RQ leaves its loop when Redis fails. A worker on another machine has no parent to start it again.
+    while True:
+        try:
+            worker = FitWorker(store, fit_seconds)
+            worker.work(logging_level="CRITICAL")
+            if worker.stopping:
+                return
+        except RedisError as error:
+            log.warning("waiting for Redis", reason=explain(error))
+        time.sleep(1)
+
+
+try:
+    main()
+except (CannotStart, SetUpFailed) as error:
+    sys.exit(f"Error: {error}")

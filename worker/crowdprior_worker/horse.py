@@ -1,0 +1,38 @@
+"""The forked process that runs one job, which RQ calls the work horse. It and its Stan chains are one process group."""
+
+import os
+import shutil
+import signal
+import tempfile
+import threading
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import NoReturn
+
+from crowdprior.logs import log
+from crowdprior.store.store import Store
+from crowdprior_worker import job
+
+# Below the API and Redis, so that reading priors stays quick while every core samples.
+NICENESS = 15
+
+
+def run_horse(store: Store, ticket: str, folder: Path, worker: Connection) -> NoReturn:
+    """Progress goes to the worker as text. Either end learns of the other's death when the line closes."""
+    try:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_DFL)
+        os.nice(NICENESS)
+        tempfile.tempdir = str(folder)
+        threading.Thread(target=_follow_worker_out, args=(worker, folder), daemon=True).start()
+        job.run(store, ticket, folder, lambda share: worker.send_bytes(f"{share:.3f}".encode()))
+    except BaseException as error:
+        log.warning("the job was cut short", kind=type(error).__name__)
+    finally:
+        os._exit(0)
+
+
+def _follow_worker_out(worker: Connection, folder: Path) -> None:
+    worker.poll(None)
+    shutil.rmtree(folder, ignore_errors=True)
+    os.killpg(0, signal.SIGKILL)

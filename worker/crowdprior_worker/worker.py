@@ -1,0 +1,134 @@
+"""An RQ worker that answers for its jobs through tickets and leases.
+
+RQ gives the queue, the loop and the fork. Its own account of a job is not used: it notices a dead worker only after
+minutes, leaves Stan running after a timeout, and calls whatever function a job in Redis names.
+"""
+
+import os
+import signal
+import socket
+import time
+from contextlib import suppress
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+from typing import Any
+
+from redis.exceptions import RedisError
+from rq import Queue, Worker
+from rq.exceptions import StopRequested
+from rq.job import Job
+from rq.serializers import JSONSerializer
+from structlog.contextvars import bound_contextvars
+
+from crowdprior import limits
+from crowdprior.logs import log
+from crowdprior.store.store import Store
+from crowdprior.store.tickets import fit_of
+from crowdprior_worker.horse import run_horse
+from crowdprior_worker.scratch import remove_abandoned, scratch_folder
+
+TICK_SECONDS = 0.25
+UPKEEP_SECONDS = 1.5
+
+
+class FitWorker(Worker):
+    def __init__(self, store: Store, fit_seconds: float = limits.FIT_SECONDS) -> None:
+        self.store, self.fit_seconds = store, fit_seconds
+        self.stopping = False
+        self.suspects: set[str] = set()
+        self.upkept = 0.0
+        name = f"{socket.gethostname()}-{os.urandom(6).hex()}"
+        # RQ blocks on the queue for worker_ttl less 15 s, and sends a heartbeat after each such wait.
+        super().__init__([store.tickets.queue], name, connection=store.redis, serializer=JSONSerializer, worker_ttl=17)
+        self.max_connection_wait_time = 1
+
+    def execute_job(self, job: Job, queue: Queue) -> None:
+        ticket, tickets = job.id, self.store.tickets
+        with bound_contextvars(fit=fit_of(ticket)):
+            claimed = tickets.claim(ticket)
+            tickets.discard(ticket)
+            if not claimed:
+                return
+            log.info("fit started")
+            try:
+                cause = self._run_in_horse(job, queue)
+            except OSError as error:
+                tickets.fail(ticket, f"The worker could not start the fit: {error.strerror}. Submit it again later.")
+                return
+            if tickets.hand_back(ticket, None if self.stopping else cause):
+                log.warning("fit queued again", cause=cause)
+
+    def _run_in_horse(self, job: Job, queue: Queue) -> str:
+        """Returns why the fit was cut short, in case it was."""
+        self.line, self.horse_end = Pipe()
+        with self.line, self.horse_end, scratch_folder() as self.folder:
+            self.fork_work_horse(job, queue)
+            self.horse_end.close()
+            try:
+                self._attend(job.id, self.line)
+            finally:
+                for kill in (os.killpg, os.kill):
+                    with suppress(ProcessLookupError, PermissionError):
+                        kill(self.horse_pid, signal.SIGKILL)
+                self.wait_for_horse()
+                self._horse_pid = 0
+        return "the worker was stopped" if self.stopping else "its process or a Stan chain was killed"
+
+    def main_work_horse(self, job: Job, queue: Queue) -> None:
+        self.line.close()
+        run_horse(self.store, job.id, self.folder, self.horse_end)
+
+    def _attend(self, ticket: str, horse: Connection) -> None:
+        """Renew the lease until the horse ends, or has to."""
+        began = renewed = time.monotonic()
+        progress = 0.0
+        while not self.stopping:
+            try:
+                if horse.poll(TICK_SECONDS):
+                    progress = float(horse.recv_bytes())
+            except (EOFError, ConnectionResetError):
+                return
+            if time.monotonic() - renewed < TICK_SECONDS:
+                continue
+            renewed = time.monotonic()
+            # The horse can go on sampling while Redis is away.
+            with suppress(RedisError):
+                if renewed - began > self.fit_seconds:
+                    advice = "Use the crowd model, fit fewer items at a time, or raise CROWDPRIOR_FIT_SECONDS."
+                    self.store.tickets.fail(ticket, f"The fit was stopped after {self.fit_seconds:g} s. {advice}")
+                if not self.store.tickets.renew(ticket, progress):
+                    return
+                self.heartbeat()
+
+    def heartbeat(self, timeout: int | None = None, pipeline: Any = None) -> None:
+        if time.monotonic() - self.upkept < UPKEEP_SECONDS:
+            return
+        self.upkept = time.monotonic()
+        remove_abandoned()
+        self.store.upkeep.compact()
+        self.store.upkeep.check_in(self.name)
+        super().heartbeat(timeout, pipeline)
+        self._recover_dropped_fits()
+
+    def _recover_dropped_fits(self) -> None:
+        unattended = self.store.tickets.unattended()
+        # Twice running, to tell them from those that another worker is just taking.
+        for ticket in unattended & self.suspects:
+            self.store.tickets.discard(ticket)
+            if self.store.tickets.hand_back(ticket, "its worker died"):
+                log.warning("fit queued again", fit=fit_of(ticket), cause="its worker died")
+        self.suspects = unattended
+
+    def request_stop(self, signum: int, frame: Any) -> None:
+        """Hand a running fit back at once. RQ would finish it first."""
+        self.stopping = self._stop_requested = True
+        if not self.horse_pid:
+            raise StopRequested
+
+    def subscribe(self) -> None:
+        """No commands come through RQ's channel, and its thread would be running when we fork."""
+
+    def teardown(self) -> None:
+        with suppress(RedisError):
+            self.store.upkeep.check_out(self.name)
+            super().teardown()
