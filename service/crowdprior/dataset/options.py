@@ -8,6 +8,7 @@ from crowdprior import limits
 from crowdprior.dataset.study import TASKS
 
 BINS_BY = ("index0", "index1", "label", "value")
+ENCODINGS = ("cp1252", "cp1250", "cp1251", "mac-roman", "shift-jis", "gb18030")
 
 
 @dataclass(frozen=True)
@@ -54,4 +55,4 @@ class ReadOptionsSchema(Schema):
     blank_slider = _choice(("zero", "skip"), "Whether a blank slider is a zero, or its whole answer is left out.")
     decimal = _choice(("point", "comma"), "The decimal mark, which settles numbers such as 1,200.")
     sheet = _text("The sheet to read, in a workbook with several.")
-    encoding = _text("The encoding of text files that are not UTF-8, such as cp1252 or utf-16.")
+    encoding = _choice(ENCODINGS, "The encoding of text files that are neither UTF-8 nor UTF-16.")

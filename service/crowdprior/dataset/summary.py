@@ -1,12 +1,16 @@
 """A study that has been read, with an account of how its files were understood."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from crowdprior.dataset.study import TASKS, Dataset, Item
+
+MOST_LISTED = 1_000
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ class Reading:
     files: list[FileRead] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    # Participants whose answers were all left out.
+    gone: list[str] = field(default_factory=list)
 
     @property
     def notes(self) -> list[str]:
@@ -49,8 +55,18 @@ class Reading:
             "files": [asdict(file) for file in self.files],
             "items": [_describe(item) for item in self.dataset.items],
             "left_out": [asdict(part) for part in self.left_out],
-            "worth_a_look": _worth_a_look(self.dataset),
+            "worth_a_look": [
+                {"participant": name, "cause": cause} for name, cause in islice(self._worth_a_look(), MOST_LISTED)
+            ],
         }
+
+    def _worth_a_look(self) -> Iterator[tuple[str, str]]:
+        yield from ((name, "never moved a slider from zero or blank, and is left out") for name in self.gone)
+        yield from _level_sliders(self.dataset)
+        first: dict[str, str] = {}
+        for name in self.dataset.participants:
+            if (other := first.setdefault(name.casefold(), name)) != name:
+                yield name, f"differs from {other!r} only in letter case, and counts as someone else"
 
 
 def counts(dataset: Dataset) -> dict[str, int]:
@@ -63,18 +79,11 @@ def _describe(item: Item) -> dict[str, Any]:
     return {"name": item.name, "tasks": item.tasks, "participants": len(item.participants), "bins": bins}
 
 
-def _worth_a_look(dataset: Dataset) -> list[dict[str, str]]:
-    answered, flat = np.zeros((2, len(dataset.participants)), int)
+def _level_sliders(dataset: Dataset) -> Iterator[tuple[str, str]]:
+    answered, level = np.zeros((2, len(dataset.participants)), int)
     for sliders in (item.sliders for item in dataset.items if len(item.sliders)):
         np.add.at(answered, sliders.participant, 1)
-        np.add.at(flat, sliders.participant[np.ptp(sliders.ratings, axis=1) == 0], 1)
-    return [
-        {"participant": dataset.participants[who], "cause": _flat(flat[who], answered[who])}
-        for who in np.flatnonzero((flat > 0) & (2 * flat >= answered))
-    ]
-
-
-def _flat(flat: int, answered: int) -> str:
-    if flat == answered:
-        return "never moved a slider away from the others"
-    return f"left all sliders level in {flat} of {answered} answers"
+        np.add.at(level, sliders.participant[(sliders.ratings == sliders.ratings[:, :1]).all(axis=1)], 1)
+    for who in np.flatnonzero((level > 0) & (2 * level >= answered)):
+        sometimes = f"left all sliders level in {level[who]} of {answered[who]} answers"
+        yield dataset.participants[who], "never moved a slider" if level[who] == answered[who] else sometimes

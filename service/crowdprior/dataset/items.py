@@ -1,0 +1,90 @@
+"""The entries' participants and items, by their tidied names, and each item's bins from the bins file."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from crowdprior.dataset.account import Account, listed, shown
+from crowdprior.dataset.bins import Catalogue, check_counts
+from crowdprior.dataset.entries import UNKNOWN, Entries, task_codes
+from crowdprior.dataset.names import flaw, is_missing, loose, tidy
+from crowdprior.dataset.study import Bin
+from crowdprior.dataset.table import Column, Mask, first_of_each, pairs
+
+BinsOf = dict[str, tuple[Bin, ...]]
+
+
+def tidied(entries: Entries, account: Account) -> Entries:
+    """Without the rows that don't say who answered what, which are faults."""
+    names = {role: getattr(entries, role).distinct(tidy) for role in ("participant", "item", "condition", "trial")}
+    bins = {role: getattr(entries, role).distinct(_bin_text) for role in ("bin", "other_bin")}
+    entries = replace(entries, **names, **bins)
+    bad = task_codes(entries.task) == UNKNOWN
+    cause = "the task is {}, not 'slider', 'number' or 'comparison'"
+    account.flag(entries, bad, lambda at: cause.format(shown(entries.task.text(at))), entries.form.column("task"))
+    for role in ("participant", "item"):
+        bad |= _flag_names(entries, role, names[role], account)
+    return entries.where(~bad)
+
+
+def with_items(entries: Entries, catalogue: Catalogue | None, bins_of: BinsOf, account: Account) -> Entries:
+    """Give items their full names, item/condition, and put the catalogue's bins for them in `bins_of`."""
+    codes, items, conditions = pairs(entries.item.codes, entries.condition.codes)
+    check_counts(len(items))
+    named = zip(entries.item.texts[items], entries.condition.texts[conditions], strict=True)
+    found = [_item(item, condition, catalogue, bins_of) for item, condition in named]
+    entries = replace(entries, item=Column(codes, np.array([name for name, _ in found], object)))
+    entries = entries.where(~flag_items(entries, [cause for _, cause in found], account))
+    return replace(entries, item=entries.item.distinct())
+
+
+def check_spellings(parts: list[Entries], catalogue: Catalogue | None, account: Account) -> None:
+    """A slip of the shift key must not split an item in two."""
+    first: dict[str, str] = {}
+
+    def cause(name: str) -> str:
+        other = first.setdefault(loose(name), name)
+        # The bins file may list both, and so say that they differ.
+        fine = other == name or (catalogue and {name, other} <= catalogue.items.keys())
+        return "" if fine else f"is also spelt {shown(other)}; use one spelling"
+
+    for entries in parts:
+        flag_items(entries, list(map(cause, entries.item.texts)), account)
+
+
+def _bin_text(text: str) -> str:
+    return "" if is_missing(text) else tidy(text)
+
+
+def _flag_names(entries: Entries, role: str, names: Column, account: Account) -> Mask:
+    bad = names.map(flaw)
+    once = first_of_each(entries.row, bad) if entries.form.padded else bad
+    account.flag(entries, once, lambda at: f"the {role} {flaw(names.text(at))}", entries.form.column(role))
+    return bad
+
+
+def flag_items(entries: Entries, causes: list[str], account: Account) -> Mask:
+    """Tell each item's fault, if it has one, at its first row. Gives all the rows of those items."""
+    items = entries.item
+    bad = items.spread(np.array(list(map(bool, causes)), bool))
+    first = first_of_each(items.codes, bad)
+    account.flag(entries, first, lambda at: f"item {shown(items.text(at))} {causes[items.codes[at]]}")
+    return bad
+
+
+def _item(item: str, condition: str, catalogue: Catalogue | None, bins_of: BinsOf) -> tuple[str, str]:
+    """The full name, and what is wrong with it."""
+    suffix = f"/{condition}" if condition else ""
+    name = item + suffix
+    if flaw(name):
+        return name, flaw(name)
+    if catalogue is None:
+        return name, ""
+    if known := catalogue.find(item):
+        name = known + suffix
+    elif known := catalogue.find(name):
+        name = known
+    else:
+        return name, f"is not in the bins file, which has {listed(list(catalogue.items), 6)}"
+    same = bins_of.setdefault(name, catalogue.bins(known)) == catalogue.bins(known)
+    return name, "" if same else "names two items with different bins"

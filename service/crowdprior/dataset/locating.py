@@ -1,0 +1,150 @@
+"""Which bin a cell means: by index from 0 or 1, by label, or by a value in it. One reading holds for all cells."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from crowdprior.dataset import labels
+from crowdprior.dataset.account import Account, listed, refusal, shown
+from crowdprior.dataset.bins import has_bounds
+from crowdprior.dataset.entries import Entries
+from crowdprior.dataset.names import loose, numbered
+from crowdprior.dataset.numerals import read_numbers
+from crowdprior.dataset.options import ReadOptions
+from crowdprior.dataset.study import Bin, Floats, Ints
+from crowdprior.dataset.table import Column, Mask, groups, pairs
+from crowdprior.errors import BadInput
+
+NOWHERE = -1
+IN_WORDS = {"index0": "counted from 0", "index1": "counted from 1", "label": "by label", "value": "by value"}
+
+
+@dataclass(frozen=True)
+class Mentions:
+    """Each distinct way in which the file names a bin of an item."""
+
+    item: Ints
+    text: np.ndarray
+    number: Floats
+    # How many rows need it to be a bin, and whether sliders are among those that have it.
+    weight: Floats
+    slider: Mask
+    bins: Sequence[tuple[Bin, ...]]
+
+    def read(self, reading: str) -> Ints:
+        found = np.full(len(self.item), NOWHERE)
+        for bins, at in zip(self.bins, groups(self.item, len(self.bins)), strict=True):
+            if reading == "label":
+                found[at] = labels.find_labels(self.text[at], bins)
+            elif reading == "value":
+                found[at] = bin_of_value(self.number[at], bins)
+            else:
+                index = self.number[at] - (reading == "index1")
+                found[at] = np.where((index % 1 == 0) & (index >= 0) & (index < len(bins)), index, NOWHERE)
+        return np.where(self.text == "", NOWHERE, found)
+
+    def misses(self, reading: str, found: Ints) -> float:
+        """How many rows speak against a reading that nobody asked for."""
+        known = (found != NOWHERE) & (self.weight > 0)
+        if reading == "value":
+            # Nearly any index is also a value in some bin, but a file has only one value to stand for each bin.
+            bins = pairs(self.item[known], found[known])[0]
+            known[known] = np.bincount(bins)[bins] == 1
+        return self.weight[~known].sum()
+
+    def covers(self, found: Ints) -> bool:
+        """Whether every bin of an item with sliders has one."""
+        known = self.slider & (found != NOWHERE)
+        covered = np.bincount(pairs(self.item[known], found[known])[1], minlength=len(self.bins))
+        return all(covered[item] == len(self.bins[item]) for item in np.unique(self.item[self.slider]))
+
+
+def locate(
+    entries: Entries, bins: list[tuple[Bin, ...]], slider: Mask, spare: Mask, options: ReadOptions, account: Account
+) -> tuple[Ints, Ints, str | None]:
+    """Each row's bin and other bin, and the reading. `bins` go by item code; `spare` rows may name no bin."""
+    compared = np.flatnonzero(~entries.other_bin.blank)
+    cells = Column.concat([entries.bin, entries.other_bin[compared]]).distinct()
+    row = np.concatenate([np.arange(len(entries)), compared])
+    mention, item, code = pairs(entries.item.codes[row], cells.codes)
+    text, number = cells.texts[code], bin_numbers(cells.texts, options.decimal)[code]
+    weight = np.bincount(mention, ~spare[row], len(item)) * (text != "")
+    mentions = Mentions(item, text, number, weight, np.bincount(mention, slider[row], len(item)) > 0, bins)
+    reading, found = _choose(mentions, entries, row, mention, options)
+    bin, other = found[mention[: len(entries)]], np.full(len(entries), NOWHERE)
+    other[compared] = found[mention[len(entries) :]]
+    for role, located in (("bin", bin), ("other_bin", other)):
+        _flag_unknown(entries, role, (located == NOWHERE) & ~spare, bins, reading, account)
+    return bin, other, reading if weight.any() else None
+
+
+def bin_numbers(texts: np.ndarray, decimal: str | None) -> Floats:
+    """Each text as a number. Names such as `bin1` and `bin2` count as theirs, if all share one stem."""
+    numbers = read_numbers(Column(np.arange(len(texts)), texts), decimal).value
+    names = {at: numbered(texts[at]) for at in np.flatnonzero(np.isnan(numbers))}
+    parts = {at: name for at, name in names.items() if name and not labels.span(texts[at])}
+    if len({loose(stem) for stem, _ in parts.values()}) == 1:
+        numbers[list(parts)] = [number for _, number in parts.values()]
+    return numbers
+
+
+def bin_of_value(values: Floats, bins: Sequence[Bin]) -> Ints:
+    """A shared edge belongs to the higher bin unless the lower is that very point, and a gap to the nearer."""
+    if not all(map(has_bounds, bins)):
+        return np.full(len(values), NOWHERE)
+    lower, upper = np.array([labels.extent(bin) for bin in bins]).T
+    gap = lower[1:] > upper[:-1]
+    edges = np.where(gap, (upper[:-1] + lower[1:]) / 2, lower[1:])
+    # Halfway between 0.1 and 0.2 must be 0.15, whatever floating point makes of it.
+    edges[gap] = [float(f"{edge:.15g}") for edge in edges[gap]]
+    edges = np.where(~gap & (lower == upper)[:-1], np.nextafter(edges, np.inf), edges)
+    inside = (values >= lower[0]) & (values <= upper[-1])
+    return np.where(inside, np.searchsorted(edges, values, side="right"), NOWHERE)
+
+
+def _choose(mentions: Mentions, entries: Entries, row: Ints, mention: Ints, options: ReadOptions) -> tuple[str, Ints]:
+    found = {reading: mentions.read(reading) for reading in entries.form.readings}
+    misses = {reading: mentions.misses(reading, found[reading]) for reading in found}
+    ranked = sorted(found, key=lambda reading: (misses[reading], reading != "index1"))
+    fitting = [reading for reading in ranked if not misses[reading]]
+    fitting = [reading for reading in fitting if mentions.covers(found[reading])] or fitting
+    if options.bins_by in fitting:
+        fitting = [options.bins_by]
+    if not fitting:
+        # The faults are those of the nearest miss, which must have some.
+        best = next(r for r in ranked if r != "value" or len(ranked) == 1 or _has_unknown(mentions, found[r]))
+        return best, found[best]
+    for rival in fitting[1:]:
+        differ = (found[fitting[0]] != found[rival]) & (mentions.weight > 0)
+        if differ.any():
+            at = int(np.argmax(differ[mention]))
+            raise _undecided(mentions, {r: found[r] for r in fitting}, mention[at], entries, row[at])
+    return fitting[0], found[fitting[0]]
+
+
+def _has_unknown(mentions: Mentions, found: Ints) -> bool:
+    return bool(mentions.weight[found == NOWHERE].any())
+
+
+def _undecided(mentions: Mentions, found: dict[str, Ints], at: int, entries: Entries, row: int) -> BadInput:
+    bins = mentions.bins[mentions.item[at]]
+    meanings = " or ".join(f"{shown(bins[bin[at]].label)} {IN_WORDS[reading]}" for reading, bin in found.items())
+    cause = f"bin {shown(mentions.text[at])} of item {shown(entries.item.text(row))} may be {meanings}"
+    advice = f"set bins_by to {' or '.join(map(repr, found))}"
+    return refusal(f"{cause}; {advice}", entries.file.text(row), int(entries.row[row]))
+
+
+def _flag_unknown(
+    entries: Entries, role: str, nowhere: Mask, bins: list[tuple[Bin, ...]], reading: str, account: Account
+) -> None:
+    cells: Column = getattr(entries, role)
+
+    def cause(at: int) -> str:
+        names = [bin.label for bin in bins[entries.item.codes[at]]]
+        has = f"its {len(names)} bins are {IN_WORDS[reading]}" if "index" in reading else f"it has {listed(names, 6)}"
+        from_zero = reading == "index1" and cells.text(at) == "0"
+        advice = "; set bins_by to 'index0' if this file counts from 0" if from_zero else ""
+        return f"item {shown(entries.item.text(at))} has no bin {shown(cells.text(at))}: {has}{advice}"
+
+    account.flag(entries, nowhere & ~cells.blank, cause, entries.form.column(role) or entries.column)
