@@ -1,5 +1,7 @@
 """A fit's priors and their draws."""
 
+from typing import Any
+
 import orjson
 from flask import Response, request
 from marshmallow import Schema, fields
@@ -49,6 +51,23 @@ def priors_json(fit_id: str, mass: float) -> bytes:
     return orjson.dumps({"items": {p["item"]: p | {"hdi": interval(pooled(draws), mass)} for p, draws in found}})
 
 
+def chosen_priors(fit_id: str, items: list[str]) -> dict[str, dict[str, Any]]:
+    """Those of these items, or of all."""
+    results = store().results
+    return {item: results.prior(fit_id, item) for item in dict.fromkeys(items)} or results.priors(fit_id)
+
+
+def check_size(priors: dict[str, dict[str, Any]], draws: int) -> None:
+    if draws * sum(len(prior["bins"]) for prior in priors.values()) > limits.VALUES_PER_CALL:
+        raise TooLarge(f"One call gives at most {limits.VALUES_PER_CALL:,} numbers. Ask for fewer draws or items.")
+
+
+def draws_response(fit_id: str, count: int, items: list[str]) -> Response:
+    priors = chosen_priors(fit_id, items)
+    check_size(priors, count)
+    return json_response({"items": {item: thinned(store().results.draws(fit_id, item), count) for item in priors}})
+
+
 @blueprint.get("/priors")
 @for_readers
 @blueprint.doc(parameters=MASS_PARAMETER)
@@ -73,8 +92,4 @@ def get_prior(fit_id: str, item: str) -> Response:
 @blueprint.response(200, DrawsSchema)
 def get_draws(fit_id: str, n: int, item: list[str]) -> Response:
     """Draws of Q, joint across items."""
-    results = store().results
-    priors = {name: results.prior(fit_id, name) for name in item} or results.priors(fit_id)
-    if n * sum(len(prior["bins"]) for prior in priors.values()) > limits.VALUES_PER_CALL:
-        raise TooLarge(f"One call gives at most {limits.VALUES_PER_CALL:,} numbers. Ask for fewer draws or items.")
-    return json_response({"items": {name: thinned(results.draws(fit_id, name), n) for name in priors}})
+    return draws_response(fit_id, n, item)

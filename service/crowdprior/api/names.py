@@ -1,0 +1,120 @@
+"""Publish a fit under a name, and read its priors by that name."""
+
+from collections.abc import Callable
+from typing import Any
+
+from flask import Response, url_for
+from marshmallow import Schema, fields
+
+from crowdprior.api.access import for_readers
+from crowdprior.api.plumbing import Blueprint, json_response, store
+from crowdprior.api.priors import (
+    MASS_PARAMETER,
+    DrawsQuery,
+    DrawsSchema,
+    asked_mass,
+    draws_response,
+    prior_json,
+    priors_json,
+)
+from crowdprior.api.schemas import PageQuery, PriorSchema, PriorsSchema, described
+from crowdprior.api.sources import cacheable, on_fit, source_route
+from crowdprior.logs import log
+from crowdprior.priors.summaries import DEFAULT_MASS
+from crowdprior.references import NAME, NAME_RULE, check_name, is_fit_id, split_source
+
+blueprint = Blueprint("names", __name__, url_prefix="/v1", description=__doc__)
+
+NAME_PARAMETER = {"in": "path", "description": NAME_RULE, "schema": {"type": "string", "pattern": f"^{NAME.pattern}$"}}
+
+
+class PublishSchema(Schema):
+    fit = fields.String(required=True, metadata=described("The id of a fit that has succeeded."))
+
+
+class VersionSchema(Schema):
+    name = fields.String(required=True)
+    version = fields.Integer(required=True, metadata=described("Counted from 1."))
+    fit = fields.String(required=True)
+    dataset = fields.String(required=True)
+    model = fields.String(required=True)
+    published = fields.String(required=True, metadata=described("When, in UTC."))
+    withdrawn = fields.Boolean(required=True, metadata=described("Its fit was deleted by force."))
+
+
+class VersionsSchema(Schema):
+    versions = fields.List(fields.Nested(VersionSchema), required=True, metadata=described("The oldest first."))
+
+
+class NamesSchema(Schema):
+    names = fields.List(fields.Nested(VersionSchema), required=True, metadata=described("Each one's latest version."))
+    total = fields.Integer(required=True)
+
+
+@blueprint.get("/priors")
+@for_readers
+@blueprint.arguments(PageQuery, location="query", as_kwargs=True)
+@blueprint.response(200, NamesSchema)
+def list_names(offset: int, limit: int) -> dict[str, Any]:
+    """List the names."""
+    names, total = store().names.latest(offset, limit)
+    return {"names": names, "total": total}
+
+
+@blueprint.get("/versions/<name>", parameters=[NAME_PARAMETER | {"name": "name"}])
+@for_readers
+@blueprint.response(200, VersionsSchema)
+def list_versions(name: str) -> dict[str, Any]:
+    """A name's versions, each with its fit and dataset."""
+    return {"versions": store().names.versions(check_name(name))}
+
+
+@blueprint.put("/priors/<source>")
+@blueprint.doc(parameters=[NAME_PARAMETER | {"name": "source", "required": True}])
+@blueprint.arguments(PublishSchema, as_kwargs=True)
+@blueprint.response(201, VersionSchema)
+@blueprint.alt_response(200, schema=VersionSchema, description="It is the latest version already.", success=True)
+def publish(source: str, fit: str) -> Response:
+    """Publish a fit as the name's next version."""
+    version, is_new = store().names.publish(check_name(source), fit)
+    pinned = f"{source}@{version['version']}"
+    if is_new:
+        log.info("fit published", fit=fit, name=pinned)
+    response = json_response(version, 201 if is_new else 200)
+    response.location = url_for(".get_named_priors", source=pinned)
+    return response
+
+
+@source_route(blueprint, "/priors/<source>")
+@blueprint.doc(parameters=MASS_PARAMETER)
+@blueprint.response(200, PriorsSchema)
+def get_named_priors(source: str) -> Response:
+    """Every item's prior. Content-Location has the pinned address."""
+    return _stored(source, "priors", priors_json)
+
+
+@source_route(blueprint, "/priors/<source>/<item:item>")
+@blueprint.doc(parameters=MASS_PARAMETER)
+@blueprint.response(200, PriorSchema)
+def get_named_prior(source: str, item: str) -> Response:
+    """One item's prior. Content-Location has the pinned address."""
+    return _stored(source, f"prior:{item}", lambda fit_id, mass: prior_json(fit_id, item, mass))
+
+
+@source_route(blueprint, "/draws/<source>")
+@blueprint.arguments(DrawsQuery, location="query", as_kwargs=True)
+@blueprint.response(200, DrawsSchema)
+@on_fit
+def get_named_draws(fit_id: str, n: int, item: list[str]) -> Response:
+    """Draws of Q, joint across items."""
+    return draws_response(fit_id, n, item)
+
+
+def _stored(source: str, field: str, from_fit: Callable[[str, float], bytes]) -> Response:
+    mass = asked_mass()
+    if is_fit_id(source):
+        return cacheable(json_response(from_fit(source, mass)), source, None)
+    version, body = store().names.read(*split_source(source), field)
+    if body is None or mass != DEFAULT_MASS:
+        body = from_fit(version["fit"], mass)
+    return cacheable(json_response(body), source, version)
