@@ -7,9 +7,11 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import psutil
 import requests
 
+from crowdprior.dataset.example import random_truth, simulate
 from crowdprior.dataset.writing import bins_csv, responses_csv
 
 COMMAND = [sys.executable, "-m", "crowdprior"]
@@ -22,6 +24,11 @@ def eventually(condition, seconds=60):
         assert time.monotonic() < deadline, f"still not so after {seconds} s"
         time.sleep(0.05)
     return value
+
+
+def small_study(seed=0):
+    rng = np.random.default_rng(seed)
+    return simulate(random_truth(2, 5, rng), 8, rng)
 
 
 def study_files(study):

@@ -20,7 +20,10 @@ def configure_logs(part: str) -> None:
     structlog.configure(
         [*shared, ProcessorFormatter.wrap_for_formatter], logger_factory=structlog.stdlib.LoggerFactory()
     )
-    finish = [ProcessorFormatter.remove_processors_meta, structlog.processors.format_exc_info]
+    finish: list[structlog.typing.Processor] = [
+        ProcessorFormatter.remove_processors_meta,
+        structlog.processors.format_exc_info,
+    ]
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(
         ProcessorFormatter(processors=[*finish, structlog.processors.JSONRenderer()], foreign_pre_chain=shared)

@@ -89,7 +89,7 @@ class Chains:
         kept = {name: self.options[name] for name in ("metric", "max_treedepth", "sig_figs") if name in self.options}
         tuning: dict[str, Any] = {"step_size": [float(size) for size in ends["stepsize__"]], "adapt_engaged": False}
         if kept.get("metric") != "unit_e":
-            tuning["inv_metric"] = list(self.legs[0].inv_metric)
+            tuning["inv_metric"] = list(np.asarray(self.legs[0].inv_metric))
         self._sample(starts, kept | tuning | {"iter_warmup": 0, "iter_sampling": draws, "seed": seed}, on_progress)
 
     def read(self, names: Collection[str] | None = None, every: int = 1) -> dict[str, Floats]:
@@ -104,7 +104,7 @@ class Chains:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         began = time.monotonic()
         try:
-            with redirect_stdout(console):  # type: ignore[type-var]
+            with redirect_stdout(console):
                 leg = self.model.sample(
                     data=self.data,
                     inits=inits,

@@ -51,8 +51,15 @@ def diagnose(q: Floats, parameters: list[Floats], divergences: int, chains: int)
     columns = [q[:, start : start + BLOCK].T for start in range(0, q.shape[1], BLOCK)]
     columns += [np.array(parameters)] if parameters else []
     rhat, bulk, tail = np.hstack([convergence(block.reshape(len(block), chains, -1)) for block in columns])
-    worst = rhat.max(), bulk.min(), tail.min(), bulk[: q.shape[1]].min()
-    return Diagnostics(*map(float, worst), divergences, chains, len(q) // chains)  # type: ignore[call-arg]
+    return Diagnostics(
+        max_rhat=float(rhat.max()),
+        min_ess_bulk=float(bulk.min()),
+        min_ess_tail=float(tail.min()),
+        min_ess_bulk_q=float(bulk[: q.shape[1]].min()),
+        divergences=divergences,
+        chains=chains,
+        draws=len(q) // chains,
+    )
 
 
 def convergence(x: Floats) -> Floats:

@@ -13,7 +13,7 @@ from crowdprior.models import DEFAULT_MODEL, DEFAULT_SEED, MODELS
 class ChoicesSchema(Schema):
     model = fields.String(load_default=DEFAULT_MODEL, validate=OneOf(list(MODELS)))
     seed = fields.Integer(strict=True, load_default=DEFAULT_SEED, validate=Range(0, 2**32 - 1))
-    exclude = fields.List(fields.String(), load_default=list, metadata=described("Participants to leave out."))
+    exclude: Any = fields.List(fields.String(), load_default=list, metadata=described("Participants to leave out."))
     settings = fields.Dict(
         load_default=dict,
         metadata=described("The model's settings, which /v1/models lists. As a form field, a JSON object."),
@@ -70,7 +70,7 @@ class FitSchema(Schema):
     model_hash = fields.String(required=True, metadata=described("SHA-256 of the Stan program."))
     settings = fields.Dict(required=True)
     seed = fields.Integer(required=True)
-    exclude = fields.List(fields.String(), required=True)
+    exclude: Any = fields.List(fields.String(), required=True)
     created = fields.String(required=True)
     state = fields.String(required=True, validate=OneOf(["queued", "running", "succeeded", "failed"]))
     progress = fields.Float(required=True)

@@ -85,6 +85,7 @@ class Franke2016(Model):
         numbers = categorical(softmax(a * beliefs[:, naming], axis=-1), rng)
 
         pairs = item.comparisons
+        lead: np.ndarray
         if self.settings["comparison_link"] == "mode":
             modes = categorical(softmax(self.settings["sharpness"] * beliefs, axis=-1), rng)
             lead = nearer(item)[np.arange(len(pairs)), modes[:, comparing]]
