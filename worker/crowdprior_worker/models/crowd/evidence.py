@@ -11,6 +11,8 @@ from crowdprior_worker.models.crowd.links import STRATEGY_PRIOR, choosing_chance
 from crowdprior_worker.models.crowd.panels import Panel, evenly, normalised
 
 FOLDS = 30
+# Neighbouring bins err together, so a slider answer counts as this many independent numbers, whatever its length.
+FREEDOM = 8
 # More rows would slow every step of the sampler, and hardly sharpen a handful of shares.
 MOST_LEFT_OUT = 1000
 MOST_ANSWERS = 300
@@ -34,16 +36,12 @@ def predictions(estimates: Estimates, participants: int) -> Iterator[tuple[Float
 
 def slider_evidence(estimates: Estimates, participants: int) -> dict[str, Any]:
     size = len(ESTIMATES) if estimates.panels else 1
-    errors, curvature, scatter, cells = np.zeros((size, size)), 1e-12, 0.0, 1
+    errors, cells = np.zeros((size, size)), 1
     for shares, predicted in predictions(estimates, participants):
-        misses, changes = predicted - shares, predicted - predicted[0]
-        errors += np.tensordot(misses, misses, axes=([1, 2], [1, 2]))
-        curvature += (changes**2).sum()
-        scatter += ((changes * misses[0]).sum(axis=2) ** 2).sum()
+        errors += np.tensordot(predicted - shares, predicted - shares, axes=([1, 2], [1, 2]))
         cells += len(shares)
-    # A squared error is no likelihood. This scale gives the blend the variance that its least-squares estimate has
-    # across participants; the last term keeps it positive when they all agree.
-    return {"E": size, "errors": errors, "noise": scatter / curvature + 0.01 / cells}
+    # The added 0.01 keeps the noise above 0 when everyone agrees.
+    return {"E": size, "errors": errors, "noise": (errors[0, 0] + 0.01) / (cells * FREEDOM)}
 
 
 def best_guess_evidence(estimates: Estimates, participants: int) -> dict[str, Any]:

@@ -37,9 +37,8 @@ def choosing_chances(beliefs: Floats, chosen: Ints, other: Ints) -> Floats:
 def likelihoods(item: Item, people: Ints, beliefs: Floats, naming: Floats, choosing: Floats) -> Floats:
     """(person, belief): how likely each one's numbers and choices are under each belief, up to a factor."""
     logs = np.zeros((len(people), len(beliefs)))
-    numbers, pairs = (
-        answers.without(np.setdiff1d(item.participants, people)) for answers in (item.numbers, item.comparisons)
-    )
+    rest = np.setdiff1d(item.participants, people).tolist()
+    numbers, pairs = item.numbers.without(rest), item.comparisons.without(rest)
     named = naming_chances(beliefs) @ naming
     np.add.at(logs, np.searchsorted(people, numbers.participant), np.log(named).T[numbers.bin])
     chose = choosing_chances(beliefs[:, None], pairs.chosen, pairs.other) @ choosing

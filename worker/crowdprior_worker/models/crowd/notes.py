@@ -14,8 +14,10 @@ def notes(panels: Sequence[Panel]) -> list[str]:
     cases = {
         "No sliders for {}: what is served is the distribution of people's best guesses, which is sharper than their "
         "beliefs.": [panel for panel in panels if panel.best_guesses],
-        "Only comparisons for {}: they say little, so the intervals are wide, and bins that no comparison tells apart "
-        "share their probability about evenly.": [panel for panel in panels if not panel.size],
+        "Only comparisons for {}: they say little, so the intervals are wide and the prior is flatter than the truth. "
+        "Even so they can miss, if people favour bins that lie far apart. Ask for sliders or numbers too.": [
+            panel for panel in panels if not panel.size
+        ],
         f"Fewer than {FEWEST_TRUSTED} participants gave sliders (or, failing those, numbers) for {{}}: the data say "
         "little about how people differ, so the intervals are wide and rest largely on the model's assumptions.": [
             panel for panel in panels if 0 < panel.size < FEWEST_TRUSTED

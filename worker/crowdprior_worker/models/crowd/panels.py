@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from crowdprior.dataset.study import Floats, Ints, Item
+from crowdprior_worker.random import dirichlet
 
 # Up to this many participants an item may borrow in full. Beyond it borrowing fades like 1 / n, as a prior does.
 FEW = 10
-# How much of the stranger's expected belief is flat. It keeps every bin above 0.
-STRANGER_FLATNESS = 0.25
+# The share of the stranger's belief that is spread over all bins. It keeps every bin of every draw above 0.
+OPEN_MIND = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,11 @@ class Panel:
         return np.setdiff1d(self.item.participants, self.members)
 
     @property
+    def outsider_weight(self) -> float:
+        """Together they count for less than a few members, so that a link that is somewhat wrong cannot take over."""
+        return FEW / (FEW + len(self.outsiders))
+
+    @property
     def reach(self) -> float:
         """The most of Q that may come from anywhere but the plain average."""
         return min(1, 2 * FEW / (self.size + FEW))
@@ -60,8 +66,20 @@ class Panel:
         disagreement = ((self.shares - average) ** 2).sum() / max(1 - average @ average, 1e-9)
         return max(self.size / (disagreement + 0.5) - 1, 0.5)
 
+    @property
+    def surprise(self) -> float:
+        """The chance that the stranger is nothing like the members. It matters only where they are very few."""
+        return 1 / (self.size**2 + 1)
+
+    def stranger(self, blend: Floats, rng: np.random.Generator) -> Floats:
+        """For each row, the belief of someone who was not asked."""
+        surprising = rng.random((len(blend), 1)) < self.surprise
+        belief = dirichlet(np.where(surprising, 1 / self.bins, self.concentration * blend + 1e-9), rng)
+        return (1 - OPEN_MIND) * belief + OPEN_MIND * normalised(rng.standard_exponential(blend.shape))
+
     def expected_stranger(self, blend: Floats) -> Floats:
-        return (1 - STRANGER_FLATNESS) * blend + STRANGER_FLATNESS / self.bins
+        kept = (1 - OPEN_MIND) * (1 - self.surprise)
+        return kept * blend + (1 - kept) / self.bins
 
 
 def normalised(weights: Floats) -> Floats:

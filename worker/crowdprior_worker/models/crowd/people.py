@@ -4,9 +4,9 @@ import numpy as np
 
 from crowdprior.dataset.study import Floats
 from crowdprior_worker.models.base import Draws
-from crowdprior_worker.models.crowd.bootstrap import donors, outsider_likelihoods
+from crowdprior_worker.models.crowd.outsiders import Outsiders
 from crowdprior_worker.models.crowd.panels import Panel, normalised
-from crowdprior_worker.random import categorical, dirichlet
+from crowdprior_worker.random import categorical
 
 # How far a newcomer strays from the answer they copy, as a share of the difference between two others.
 JITTER = 0.3
@@ -18,10 +18,7 @@ def beliefs(panel: Panel, q: Floats, draws: Draws, rng: np.random.Generator) -> 
     result = np.empty((len(q), len(people), panel.bins))
     result[:, np.searchsorted(people, panel.members)] = panel.shares
     if len(panel.outsiders):
-        fit, options = outsider_likelihoods(panel, draws), donors(panel)
-        priors = q if panel.best_guesses else np.ones((len(q), 1))
-        picks = np.array([categorical(prior * fit, rng) for prior in priors])
-        result[:, np.searchsorted(people, panel.outsiders)] = options[picks]
+        result[:, np.searchsorted(people, panel.outsiders)] = Outsiders(panel, draws).beliefs(q, rng)
     return result
 
 
@@ -44,5 +41,5 @@ def newcomers(panel: Panel, q: Floats, rng: np.random.Generator) -> Floats:
     alike = normalised(varied * crowd / panel.shares.mean(axis=0).clip(1e-12))
 
     is_stranger = rng.random(alike.shape[:2]) < 1 / (others + 1)
-    alike[is_stranger] = dirichlet(panel.concentration * panel.expected_stranger(crowd[is_stranger]), rng)
+    alike[is_stranger] = panel.stranger(crowd[is_stranger], rng)
     return alike
