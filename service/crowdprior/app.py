@@ -3,7 +3,7 @@
 from flask import Flask, Response, request
 
 from crowdprior import limits
-from crowdprior.api import datasets, fits, names, priors, status
+from crowdprior.api import bayes, datasets, exports, fits, names, priors, questions, status
 from crowdprior.api.access import PUBLIC, WRITE, Tokens, check_access
 from crowdprior.api.openapi import DOCS_BLUEPRINTS, documented_api
 from crowdprior.api.plumbing import ItemConverter, Json
@@ -15,6 +15,9 @@ RESOURCES = (
     fits,
     priors,
     names,
+    questions,
+    bayes,
+    exports,
     status,
 )
 SAFETY_HEADERS = [("X-Content-Type-Options", "nosniff"), ("X-Frame-Options", "DENY")]

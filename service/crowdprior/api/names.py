@@ -105,9 +105,9 @@ def get_named_prior(source: str, item: str) -> Response:
 @blueprint.arguments(DrawsQuery, location="query", as_kwargs=True)
 @blueprint.response(200, DrawsSchema)
 @on_fit
-def get_named_draws(fit_id: str, n: int, item: list[str]) -> Response:
+def get_named_draws(fit_id: str, **query: Any) -> Response:
     """Draws of Q, joint across items."""
-    return draws_response(fit_id, n, item)
+    return draws_response(fit_id, **query)
 
 
 def _stored(source: str, field: str, from_fit: Callable[[str, float], bytes]) -> Response:

@@ -5,13 +5,13 @@ from typing import Any
 import orjson
 from flask import Response, request
 from marshmallow import Schema, fields
-from marshmallow.validate import Range
 
-from crowdprior import limits
 from crowdprior.api.access import for_readers
 from crowdprior.api.plumbing import Blueprint, json_response, store
-from crowdprior.api.schemas import MassQuery, PriorSchema, PriorsSchema, described, vector
-from crowdprior.errors import TooLarge
+from crowdprior.api.prior_fields import ItemsSchema, draw_count
+from crowdprior.api.schemas import MassQuery, PriorSchema, PriorsSchema, vector
+from crowdprior.api.selection import Selection
+from crowdprior.priors.rebinning import Binning
 from crowdprior.priors.summaries import DEFAULT_MASS, interval, pooled, thinned
 
 blueprint = Blueprint("priors", __name__, url_prefix="/v1/fits/<fit_id>", description=__doc__)
@@ -19,13 +19,8 @@ blueprint = Blueprint("priors", __name__, url_prefix="/v1/fits/<fit_id>", descri
 MASS_PARAMETER = [{"in": "query", "schema": MassQuery}]
 
 
-class DrawsQuery(Schema):
-    n = fields.Integer(
-        load_default=500,
-        validate=Range(1, limits.DRAWS_PER_CALL),
-        metadata=described("How many. A fit that has fewer gives all that it has."),
-    )
-    item = fields.List(fields.String(), load_default=list, metadata=described("Only these items."))
+class DrawsQuery(ItemsSchema):
+    n = draw_count(500)
 
 
 class DrawsSchema(Schema):
@@ -51,21 +46,10 @@ def priors_json(fit_id: str, mass: float) -> bytes:
     return orjson.dumps({"items": {p["item"]: p | {"hdi": interval(pooled(draws), mass)} for p, draws in found}})
 
 
-def chosen_priors(fit_id: str, items: list[str]) -> dict[str, dict[str, Any]]:
-    """Those of these items, or of all."""
-    results = store().results
-    return {item: results.prior(fit_id, item) for item in dict.fromkeys(items)} or results.priors(fit_id)
-
-
-def check_size(priors: dict[str, dict[str, Any]], draws: int) -> None:
-    if draws * sum(len(prior["bins"]) for prior in priors.values()) > limits.VALUES_PER_CALL:
-        raise TooLarge(f"One call gives at most {limits.VALUES_PER_CALL:,} numbers. Ask for fewer draws or items.")
-
-
-def draws_response(fit_id: str, count: int, items: list[str]) -> Response:
-    priors = chosen_priors(fit_id, items)
-    check_size(priors, count)
-    return json_response({"items": {item: thinned(store().results.draws(fit_id, item), count) for item in priors}})
+def draws_response(fit_id: str, n: int, item: list[str], binning: Binning) -> Response:
+    selection = Selection(fit_id, item, binning)
+    selection.check_size(n)
+    return json_response({"items": {prior["item"]: thinned(selection.draws(prior), n) for prior in selection.priors}})
 
 
 @blueprint.get("/priors")
@@ -90,6 +74,6 @@ def get_prior(fit_id: str, item: str) -> Response:
 @for_readers
 @blueprint.arguments(DrawsQuery, location="query", as_kwargs=True)
 @blueprint.response(200, DrawsSchema)
-def get_draws(fit_id: str, n: int, item: list[str]) -> Response:
+def get_draws(fit_id: str, **query: Any) -> Response:
     """Draws of Q, joint across items."""
-    return draws_response(fit_id, n, item)
+    return draws_response(fit_id, **query)

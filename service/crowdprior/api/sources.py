@@ -61,7 +61,7 @@ def cacheable(response: Response, source: str, version: Version | None, may_chan
     audience = "private" if "HTTP_AUTHORIZATION" in request.environ else "public"
     lifetime = FOR_GOOD if "@" in source and not may_change else "no-cache"
     headers = [("ETag", etag), ("Cache-Control", f"{audience}, {lifetime}")]
-    if version and "@" not in source:
+    if version and "@" not in source and not may_change:
         headers.append(("Content-Location", _pinned_address(source, version["version"])))
     response.headers.extend(headers)
     return response
