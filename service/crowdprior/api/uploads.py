@@ -1,19 +1,18 @@
 """A study in a request: multipart files, or JSON."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flask import request
 from marshmallow import Schema, fields
 
 from crowdprior import limits
-from crowdprior.api.plumbing import json_body
+from crowdprior.api.plumbing import body_bytes
 from crowdprior.api.schemas import described
+from crowdprior.dataset.formats import parse_json
 from crowdprior.dataset.options import ReadOptions, ReadOptionsSchema
 from crowdprior.dataset.reading import Upload, read_json_study, read_study
+from crowdprior.dataset.summary import Reading
 from crowdprior.errors import BadInput
-
-if TYPE_CHECKING:
-    from crowdprior.dataset.summary import Reading
 
 FILE = {"type": "string", "format": "binary"}
 
@@ -45,7 +44,7 @@ def form_fields() -> dict[str, str]:
     return {name: value for name, value in request.form.items() if value}
 
 
-def read_files(options: dict[str, Any]) -> "Reading":
+def read_files(options: dict[str, Any]) -> Reading:
     if unknown := set(request.files) - {"responses", "bins"}:
         raise BadInput(f"Files are sent as responses and bins, not as {', '.join(sorted(unknown))}.")
     responses, bins = (
@@ -57,10 +56,10 @@ def read_files(options: dict[str, Any]) -> "Reading":
     return read_study(responses, bins[0] if bins else None, ReadOptions(**ReadOptionsSchema().load(options)))
 
 
-def read_upload() -> "Reading":
+def read_upload() -> Reading:
     if has_files():
         return read_files(form_fields())
-    body = StudyJsonSchema().load(json_body(limits.UPLOAD_BYTES))
+    body = StudyJsonSchema().load(parse_json("The body", body_bytes(limits.UPLOAD_BYTES)))
     return read_json_study(body.pop("responses"), body.pop("bins", None), ReadOptions(**body))
 
 

@@ -28,7 +28,7 @@ class Mentions:
     text: np.ndarray
     number: Floats
     # How many rows need it to be a bin, and whether sliders are among those that have it.
-    weight: Floats
+    weight: Ints
     slider: Mask
     bins: Sequence[tuple[Bin, ...]]
 
@@ -67,12 +67,14 @@ def locate(
     compared = np.flatnonzero(~entries.other_bin.blank)
     cells = Column.concat([entries.bin, entries.other_bin[compared]]).distinct()
     row = np.concatenate([np.arange(len(entries)), compared])
-    mention, item, code = pairs(entries.item.codes[row], cells.codes)
+    mention, item, code = pairs(entries.item.codes.take(row), cells.codes)
     text, number = cells.texts[code], bin_numbers(cells.texts, options.decimal)[code]
-    weight = np.bincount(mention, ~spare[row], len(item)) * (text != "")
-    mentions = Mentions(item, text, number, weight, np.bincount(mention, slider[row], len(item)) > 0, bins)
+    own, rated = mention[: len(entries)], np.zeros(len(item), bool)
+    weight = (np.bincount(mention) - np.bincount(own[spare], minlength=len(item))) * (text != "")
+    rated[own[slider]] = True
+    mentions = Mentions(item, text, number, weight, rated, bins)
     reading, found = _choose(mentions, entries, row, mention, options)
-    bin, other = found[mention[: len(entries)]], np.full(len(entries), NOWHERE)
+    bin, other = found.take(own), np.full(len(entries), NOWHERE)
     other[compared] = found[mention[len(entries) :]]
     for role, located in (("bin", bin), ("other_bin", other)):
         _flag_unknown(entries, role, (located == NOWHERE) & ~spare, bins, reading, account)

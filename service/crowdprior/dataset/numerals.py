@@ -14,7 +14,7 @@ from crowdprior.dataset.table import Column
 # Far past any answer, and small enough that sums and squares stay finite.
 LARGEST = 1e100
 
-_PLAIN = str.maketrans("０１２３４５６７８９．，－−’\u00a0\u202f\u2009", "0123456789.,--'   ")
+_PLAIN = str.maketrans("０１２３４５６７８９．，％－−’\u00a0\u202f\u2009", "0123456789.,%--'   ")
 _NUMERAL = re.compile(
     r"(?P<sign>[-+]?) ?(?P<currency>[$£€¥]?) ?(?P<late_sign>-?)(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?)\.?"
     r"(?P<exponent>e[-+]?[0-9]+)? ?(?P<unit>[$£€¥%]|°?[^\W\d_²³¹¼½¾]*)\.?"

@@ -23,8 +23,6 @@ from crowdprior.dataset.summary import FileRead, LeftOut, Reading
 from crowdprior.dataset.table import Table, check_size
 from crowdprior.errors import BadInput, TooLarge
 
-__all__ = ["Reading", "Upload", "read_json_study", "read_study"]
-
 
 @dataclass(frozen=True)
 class Upload:

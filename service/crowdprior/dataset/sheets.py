@@ -1,7 +1,7 @@
-"""A program that turns the workbook on its input into JSON with each sheet's CSV text, or null if it is no workbook.
+"""A program that turns the workbook on its input into JSON with each sheet's CSV text.
 
 It runs apart from the API under a memory cap: a tiny workbook with one far-off cell makes the parser ask for
-gigabytes, and abort if it cannot have them. It fails only when the workbook is too large.
+gigabytes, and abort if it cannot have them.
 """
 
 import contextlib
@@ -16,6 +16,8 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Cell
 
 from crowdprior import limits
 
+TOO_LARGE = 3
+
 
 def main() -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -24,17 +26,23 @@ def main() -> None:
         resource.setrlimit(resource.RLIMIT_AS, (limits.WORKBOOK_MEMORY_BYTES, limits.WORKBOOK_MEMORY_BYTES))
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
-        sheets = {title: _csv(book.get_sheet_by_name(title)) for title in book.sheet_names}
-    except (CalamineError, OSError):
-        sheets = None
-    if sheets and sum(map(len, sheets.values())) > limits.UPLOAD_BYTES:
-        sys.exit(1)
+        sheets = {title: _csv(book.get_sheet_by_name(title, load_merged_cells=True)) for title in book.sheet_names}
+    except MemoryError:
+        sys.exit(TOO_LARGE)
+    except CalamineError as error:
+        sys.exit(TOO_LARGE if "limit exceeded" in str(error) else 1)
+    if sum(map(len, sheets.values())) > limits.UPLOAD_BYTES:
+        sys.exit(TOO_LARGE)
     json.dump(sheets, sys.stdout)
 
 
 def _csv(sheet: CalamineSheet) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_cell, row) for row in sheet.to_python(False, preserve_errors=True))
+    rows, text = sheet.to_python(False, preserve_errors=True), io.StringIO()
+    # A name in cells that are merged downwards is stored only in the first.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    csv.writer(text).writerows(map(_cell, row) for row in rows)
     return text.getvalue()
 
 

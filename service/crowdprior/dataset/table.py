@@ -21,20 +21,25 @@ class Column:
 
     codes: NDArray[np.integer]
     texts: NDArray[np.object_]
+    # Whether every text is known to be used, which saves a pass over the rows.
+    all_used: bool = False
 
     @classmethod
     def of(cls, cells: Iterable[str]) -> "Column":
         seen: dict[str, int] = {}
         codes = np.fromiter((seen.setdefault(cell, len(seen)) for cell in cells), np.int32)
-        return cls(codes, np.array(list(seen), object))
+        return cls(codes, np.array(list(seen), object), True)
 
     @classmethod
     def filled(cls, text: str, length: int) -> "Column":
-        return cls(np.zeros(length, np.int8), np.array([text], object))
+        return cls(np.zeros(length, np.int8), np.array([text], object), length > 0)
 
     @classmethod
     def concat(cls, columns: Sequence["Column"]) -> "Column":
-        starts = np.cumsum([0] + [len(column.texts) for column in columns[:-1]])
+        columns = [column for column in columns if len(column)] or columns
+        if len(columns) == 1:
+            return columns[0]
+        starts = np.cumsum([0] + [len(column.texts) for column in columns[:-1]], dtype=np.int32)
         codes = [column.codes + start for column, start in zip(columns, starts, strict=True)]
         return cls(np.concatenate(codes), np.concatenate([column.texts for column in columns]))
 
@@ -49,17 +54,18 @@ class Column:
 
     def spread(self, per_text: NDArray) -> NDArray:
         """From a value per text to a value per row."""
-        return np.full(len(self), per_text[0]) if len(per_text) == 1 else per_text.take(self.codes)
+        alike = len(per_text) and (per_text == per_text[0]).all()
+        return np.full(len(self), per_text[0]) if alike else per_text.take(self.codes)
 
     def compact(self) -> "Column":
-        if len(self.texts) == 1 and len(self):
+        if self.all_used:
             return self
-        used = np.zeros(len(self.texts), bool)
-        used[self.codes] = True
-        return self if used.all() else Column(self.spread(np.cumsum(used, dtype=np.int32) - 1), self.texts[used])
+        codes, used = _renumbered(self.codes, len(self.texts))
+        return Column(codes, self.texts[used], True)
 
     def map(self, function: Callable[[str], Any], dtype: DTypeLike = bool) -> NDArray:
-        column = self.compact()
+        """The function's value for each row. It may be called on unused texts too."""
+        column = self if len(self.texts) * 100 < len(self) else self.compact()
         return column.spread(np.fromiter(map(function, column.texts), dtype, len(column.texts)))
 
     def distinct(self, tidy: Callable[[str], str] = str) -> "Column":
@@ -67,7 +73,7 @@ class Column:
         column = self.compact()
         merged = Column.of(map(tidy, column.texts))
         same = len(merged.texts) == len(column.texts)
-        return Column(column.codes if same else column.spread(merged.codes), merged.texts)
+        return Column(column.codes if same else column.spread(merged.codes), merged.texts, True)
 
     @property
     def blank(self) -> Mask:
@@ -116,19 +122,27 @@ class Table(Rows):
         return replace(super().take(rows), columns=[column[rows] for column in self.columns])
 
     def without_empty_rows(self) -> Self:
-        empty = np.arange(len(self))
+        empty = np.ones(len(self), bool)
         for column in self.columns:
-            empty = empty[column[empty].blank]
-        keep = np.ones(len(self), bool)
-        keep[empty] = False
-        return self.where(keep)
+            if empty.any():
+                empty &= column.blank
+        return self.where(~empty)
 
 
 def pairs(first: np.ndarray, second: np.ndarray) -> tuple[Ints, Ints, Ints]:
     """A code per row for its pair of codes, then each distinct pair's two parts."""
     size = int(second.max(initial=0)) + 1
-    codes, distinct = pd.factorize(first.astype(np.int64) * size + second)
+    joint, possible = first * np.int64(size) + second, (int(first.max(initial=0)) + 1) * size
+    codes, distinct = _renumbered(joint, possible) if possible <= 4 * len(joint) else pd.factorize(joint)
     return codes, distinct // size, distinct % size
+
+
+def _renumbered(codes: np.ndarray, count: int) -> tuple[Ints, Ints]:
+    """Codes with no gaps, and the old code of each."""
+    codes = codes.astype(np.intp, copy=False)
+    used = np.zeros(count, bool)
+    used[codes] = True
+    return codes if used.all() else (np.cumsum(used) - 1).take(codes), np.flatnonzero(used)
 
 
 def first_of_each(codes: np.ndarray, among: Mask) -> Mask:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from typing import Any
 
 from crowdprior.dataset.account import refusal
 from crowdprior.dataset.columns import Vocabulary
@@ -25,6 +26,11 @@ def read_table(name: str, content: bytes, vocabulary: Vocabulary, options: ReadO
         line = text.count("\n", 0, text.index("\0")) + 1
         raise refusal(f"this holds a NUL byte, so it is not plain text; {_SEND}", name, line)
     return records.read(name, text) if _JSON.match(text) else delimited.read(name, text, vocabulary)
+
+
+def parse_json(name: str, content: bytes) -> Any:
+    """For a request's body, under the same limits as a file."""
+    return records.parse(name, _decode(name, content, None))
 
 
 def _decode(name: str, content: bytes, encoding: str | None) -> str:

@@ -43,7 +43,7 @@ def find_header(text: str, vocabulary: Vocabulary) -> Header:
 
 def read(name: str, text: str, vocabulary: Vocabulary) -> Table:
     header = find_header(text, vocabulary)
-    lines = max(text.count("\n"), text.count("\r"))
+    lines = max((text.count(end) for end in "\r\n" if end in text), default=0)
     check_size(name, lines - header.row, len(header.cells))
     try:
         *columns, spare = (column[1:] for column in _parse(text[header.offset :].encode(), header, lines))
@@ -90,7 +90,7 @@ def _parse(content: bytes, header: Header, lines: int) -> list[Column]:
     if lines <= SAMPLE_ROWS:
         return [Column.of(cells.to_numpy()) for cells in frame(object)]
     # Categories are quickest where texts repeat, and very slow where they don't.
-    varied = [cells.nunique() > SAMPLE_ROWS // 2 for cells in frame(object, SAMPLE_ROWS)]
+    varied = [cells.nunique() > 0.95 * SAMPLE_ROWS for cells in frame(object, SAMPLE_ROWS)]
     return [_column(cells) for cells in frame({at: object if v else "category" for at, v in enumerate(varied)})]
 
 

@@ -19,10 +19,10 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")
 
 
 def read(name: str, text: str) -> Table:
-    check_json_size(name, text)
     # Within one JSON value, a comma would stand between two objects.
     if not _SECOND_LINE.search(text):
         return tabulate(name, parse(name, text))
+    check_json_size(name, text)
     lines = ((row, match[0]) for row, match in enumerate(_LINE.finditer(text), 1))
     values = ((row, parse(name, line, row)) for row, line in lines if line.strip())
     # A line may hold all of one participant's rows.
@@ -37,6 +37,7 @@ def check_json_size(name: str, text: str) -> None:
 
 
 def parse(name: str, text: str, first_line: int = 1) -> Any:
+    check_json_size(name, text)
     try:
         return orjson.loads(text)
     except orjson.JSONDecodeError as error:

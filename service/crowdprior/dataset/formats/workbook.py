@@ -1,7 +1,8 @@
-"""Excel and OpenDocument workbooks, read as the CSV text of one sheet."""
+"""Excel workbooks, read as the CSV text of one sheet."""
 
 import io
 import json
+import signal
 import subprocess
 import sys
 import zipfile
@@ -10,12 +11,13 @@ from crowdprior import limits
 from crowdprior.dataset.account import listed, refusal, shown
 from crowdprior.dataset.columns import Vocabulary
 from crowdprior.dataset.formats import delimited
+from crowdprior.dataset.sheets import TOO_LARGE
 from crowdprior.dataset.table import Table
 from crowdprior.errors import TooLarge
 
 ZIP = b"PK\x03\x04"
 SIGNATURES = (ZIP, b"\xd0\xcf\x11\xe0")
-_UNREADABLE = "this is not a workbook that can be opened; if it is a zip archive, send the files in it"
+_UNREADABLE = "this is not a workbook that can be opened; save it as xlsx or CSV, or unzip it if it is an archive"
 
 
 def read(name: str, content: bytes, vocabulary: Vocabulary, sheet: str | None) -> Table:
@@ -50,11 +52,11 @@ def _sheets(name: str, content: bytes) -> dict[str, str]:
         done = subprocess.run(command, input=content, capture_output=True, timeout=limits.WORKBOOK_SECONDS)
     except subprocess.TimeoutExpired as error:
         raise too_large from error
-    if done.returncode:
+    if done.returncode in (TOO_LARGE, -signal.SIGABRT, -signal.SIGKILL):
         raise too_large
-    if (sheets := json.loads(done.stdout)) is None:
+    if done.returncode:
         raise refusal(_UNREADABLE, name)
-    return sheets
+    return json.loads(done.stdout)
 
 
 def _unzipped_bytes(name: str, content: bytes) -> int:

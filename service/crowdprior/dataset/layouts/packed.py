@@ -22,11 +22,10 @@ _PACKED = re.compile(r"^ *[\[{]|\|", re.MULTILINE)
 def read(source: Source) -> Entries | None:
     if not _is_packed(source):
         return None
-    cells = source.column("value").distinct()
-    all_text = "".join(cells.texts)
+    all_text = "".join(source.column("value").texts)
     check_json_size(source.table.name, all_text)
     check_size(source.table.name, all_text.count("|"))
-    unpacked = {text: _unpack(text) for text in cells.texts}
+    unpacked = {text: _unpack(text) for text in source.column("value").texts}
     several = source.column("value")[~source.column("item").blank].map(lambda text: len(unpacked[text]) > 1).any()
     task = source.task or ("slider" if several else source.options.task or "slider")
     source.leave_out_other_trials(_answers(source, unpacked, task))
