@@ -4,10 +4,12 @@ import os
 
 import click
 
-from crowdprior.cli import operate
+from crowdprior.cli import fitting, operate, use
 
 
-@click.group(commands=[*operate.COMMANDS], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[fitting.fit, *use.COMMANDS, *operate.COMMANDS], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="crowdprior")
 def main() -> None:
     """Priors for Bayesian cognitive models, from what participants said."""

@@ -1,0 +1,145 @@
+"""Fitting studies, publishing fits and fetching priors."""
+
+import math
+import os
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any, Self
+from urllib.parse import unquote
+
+import orjson
+from numpy.typing import ArrayLike
+
+from crowdprior.client.connection import Connection, parsed, path
+from crowdprior.client.errors import CrowdpriorError, FitFailed, Unreachable
+from crowdprior.client.priors import Answer, Prior, Priors, apply_bayes
+from crowdprior.client.uploads import Table, Tables, study_files
+
+PROGRESS_SECONDS = 1
+BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
+
+
+class Client:
+    """`url` and `token` default to CROWDPRIOR_URL and CROWDPRIOR_TOKEN.
+
+    A call bears with a busy service for `patience` seconds, and so does a wait with one that is restarting.
+    """
+
+    def __init__(self, url: str | None = None, token: str | None = None, patience: float = 60) -> None:
+        # No default address: on a shared machine, whoever listens there would be sent the study and the token.
+        if not (url := url or os.environ.get("CROWDPRIOR_URL")):
+            raise CrowdpriorError("Give the service's address, such as http://127.0.0.1:8000, or set CROWDPRIOR_URL.")
+        self._connection = Connection(url, token or os.environ.get("CROWDPRIOR_TOKEN"), patience)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._connection.session.close()
+
+    def health(self) -> Answer:
+        return self._connection.json("GET", "/health")
+
+    def dry_run(self, responses: Tables, bins: "Table | None" = None, **reading: str | None) -> Answer:
+        """How the files are understood. Nothing is stored."""
+        files = study_files(responses, bins)
+        return self._connection.json("POST", path("datasets"), params={"dry_run": "true"}, files=files, data=reading)
+
+    def submit(
+        self,
+        responses: Tables,
+        bins: "Table | None" = None,
+        *,
+        model: str | None = None,
+        seed: int | None = None,
+        exclude: Iterable[Any] = (),
+        settings: Mapping[str, Any] | None = None,
+        **reading: str | None,
+    ) -> Answer:
+        """Queue a fit. Further keywords say how to read the files, such as participant_column."""
+        choices = {
+            "model": model,
+            "seed": seed,
+            "exclude": [exclude] if isinstance(exclude, str) else [str(participant) for participant in exclude],
+            "settings": orjson.dumps(dict(settings or {}), option=orjson.OPT_SERIALIZE_NUMPY),
+        }
+        return self._connection.json("POST", path("fits"), files=study_files(responses, bins), data=choices | reading)
+
+    def wait(self, fit_id: str, progress: bool = True, timeout: float = math.inf) -> Answer:
+        """The fit, once it has succeeded."""
+        from tqdm.auto import tqdm
+
+        deadline = time.monotonic() + timeout
+        with tqdm(total=1, desc="queued", bar_format=BAR, disable=not progress, leave=False) as bar:
+            while (fit := self._poll(fit_id, deadline))["state"] in ("queued", "running"):
+                if time.monotonic() >= deadline:
+                    raise Unreachable(f"Fit {fit_id} is still {fit['state']} after {timeout:g} s. It goes on.")
+                bar.n = fit["progress"]
+                bar.set_description_str(fit["state"])
+        if fit["state"] == "failed":
+            raise FitFailed(fit)
+        return fit
+
+    def fit(self, responses: Tables, bins: "Table | None" = None, *, progress: bool = True, **choices: Any) -> Priors:
+        """Submit, wait, and fetch the priors, whose `source` is the fit's id."""
+        return self.priors(self.wait(self.submit(responses, bins, **choices)["id"], progress)["id"])
+
+    def priors(self, source: str, mass: float | None = None) -> Priors:
+        """From a fit's id, a name or name@version."""
+        pinned, served = self._pinned(source, [], mass)
+        return Priors(self._connection, pinned, served["items"])
+
+    def prior(self, source: str, item: str, mass: float | None = None) -> Prior:
+        return Prior(self._connection, *self._pinned(source, [item], mass))
+
+    def bayes(self, prior: "ArrayLike | None" = None, likelihood: ArrayLike = (), **request: Any) -> Answer:
+        """With `posterior` in place of `prior`, it runs backwards."""
+        return apply_bayes(self._connection, request | {"prior": prior, "likelihood": likelihood})
+
+    def publish(self, name: str, fit_id: str) -> Answer:
+        return self._connection.json("PUT", path("priors", name), body={"fit": fit_id})
+
+    def names(self) -> list[Answer]:
+        return list(self._connection.pages(path("priors"), "names"))
+
+    def versions(self, name: str) -> list[Answer]:
+        return self._connection.json("GET", path("versions", name))["versions"]
+
+    def fits(self) -> list[Answer]:
+        return list(self._connection.pages(path("fits"), "fits"))
+
+    def get_fit(self, fit_id: str) -> Answer:
+        return self._connection.json("GET", path("fits", fit_id))
+
+    def get_dataset(self, dataset_id: str) -> Answer:
+        return self._connection.json("GET", path("datasets", dataset_id))
+
+    def checks(self, fit_id: str) -> Answer:
+        return self._connection.json("GET", path("fits", fit_id, "checks"))
+
+    def report(self, fit_id: str) -> bytes:
+        """One self-contained HTML file."""
+        return self._connection.send("GET", path("fits", fit_id, "report")).content
+
+    def delete(self, fit_id: str, force: bool = False) -> None:
+        """`force` deletes even a published fit, and withdraws its versions for good."""
+        self._connection.send("DELETE", path("fits", fit_id), params={"force": str(force).lower()})
+
+    def delete_dataset(self, dataset_id: str) -> None:
+        self._connection.send("DELETE", path("datasets", dataset_id))
+
+    def _pinned(self, source: str, item: list[str], mass: float | None) -> tuple[str, Answer]:
+        """So that later draws and questions come from the same version, whatever is published meanwhile."""
+        reply = self._connection.send("GET", path("priors", source, *item), params={"mass": mass})
+        pinned = reply.headers.get("Content-Location", "").partition("/v1/priors/")[2]
+        return unquote(pinned.partition("?")[0].partition("/")[0]) or source, parsed(reply)
+
+    def _poll(self, fit_id: str, deadline: float) -> Answer:
+        wait = {"wait": min(max(deadline - time.monotonic(), 0), PROGRESS_SECONDS)}
+        give_up = min(time.monotonic() + self._connection.patience, deadline)
+        while time.monotonic() < give_up:
+            with suppress(Unreachable):
+                return self._connection.json("GET", path("fits", fit_id), params=wait)
+            time.sleep(PROGRESS_SECONDS)
+        return self._connection.json("GET", path("fits", fit_id), params=wait)
