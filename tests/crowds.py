@@ -1,7 +1,7 @@
-"""Simulated crowds whose mean belief is known. None of them follows the crowd model's own assumptions.
+"""Simulated crowds whose mean belief is known. None of them is drawn from the crowd model itself.
 
-A crowd is a large population of beliefs, (person, item, bin); a study asks a few of its people. Items 0 and 1 are
-alike but for a small shift, which is the contrast that borrowing could wash out.
+A crowd is a large population of beliefs, (person, item, bin); a study asks a few of its people. Items come in pairs
+that are alike but for a small shift, which is the contrast that borrowing could wash out.
 """
 
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ SHIFT = 0.04
 def centres(items, rng):
     """Where each item's mass lies, on a scale from 0 to 1."""
     centre = rng.uniform(0.25, 0.75, items)
-    centre[1:2] = centre[0] + SHIFT
+    centre[1::2] = centre[:-1:2] + SHIFT
     return centre
 
 

@@ -15,7 +15,7 @@ FOLDS = 30
 FREEDOM = 8
 # More rows would slow every step of the sampler, and hardly sharpen a handful of shares.
 MOST_LEFT_OUT = 1000
-MOST_ANSWERS = 300
+MOST_ANSWERS = 200
 
 
 def predictions(estimates: Estimates, participants: int) -> Iterator[tuple[Floats, Floats]]:
@@ -24,7 +24,8 @@ def predictions(estimates: Estimates, participants: int) -> Iterator[tuple[Float
     A participant is left out of every item at once. Otherwise their own answers to similar items would predict
     them, and borrowing would look better than it is.
     """
-    fold = np.arange(participants) % FOLDS
+    # Shuffled, since labs deal out their conditions in turn.
+    fold = np.random.default_rng(0).permutation(participants) % FOLDS
     # Not quite 0, so that an item whose members all share a fold can still serve as a peer.
     weights = np.where(fold == np.arange(FOLDS)[:, None], 1e-12, 1)
     own = {panel: normalised(weights[:, panel.members]) for panel in estimates.panels}

@@ -21,12 +21,11 @@ def naming_chances(beliefs: Floats) -> Floats:
     return np.stack([peaks(beliefs), beliefs, np.full_like(beliefs, 1 / beliefs.shape[-1])], axis=-1)
 
 
-def choosing_chances(beliefs: Floats, chosen: Ints, other: Ints) -> Floats:
-    """(..., comparison, strategy): the chance of each choice. Beliefs are (..., comparison or 1, bin)."""
-    k, rows = np.arange(beliefs.shape[-1]), np.arange(len(chosen))
+def choosing_chances(beliefs: Floats, chosen: Ints, other: Ints, chooser: Ints | None = None) -> Floats:
+    """(..., comparison, strategy): the chance of each choice. Beliefs are (..., chooser, bin), or everyone's alike."""
+    k, rows = np.arange(beliefs.shape[-1]), np.zeros_like(chosen) if chooser is None else chooser
     nearer = (1 + np.sign(abs(k - other[:, None]) - abs(k - chosen[:, None]))) / 2
-    by_peak = np.einsum("...k,...k->...", peaks(beliefs), nearer)
-    beliefs = np.broadcast_to(beliefs, (*by_peak.shape, len(k)))
+    by_peak = np.einsum("...k,...k->...", peaks(beliefs).take(rows, axis=-2), nearer)
     mass, rival = beliefs[..., rows, chosen], beliefs[..., rows, other]
     # Between two bins of next to no mass, people go by the peak.
     slight = 0.1 / len(k)

@@ -36,7 +36,7 @@ class Crowd(Model):
         self.data = slider_evidence(rated, count) | best_guess_evidence(guessed, count) | link_evidence(panels)
 
     def plan(self) -> Plan:
-        return Plan(self.data, list(SIMPLEXES), warmup=150, draws=600)
+        return Plan(self.data, list(SIMPLEXES), warmup=150, draws=600, options={"adapt_delta": 0.9})
 
     def start(self, rng: np.random.Generator) -> dict[str, Any]:
         return {name: rng.dirichlet(np.full(self.data[size], 3)) for name, (size, _) in SIMPLEXES.items()}
@@ -64,11 +64,15 @@ class Crowd(Model):
         return people.newcomers(self.panels[item.name], q, rng)
 
     def simulate(self, item: Item, beliefs: Floats, draws: Draws, rng: np.random.Generator) -> Replicates:
-        rating, naming, choosing = (
-            beliefs[:, np.searchsorted(item.participants, answers.participant)] for answers in item.answers.values()
-        )
-        if not self.panels[item.name].best_guesses:
-            naming = np.einsum("drks,ds->drk", naming_chances(naming), draws["naming"])
-        chances = choosing_chances(choosing, item.comparisons.chosen, item.comparisons.other)
-        again = np.einsum("drs,ds->dr", chances, draws["choosing"])
-        return Replicates(rating, categorical(naming, rng), rng.random(again.shape) < again)
+        rater, namer, chooser = (np.searchsorted(item.participants, x.participant) for x in item.answers.values())
+        # Members' own beliefs are the same in every draw, so their chances are worked out once.
+        distinct = beliefs[:1] if (beliefs == beliefs[0]).all() else beliefs
+        if self.panels[item.name].best_guesses or not len(namer):
+            naming = beliefs[:, namer]
+        else:
+            naming = (naming_chances(distinct[:, namer]) @ draws["naming"][:, None, :, None])[..., 0]
+        again = np.empty((len(beliefs), 0))
+        if len(chooser):
+            chances = choosing_chances(distinct, item.comparisons.chosen, item.comparisons.other, chooser)
+            again = np.einsum("drs,ds->dr", chances, draws["choosing"])
+        return Replicates(beliefs[:, rater], categorical(naming, rng), rng.random(again.shape) < again)
