@@ -32,15 +32,24 @@ os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(2**27))
 os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(2**25))
 
 # Its messages repeat what we report, with paths in them.
-get_logger().setLevel(logging.CRITICAL)
+get_logger().setLevel(logging.ERROR)
+get_logger().handlers = [logging.NullHandler()]
+get_logger().propagate = False
 
 
 class StanFailed(Exception):
     """Stan gave up, and would again."""
 
 
-class StanKilled(Exception):
-    """A chain was stopped from outside, so the fit is worth another attempt."""
+def when_a_chain_is_killed(react: Callable[[], None]) -> None:
+    """CmdStanPy runs the other chains to their end before it raises. Only its log tells at once."""
+
+    def watch(record: logging.LogRecord) -> bool:
+        if re.search(r"error: code '-(9|15)'", record.getMessage()):
+            react()
+        return True
+
+    get_logger().addFilter(watch)
 
 
 class Console(io.TextIOBase):
@@ -116,8 +125,6 @@ class Chains:
                     **options,
                 )
         except RuntimeError as error:
-            if re.search(r"retcodes=\[[^]]*-(9|15)\b", str(error)):
-                raise StanKilled from error
             raise StanFailed(" ".join(dict.fromkeys(console.last_lines))) from error
         self.seconds += time.monotonic() - began
         self.legs.append(leg)

@@ -3,7 +3,6 @@
 import os
 import shutil
 import signal
-import tempfile
 import threading
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -12,6 +11,8 @@ from typing import NoReturn
 from crowdprior.logs import log
 from crowdprior.store.store import Store
 from crowdprior_worker import job
+from crowdprior_worker.chains import when_a_chain_is_killed
+from crowdprior_worker.scratch import use_for_temporary_files
 
 # Below the API and Redis, so that reading priors stays quick while every core samples.
 NICENESS = 15
@@ -23,8 +24,9 @@ def run_horse(store: Store, ticket: str, folder: Path, worker: Connection) -> No
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.SIG_DFL)
         os.nice(NICENESS)
-        tempfile.tempdir = str(folder)
+        use_for_temporary_files(folder)
         threading.Thread(target=_follow_worker_out, args=(worker, folder), daemon=True).start()
+        when_a_chain_is_killed(lambda: os._exit(1))
         job.run(store, ticket, folder, lambda share: worker.send_bytes(f"{share:.3f}".encode()))
     except BaseException as error:
         log.warning("the job was cut short", kind=type(error).__name__)

@@ -11,12 +11,14 @@ from typing import Any
 from redis.exceptions import RedisError
 
 from crowdprior.dataset.study import Dataset
+from crowdprior.errors import NotFound
 from crowdprior.logs import log
 from crowdprior.store.connection import explain
 from crowdprior.store.store import Store
 from crowdprior.store.tickets import fit_of
 from crowdprior_worker import outcome
-from crowdprior_worker.chains import StanFailed, StanKilled
+from crowdprior_worker.chains import StanFailed
+from crowdprior_worker.checks import criticism
 from crowdprior_worker.fitting import Fitted, NotConverged, fit
 
 STORING_PATIENCE_SECONDS = 30
@@ -27,8 +29,8 @@ def run(store: Store, ticket: str, folder: Path, on_progress: Callable[[float], 
     """Run in a fresh process. A ticket that is still valid afterwards means that the fit should be tried again."""
     try:
         _fit_and_store(store, ticket, folder, on_progress)
-    except StanKilled:
-        log.warning("a Stan chain was killed")
+    except NotFound:
+        log.info("the fit was deleted")
     except Exception as error:
         reason = _reason(error, folder)
         log.warning("fit failed", reason=reason)
@@ -49,7 +51,8 @@ def _fit_and_store(store: Store, ticket: str, folder: Path, on_progress: Callabl
     summary["timing"] = _timing(began, fitted)
     if _patiently(lambda: store.tickets.succeed(ticket, summary, results)):
         log.info("fit succeeded", **summary["timing"])
-        _patiently(lambda: store.tickets.finish(ticket, {}))
+        checks = criticism.results(request, fitted)
+        _patiently(lambda: store.tickets.finish(ticket, checks))
 
 
 def _exclusion_notes(whole: Dataset, kept: Dataset, exclude: list[str]) -> list[str]:

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import cmdstanpy.utils.filesystem
+
 PREFIX = "crowdprior-fit-"
 # A new folder is unlocked for an instant.
 YOUNG_SECONDS = 2
@@ -28,6 +30,16 @@ def _locked(folder: Path) -> Iterator[None]:
 def scratch_folder() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix=PREFIX, ignore_cleanup_errors=True) as name, _locked(Path(name)):
         yield Path(name)
+
+
+def use_for_temporary_files(folder: Path) -> None:
+    """CmdStanPy chose its own folder when it was imported, and has no setting for it."""
+    tempfile.tempdir = cmdstanpy.utils.filesystem._TMPDIR = str(folder)
+
+
+def remove_cmdstanpys_folder() -> None:
+    """It would be left behind by a kill."""
+    shutil.rmtree(cmdstanpy._TMPDIR, ignore_errors=True)
 
 
 def remove_abandoned() -> None:

@@ -18,6 +18,8 @@ from rq import Queue, Worker
 from rq.exceptions import StopRequested
 from rq.job import Job
 from rq.serializers import JSONSerializer
+from rq.utils import now
+from rq.worker_registration import clean_worker_registry
 from structlog.contextvars import bound_contextvars
 
 from crowdprior import limits
@@ -124,6 +126,11 @@ class FitWorker(Worker):
         self.stopping = self._stop_requested = True
         if not self.horse_pid:
             raise StopRequested
+
+    def run_maintenance_tasks(self) -> None:
+        """Of RQ's registries, only the one of workers is in use."""
+        clean_worker_registry(self.store.tickets.queue)
+        self.last_cleaned_at = now()
 
     def subscribe(self) -> None:
         """No commands come through RQ's channel, and its thread would be running when we fork."""
