@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -9,6 +10,7 @@ from crowdprior.dataset.study import TASKS, Bin, Dataset, Item, Sliders
 from crowdprior.models import MODELS
 from crowdprior.priors.summaries import hdi
 from crowdprior_worker.fitting import fit
+from tests.running import small_study
 
 SUBSETS = [tasks for size in (1, 2, 3) for tasks in combinations(TASKS, size)]
 
@@ -45,6 +47,14 @@ def test_any_subset_of_tasks_converges_and_reports_only_what_it_informs(tasks, t
     assert bool(posterior.notes) == ("slider" not in tasks)
     mean = posterior.q.mean(axis=0)
     assert (mean[:5].argmax(), mean[5:].argmax()) == (0, 2)
+
+
+def test_a_few_cells_without_sliders_keep_the_quick_path(tmp_path):
+    study = small_study()
+    items = tuple(replace(item, sliders=item.sliders.without([0])) for item in study.items)
+    result = fitted(replace(study, items=items), tmp_path, draws=100, max_draws=5000)
+    assert len(result.chains.legs) > 1
+    assert not result.diagnostics.shortfalls
 
 
 def test_gives_the_papers_table_2(service, real_data):

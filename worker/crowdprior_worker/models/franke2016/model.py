@@ -24,13 +24,22 @@ class Franke2016(Model):
 
     def plan(self) -> Plan:
         variables, options = ["scalars", "Q"], {"sig_figs": 6}
-        if self.cells.rated < self.cells.count:
-            # Without sliders the scales are not known in advance, so Stan has to learn them.
+        if any(2 * len(np.unique(item.sliders.participant)) < len(item.participants) for item in self.dataset.items):
+            # Where sliders are scarce the scales are not known in advance, so Stan has to learn them.
             return Plan(self.data, variables, warmup=300, draws=600, options=options)
-        # The posterior is round already. Half an orbit takes about 15 long steps, or 31 in many more dimensions.
-        depth = 4 if self.cells.bins * self.cells.count < 8000 else 5
-        tuned = {"metric": "unit_e", "adapt_delta": 0.6, "max_treedepth": depth}
-        return Plan(self.data, variables, warmup=60, draws=600, options=options, first_try=tuned)
+        return Plan(self.data, variables, warmup=60, draws=600, options=options, first_try=self._tuning())
+
+    def _tuning(self) -> dict[str, Any]:
+        """The posterior is round already, so warm-up has only to find a step size."""
+        bins, items, rated, unrated = (self.data[size] for size in "KJSU")
+        # Half an orbit takes about 15 long steps, or 31 in many more dimensions.
+        steps = {"adapt_delta": 0.6, "max_treedepth": 4 if bins * self.cells.count < 8000 else 5}
+        if not unrated:
+            return steps | {"metric": "unit_e"}
+        # Beliefs without sliders have sharp edges. Made heavy, they move slowly and do not hold back the rest.
+        inverse_mass = np.repeat([1, 0.1, 0.05], [len(SCALARS) + bins * (items + rated), *[bins * unrated] * 2])
+        never_adapted = {"adapt_init_phase": 0, "adapt_metric_window": 0}
+        return steps | never_adapted | {"metric": "diag_e", "inv_metric": inverse_mass}
 
     def start(self, rng: np.random.Generator) -> dict[str, Any]:
         bins, items, rated, unrated = (self.data[size] for size in "KJSU")
