@@ -123,7 +123,7 @@ class Service:
             fit = self.get(path, wait=30).json()
             return fit.get("state") in ("succeeded", "failed") and fit
 
-        return eventually(ended, 600)
+        return eventually(ended, 240)
 
     def fit(self, study, **choices):
         """The path of a fit that has succeeded."""

@@ -1,0 +1,72 @@
+"""Backups, and stored formats.
+
+format1/ holds a snapshot that a service wrote from simulated data, and what that service answered. Every later release
+must give the same answers from it, so it is never made again.
+"""
+
+import json
+import subprocess
+from pathlib import Path
+
+from redis import Redis
+
+from crowdprior.store import keys
+from tests import faults
+from tests.running import COMMAND, Service, small_study
+
+FORMAT_1 = Path(__file__).with_name("format1")
+
+
+def run(*words):
+    return subprocess.run([*COMMAND, *words], capture_output=True, text=True, timeout=120)
+
+
+def test_every_pinned_prior_comes_back_byte_for_byte(own_service, tmp_path):
+    for seed in (1, 2):
+        own_service.put("/v1/priors/lab", json={"fit": own_service.fit(small_study(seed)).rpartition("/")[2]})
+    pinned = [f"/v1/priors/lab@{version}/item 000{item}" for version in (1, 2) for item in (1, 2)]
+    before = [own_service.get(path).content for path in pinned]
+    assert len(set(before)) == 4
+
+    snapshot = tmp_path / "backup.rdb"
+    # A path too long for a socket, which a data folder may well have.
+    restored = Service(tmp_path / ("long" * 30))
+    assert run("backup", snapshot, "--data-dir", own_service.data_dir).returncode == 0
+    assert run("restore", snapshot, "--data-dir", restored.data_dir).returncode == 0
+    for _ in range(2):
+        with restored:
+            assert [restored.get(path).content for path in pinned] == before
+    assert "holds data already" in run("restore", snapshot, "--data-dir", restored.data_dir).stderr
+
+
+def test_a_damaged_snapshot_is_refused(tmp_path):
+    (tmp_path / "cut.rdb").write_bytes((FORMAT_1 / "snapshot.rdb").read_bytes()[:5000])
+    assert "not a whole" in run("restore", tmp_path / "cut.rdb", "--data-dir", tmp_path / "data").stderr
+
+
+def test_format_1_opens_whole(tmp_path):
+    service = Service(tmp_path)
+    assert run("restore", FORMAT_1 / "snapshot.rdb", "--data-dir", service.data_dir).returncode == 0
+    expected = json.loads((FORMAT_1 / "answers.json").read_text())
+    with service:
+        assert {path: service.get(path).text for path in expected["same_text"]} == expected["same_text"]
+        for path, fields in expected["same_fields"].items():
+            answer = service.get(path).json()
+            assert {name: answer[name] for name in fields} == fields
+        assert all(service.get(path).ok for path in expected["still_answer"])
+        assert faults.results(service, [expected["queued"]])
+
+
+def test_a_newer_format_is_refused_untouched(tmp_path):
+    def contents(redis):
+        return {key: redis.dump(key) for key in redis.keys()}  # noqa: SIM118
+
+    with Service(tmp_path, workers=0) as holder:
+        holder.submit(small_study())
+        redis = Redis.from_url(holder.redis_url)
+        redis.incr(keys.FORMAT)
+        before = contents(redis)
+        for command in (["api", "--port", "0"], ["worker"], ["serve", "--port", "0"]):
+            refused = run(*command, "--redis-url", holder.redis_url)
+            assert (refused.returncode, f"format {keys.FORMAT_VERSION + 1}" in refused.stderr) == (1, True)
+        assert contents(redis) == before

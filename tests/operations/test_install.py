@@ -1,0 +1,81 @@
+"""Installed outside the checkout, and as Compose runs it."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import requests
+
+from crowdprior_stan.toolchain import conda_prefix, redis_server
+from tests.running import Service, eventually, small_study, study_files
+
+ROOT = Path(__file__).parents[2]
+
+
+def run(*words, **options):
+    result = subprocess.run(words, capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def test_a_wheel_and_a_git_url_each_give_a_service_that_fits(tmp_path):
+    run(sys.executable, "-m", "venv", tmp_path / "venv")
+    pip, crowdprior = (tmp_path / "venv" / "bin" / name for name in ("pip", "crowdprior"))
+    run(pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
+    for name, source in {"wheel": next(tmp_path.glob("*.whl")), "git": f"git+{ROOT.as_uri()}"}.items():
+        run(pip, "install", "--no-compile", "--constraint", ROOT / "constraints.txt", source)
+        with Service(tmp_path / name, command=[crowdprior]) as service:
+            path = service.fit(small_study())
+            assert all(service.get(asked).ok for asked in (f"{path}/priors", f"{path}/report", "/", "/docs/"))
+        run(pip, "uninstall", "--yes", "crowdprior")
+
+
+@pytest.fixture(scope="module")
+def compose():
+    (program,) = (
+        path
+        for path in conda_prefix(("docker-compose",)).glob("**/docker-compose")
+        if path.is_file() and not path.is_symlink()
+    )
+    plain = {"PATH": os.environ["PATH"]}
+    return json.loads(run(program, "config", "--format", "json", cwd=ROOT, env=plain))["services"]
+
+
+def test_compose_publishes_only_the_api_and_only_on_loopback(compose):
+    published = {name: [port["host_ip"] for port in service.get("ports", [])] for name, service in compose.items()}
+    assert published == {"api": ["127.0.0.1"], "worker": [], "redis": []}
+    assert all("healthcheck" in service for service in compose.values())
+    assert [volume["type"] for volume in compose["redis"]["volumes"]] == ["volume"]
+
+
+def test_composes_commands_and_health_checks_work_together(compose, tmp_path_factory):
+    """No container engine is needed: the same commands run here, on loopback and a private socket."""
+    folder = tmp_path_factory.mktemp("compose")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = str(probe.getsockname()[1])
+    path = os.pathsep.join([str(Path(sys.executable).parent), str(Path(redis_server()).parent), os.environ["PATH"]])
+    options = {"cwd": folder, "env": os.environ | {"PATH": path, "CROWDPRIOR_REDIS_URL": f"unix://{folder}/s"}}
+    here = {"api": ["--host", "127.0.0.1", "--port", port], "worker": [], "redis": ["--port", "0", "--unixsocket", "s"]}
+
+    def healthy(name):
+        program, *words = (word.replace("8000", port) for word in compose[name]["healthcheck"]["test"][1:])
+        check = [shutil.which(program, path=path), *(["-s", "s"] if name == "redis" else []), *words]
+        return subprocess.run(check, capture_output=True, **options).returncode == 0
+
+    assert not healthy("worker")
+    parts = [subprocess.Popen(compose[name]["command"] + more, **options) for name, more in here.items()]
+    try:
+        eventually(lambda: all(map(healthy, compose)))
+        url = f"http://127.0.0.1:{port}"
+        fit = requests.post(f"{url}/v1/fits", files=study_files(small_study())).headers["Location"]
+        assert requests.get(f"{url}{fit}?wait=60").json()["state"] == "succeeded"
+        assert requests.get(f"{url}/health").json()["redis"]["durable"]
+    finally:
+        for part in parts:
+            part.terminate()
+            part.wait(30)

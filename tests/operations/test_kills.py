@@ -1,0 +1,147 @@
+"""Real signals to real processes."""
+
+import json
+import signal
+import subprocess
+
+import numpy as np
+import psutil
+import pytest
+
+from crowdprior import limits
+from crowdprior.dataset.example import example_study
+from crowdprior.store.store import Store
+from tests import faults
+from tests.running import COMMAND, Service, eventually, small_study
+
+
+def long_fit(service, seed=0):
+    """A fit that will be sampling for minutes."""
+    path = service.submit(example_study(), model="franke2016", seed=seed, settings={"draws": limits.ITERATIONS})
+    eventually(lambda: service.parts("stan"))
+    return path
+
+
+def attempt_is_running(service, path, attempt):
+    fit = faults.answered(lambda: service.get(path)).json()
+    return (fit["attempts"], fit["state"]) == (attempt, "running")
+
+
+def is_clean(service):
+    return not faults.stan_processes(service) and not faults.temporary_files(service)
+
+
+def test_a_short_fault_run_loses_nothing(tmp_path):
+    with Service(tmp_path, workers=2) as service:
+        struck, repeated = faults.fault_run(service, fits=12, kills=6, rng=np.random.default_rng(0))
+    assert len(struck) == 6
+    assert repeated > 0
+
+
+def test_a_killed_workers_fit_runs_again_within_30_seconds_and_its_chains_stop(own_service):
+    path = long_fit(own_service)
+    first = own_service.parts("horse") + own_service.parts("stan")
+    faults.kill(own_service.parts("worker"))
+    eventually(lambda: not faults.alive(first), 5)
+    eventually(lambda: attempt_is_running(own_service, path, 2), 30)
+    own_service.delete(path)
+    eventually(lambda: is_clean(own_service), 10)
+
+
+def test_a_fit_that_keeps_getting_killed_fails_with_the_reason(own_service):
+    path = long_fit(own_service)
+    for attempt in range(1, limits.FIT_ATTEMPTS + 1):
+        eventually(lambda attempt=attempt: attempt_is_running(own_service, path, attempt))
+        faults.kill(eventually(lambda: faults.alive(own_service.parts("stan" if attempt % 2 else "horse"))))  # noqa: B023
+    fit = own_service.wait(path)
+    assert fit["state"] == "failed"
+    assert f"cut short {limits.FIT_ATTEMPTS} times" in fit["error"]
+    eventually(lambda: is_clean(own_service), 10)
+
+
+def test_deleting_a_running_fit_stops_it_and_a_late_worker_cannot_bring_it_back(own_service):
+    path = long_fit(own_service, seed=1)
+    store = Store(own_service.redis_url)
+    (ticket,) = (ticket.decode() for ticket in store.redis.smembers("crowdprior:tickets"))
+    faults.delete_everything(own_service)
+
+    assert not store.tickets.succeed(ticket, {}, {"priors": b"{}"})
+    assert not store.tickets.renew(ticket, 0.5)
+    assert not store.tickets.hand_back(ticket, "it died")
+    store.tickets.fail(ticket, "too late")
+    eventually(lambda: not faults.leftovers(own_service), 10)
+    assert own_service.get(path).status_code == 404
+
+
+def test_with_redis_down_callers_are_told_and_the_service_recovers(own_service):
+    path = own_service.fit(small_study())
+    before = own_service.get(f"{path}/priors").content
+    parent = psutil.Process(own_service.process.pid)
+    # Paused, so that it cannot start Redis again just yet.
+    parent.suspend()
+    try:
+        faults.kill(own_service.parts("redis"))
+        replies = [own_service.get(asked) for asked in ("/health", f"{path}/priors", f"{path}?wait=30")]
+    finally:
+        parent.resume()
+    assert [(reply.status_code, "Redis" in reply.json()["detail"]) for reply in replies] == [(503, True)] * 3
+    eventually(lambda: faults.is_healthy(own_service))
+    assert own_service.get(f"{path}/priors").content == before
+    own_service.fit(small_study(1))
+
+
+def test_a_fit_past_its_time_fails_and_leaves_nothing(tmp_path):
+    with Service(tmp_path, environment={"CROWDPRIOR_FIT_SECONDS": "1.5"}) as service:
+        assert "stopped after 1.5 s" in service.wait(long_fit(service))["error"]
+        eventually(lambda: is_clean(service), 10)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_however_the_parent_ends_its_parts_stop_and_the_fit_resumes(tmp_path, number):
+    service = Service(tmp_path).start()
+    path = long_fit(service)
+    parts = psutil.Process(service.process.pid).children(recursive=True)
+    service.process.send_signal(number)
+    assert service.process.wait(30) == (0 if number == signal.SIGINT else -number)
+    eventually(lambda: not faults.alive(parts) and is_clean(service), 15)
+    with service:
+        eventually(lambda: service.parts("stan"), 30)
+        assert service.get(path).json()["state"] == "running"
+
+
+def test_two_workers_that_share_only_redis_split_a_queue_and_cover_for_each_other(tmp_path):
+    def start_worker(service, name):
+        (tmp_path / name).mkdir()
+        environment = service.environment | {"CROWDPRIOR_REDIS_URL": service.redis_url, "TMPDIR": str(tmp_path / name)}
+        with (tmp_path / f"{name}.log").open("w") as log:
+            return subprocess.Popen([*COMMAND, "worker"], env=environment, stderr=log)
+
+    def started(name):
+        events = map(json.loads, (tmp_path / f"{name}.log").read_text().splitlines())
+        return {f"/v1/fits/{event['fit']}" for event in events if event["event"] == "fit started"}
+
+    with Service(tmp_path, workers=0) as service:
+        assert "No worker" in service.get("/health").json()["detail"]
+        workers = {name: start_worker(service, name) for name in "ab"}
+        try:
+            eventually(lambda: service.get("/health").json()["workers"] == 2)
+            slow = service.submit(example_study(), model="franke2016", settings={"draws": 1500})
+            holder, other = eventually(lambda: next((pair for pair in ("ab", "ba") if started(pair[0])), None))
+            psutil.Process(workers[holder].pid).suspend()
+
+            short = service.fit(small_study())
+            assert (started(holder), started(other)) == ({slow}, {short})
+            workers[holder].kill()
+            assert service.wait(slow)["state"] == "succeeded"
+            assert slow in started(other)
+        finally:
+            for worker in workers.values():
+                worker.kill()
+                worker.wait()
+
+
+def test_a_data_folder_in_use_is_refused(own_service):
+    second = subprocess.run([*own_service.command, "--port", "0"], capture_output=True, text=True, timeout=60)
+    assert second.returncode == 1
+    assert "is in use" in second.stderr
+    assert own_service.get("/health").ok
