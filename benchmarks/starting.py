@@ -1,0 +1,51 @@
+"""How long things take to start. The first start fetches Stan and Redis and compiles, so it takes minutes."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import psutil
+
+from benchmarks.measuring import peak_megabytes, print_table, study
+from tests.running import COMMAND, Service, study_files
+
+
+def timed(work, repeats=1):
+    times = []
+    with peak_megabytes(lambda: psutil.Process().children(recursive=True), every=0.05) as peak:
+        for _ in range(repeats):
+            began = time.perf_counter()
+            work()
+            times.append(time.perf_counter() - began)
+    return median(times), float(round(peak[0]))
+
+
+def command(*words, repeats=5):
+    return timed(lambda: subprocess.run(words, check=True, capture_output=True), repeats)
+
+
+def main():
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        empty = {"CROWDPRIOR_CACHE": str(folder / "cache"), "RATTLER_CACHE_DIR": str(folder / "downloads")}
+        service, rows = Service(folder, environment=empty), []
+        for start in ("first", "second"):
+            rows.append((f"`serve`, {start} start", *timed(service.start)))
+            service.stop()
+        for file, content in study_files(study("paper")).values():
+            (folder / file).write_bytes(content)
+        fit = ["fit", folder / "responses.csv", "--bins", folder / "bins.csv", "--out", folder / "results"]
+        rows += [
+            ("Python alone", *command(sys.executable, "-c", "pass")),
+            ("`import crowdprior.client`", *command(sys.executable, "-c", "import crowdprior.client")),
+            ("`crowdprior --help`", *command(*COMMAND, "--help")),
+            ("`crowdprior fit --out`, with its own service and the report", *command(*COMMAND, *fit, repeats=1)),
+        ]
+    print_table("Starting", ["what", "s", "peak MB"], rows)
+
+
+if __name__ == "__main__":
+    main()
