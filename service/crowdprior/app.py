@@ -2,8 +2,8 @@
 
 from flask import Flask, Response, request
 
-from crowdprior import limits
-from crowdprior.api import bayes, datasets, exports, fits, names, priors, questions, status
+from crowdprior import limits, page
+from crowdprior.api import bayes, checks, datasets, exports, fits, names, priors, questions, report, status
 from crowdprior.api.access import PUBLIC, WRITE, Tokens, check_access
 from crowdprior.api.openapi import DOCS_BLUEPRINTS, documented_api
 from crowdprior.api.plumbing import ItemConverter, Json
@@ -18,6 +18,8 @@ RESOURCES = (
     questions,
     bayes,
     exports,
+    checks,
+    report,
     status,
 )
 SAFETY_HEADERS = [("X-Content-Type-Options", "nosniff"), ("X-Frame-Options", "DENY")]
@@ -34,6 +36,7 @@ def create_app(store: Store, tokens: Tokens) -> Flask:
     api = documented_api(app)
     for resource in RESOURCES:
         api.register_blueprint(resource.blueprint)
+    app.register_blueprint(page.blueprint)
     app.register_error_handler(Exception, problem_response)
 
     needed: dict[str | None, int] = {

@@ -27,7 +27,7 @@ class ForceQuery(Schema):
 @blueprint.alt_response(200, schema=FitSchema, description="The same request was made before.", success=True)
 def add_fit() -> Response:
     """Queue a fit of a stored dataset, or of files sent along."""
-    fit_id, queued = submit(_request_from_files() if has_files() else request_for_dataset(json_body()))
+    fit_id, queued = submit(request_from_files() if has_files() else request_for_dataset(json_body()))
     response = json_response(store().fits.get(fit_id), 202 if queued else 200)
     response.location = url_for(".get_fit", fit_id=fit_id)
     return response
@@ -55,7 +55,7 @@ def choices_from_form(form: dict[str, Any]) -> dict[str, Any]:
     return choices | {"exclude": [name for name in request.form.getlist("exclude") if name]}
 
 
-def _request_from_files() -> dict[str, Any]:
+def request_from_files() -> dict[str, Any]:
     form = form_fields()
     choices = ChoicesSchema().load(choices_from_form(form))
     reading = read_files(form)

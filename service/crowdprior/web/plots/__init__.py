@@ -1,0 +1,1 @@
+"""The only code that imports Matplotlib. The API runs it in a process of its own."""

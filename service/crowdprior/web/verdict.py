@@ -1,0 +1,123 @@
+"""A fit and its checks in plain words. Participants appear by number only."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from crowdprior.web.templating import counted
+
+MISSES_NAMED, PARTICIPANTS_NAMED = 5, 20
+# A p-value below this lies outside the middle 95% of its replicates.
+TAIL = 0.025
+# The share of slider answers out there that the verdict mentions: five times what chance gives.
+MANY_IN_TAILS = 0.25
+WIDE_SPREAD = 2
+PLURALS = {"slider": "mean sliders", "number": "shares of numbers", "comparison": "shares of comparisons"}
+
+
+@dataclass(frozen=True)
+class Finding:
+    topic: str
+    is_fine: bool
+    summary: str
+    details: Sequence[str] = ()
+
+
+def verdict(fit: dict[str, Any], checks: dict[str, Any]) -> list[Finding]:
+    return [_convergence(fit["diagnostics"]), _misfit(checks), _participants(checks), _left_out(fit, checks)]
+
+
+def slider_p_values(checks: dict[str, Any]) -> list[dict[str, Any]]:
+    """Per yardstick and statistic: how many answers lie in the tails, and the one furthest out."""
+    rated = {name: item["p_values"] for name, item in checks["items"].items() if item["p_values"]}
+    places = [(name, number) for name, values in rated.items() for number in values["participants"]]
+    rows = []
+    for against in ("own_belief", "new_participant"):
+        for statistic in ("mean", "entropy"):
+            if found := [values[against][statistic] for values in rated.values() if values[against]]:
+                p = np.concatenate(found)
+                item, number = places[p.argmin()]
+                lowest = {"lowest": p.min(), "item": item, "participant": number, "share": (p < TAIL).mean()}
+                rows.append({"against": against, "statistic": statistic} | lowest)
+    return rows
+
+
+def _convergence(diagnostics: dict[str, Any]) -> Finding:
+    # A fit that has not converged fails, and has no checks.
+    ess = min(diagnostics["min_ess_bulk"], diagnostics["min_ess_tail"])
+    return Finding(
+        "Convergence",
+        True,
+        f"The fit converged. The chains agree (R-hat at most {diagnostics['max_rhat']:.3f}), and every estimate rests "
+        f"on {ess:,.0f} effective draws or more, with {counted(diagnostics['divergences'], 'divergence')}.",
+    )
+
+
+def _misfit(checks: dict[str, Any]) -> Finding:
+    plain = [surprise for surprise in checks["surprising"] if surprise["plain"]]
+    details = [_miss(surprise) for surprise in plain[:MISSES_NAMED]]
+    if len(plain) > MISSES_NAMED:
+        details.append(f"It plainly misses {len(plain) - MISSES_NAMED:,} more.")
+    details += [
+        f"{task['surprising']:,} of {task['checked']:,} {PLURALS[name]} lie outside their predicted range, where "
+        f"chance would give about {task['by_chance']:,.0f}."
+        for name, task in checks["tasks"].items()
+        if task["too_many"]
+    ]
+    details += [
+        f"People differ in ways that the model does not expect: {row['share']:.0%} of slider answers have an unusual "
+        f"{row['statistic']} for a new participant, where chance would give {2 * TAIL:.0%}."
+        for row in slider_p_values(checks)
+        if row["against"] == "new_participant" and row["share"] > MANY_IN_TAILS
+    ]
+    if details:
+        return Finding("Fit to the answers", False, "Some answers fit badly.", details)
+    checked = sum(task["checked"] for task in checks["tasks"].values())
+    counts = f"{len(checks['surprising']):,} of {checked:,} observed shares lie outside their predicted range"
+    return Finding("Fit to the answers", True, f"Nothing fits badly: {counts}, which chance can explain.")
+
+
+def _miss(surprise: dict[str, Any]) -> str:
+    item, (low, *high) = surprise["item"], surprise["labels"]
+    observed, predicted = f"{surprise['observed']:.0%}", f"{surprise['predicted']['mean']:.0%}"
+    found = {
+        "slider": f"the sliders give “{low}” {observed}",
+        "number": f"{observed} of the numbers fall in “{low}”",
+        "comparison": f"{observed} chose “{''.join(high)}” over “{low}”",
+    }
+    bins = f"bin{'s' * len(high)} {' and '.join(map(str, surprise['bins']))}"
+    return f"{item}: {found[surprise['task']]} ({bins}), where the model predicts {predicted}."
+
+
+def _participants(checks: dict[str, Any]) -> Finding:
+    everyone = checks["participants"]
+    flagged = [each for each in everyone if each["flagged"]]
+    camps = [
+        f"Many keep apart from the rest across their answers: they spread {checks['spread']:.1f} times as widely as "
+        "the model's participants. There may be camps, or much careless answering, and neither is flagged."
+    ] * (checks["spread"] > WIDE_SPREAD)
+    if not flagged:
+        return Finding(
+            "Participants", not camps, f"Of {counted(len(everyone), 'participant')}, none stands out.", camps
+        )
+    by_chance = checks["flag_level"] * len(everyone)
+    return Finding(
+        "Participants",
+        False,
+        f"{len(flagged):,} of {len(everyone):,} answered unlike the crowd: {_numbered(flagged)}. Chance would "
+        f"flag {by_chance:.1f} on average. They are still in the fit: look at their answers before excluding anyone.",
+        camps,
+    )
+
+
+def _left_out(fit: dict[str, Any], checks: dict[str, Any]) -> Finding:
+    details = fit["notes"] + [f"Excluded: {_numbered(checks['excluded'])}."] * bool(checks["excluded"])
+    return Finding("Data", not details, "Keep in mind:" if details else "No answers were left out.", details)
+
+
+def _numbered(participants: list[dict[str, Any]]) -> str:
+    numbers = ", ".join(str(each["number"]) for each in participants[:PARTICIPANTS_NAMED])
+    more = len(participants) - PARTICIPANTS_NAMED
+    return f"participant{'s' * (len(participants) > 1)} {numbers}" + f" and {more:,} more" * (more > 0)
