@@ -30,6 +30,14 @@ class Problem(Exception):
         self.faults = list(faults)
 
 
+class HttpProblem(Problem):
+    """One that the web server or the router found."""
+
+    def __init__(self, status: int, detail: str) -> None:
+        super().__init__(detail)
+        self.status = status
+
+
 class Unauthorized(Problem):
     status = 401
 

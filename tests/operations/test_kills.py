@@ -140,6 +140,12 @@ def test_two_workers_that_share_only_redis_split_a_queue_and_cover_for_each_othe
                 worker.wait()
 
 
+def test_a_redis_that_will_not_start_is_reported(tmp_path):
+    command = [*Service(tmp_path, "--redis-memory", "plenty").command, "--port", "0"]
+    refused = subprocess.run(command, capture_output=True, text=True, timeout=25)
+    assert (refused.returncode, "Redis did not start" in refused.stderr) == (1, True)
+
+
 def test_a_data_folder_in_use_is_refused(own_service):
     second = subprocess.run([*own_service.command, "--port", "0"], capture_output=True, text=True, timeout=60)
     assert second.returncode == 1

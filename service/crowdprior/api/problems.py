@@ -14,7 +14,7 @@ from redis.exceptions import RedisError
 from werkzeug.exceptions import HTTPException
 
 from crowdprior import limits
-from crowdprior.errors import BadInput, Fault, Problem, TooLarge, Unavailable
+from crowdprior.errors import BadInput, Fault, HttpProblem, Problem, TooLarge, Unavailable
 from crowdprior.logs import log
 from crowdprior.store.connection import explain
 
@@ -54,9 +54,7 @@ def as_problem(error: Exception) -> Problem:
                 f"{limits.UPLOAD_FILES:,} files, and any other body {limits.REQUEST_BYTES >> 20} MB."
             )
         case HTTPException(code=int(code)):
-            problem = Problem(f"{request.method} {request.path}: {error.name.lower()}. /docs lists the calls.")
-            problem.status = code
-            return problem
+            return HttpProblem(code, f"{request.method} {request.path}: {error.name.lower()}. /docs lists the calls.")
     log.error(
         "unexpected error", endpoint=request.endpoint, fit=(request.view_args or {}).get("fit_id"), exc_info=error
     )
@@ -71,8 +69,7 @@ def _faults(messages: Any, path: Sequence[str] = ()) -> Iterator[Fault]:
         yield Fault(" ".join(map(str, messages)), column=".".join(path) or None)
 
 
-def problem_response(error: Exception, **more: Any) -> Response:
-    problem = as_problem(error)
+def problem_json(problem: Problem, **more: Any) -> bytes:
     document = {
         "type": "about:blank",
         "title": HTTPStatus(problem.status).phrase,
@@ -80,7 +77,12 @@ def problem_response(error: Exception, **more: Any) -> Response:
         "detail": problem.detail,
         "errors": [asdict(fault) for fault in problem.faults],
     }
-    response = Response(orjson.dumps(document | more), problem.status, content_type=CONTENT_TYPE)
+    return orjson.dumps(document | more)
+
+
+def problem_response(error: Exception, **more: Any) -> Response:
+    problem = as_problem(error)
+    response = Response(problem_json(problem, **more), problem.status, content_type=CONTENT_TYPE)
     if problem.status == 401:
         # Basic makes a browser ask for the token, as the password.
         response.headers.setlist("WWW-Authenticate", ['Bearer realm="crowdprior"', 'Basic realm="crowdprior"'])

@@ -16,6 +16,7 @@ from crowdprior.errors import CannotStart
 from crowdprior_stan.toolchain import redis_server
 
 LONGEST_SOCKET_PATH = 100
+LOG_NAME = "redis.log"
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,11 @@ class PrivateRedis:
     url: str
     # Redis holds this too, so the folder counts as in use for as long as either of us lives.
     lock: int
+    log_file: Path
+
+    def last_words(self) -> str:
+        lines = self.log_file.read_text(errors="replace").splitlines() if self.log_file.exists() else []
+        return lines[-1] if lines else "nothing; check --redis-memory"
 
 
 def _folder(data_dir: Path) -> Path:
@@ -62,7 +68,9 @@ def private_redis(data_dir: Path, memory: str | None = None) -> Iterator[Private
         socket = link = folder / "redis.sock"
         link.unlink(missing_ok=True)
         if len(os.fsencode(socket)) > LONGEST_SOCKET_PATH:
-            socket = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="crowdprior-"))) / link.name
+            # Not TMPDIR, which can be as long.
+            short = stack.enter_context(tempfile.TemporaryDirectory(prefix="crowdprior-", dir="/tmp"))
+            socket = Path(short, link.name)
             link.symlink_to(socket)
             stack.callback(link.unlink)
         settings = {
@@ -76,11 +84,12 @@ def private_redis(data_dir: Path, memory: str | None = None) -> Iterator[Private
             "save": "",
             "maxmemory": memory or os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2,
             "maxmemory-policy": "noeviction",
+            "repl-diskless-sync-delay": 0,
             "loglevel": "warning",
-            "logfile": folder / "redis.log",
+            "logfile": folder / LOG_NAME,
         }
         flags = [word for name, value in settings.items() for word in (f"--{name}", str(value))]
-        yield PrivateRedis([redis_server(), *flags], f"unix://{quote(str(socket))}", lock)
+        yield PrivateRedis([redis_server(), *flags], f"unix://{quote(str(socket))}", lock, folder / LOG_NAME)
 
 
 def _redis_tool(name: str, *arguments: str | Path) -> bool:

@@ -11,11 +11,10 @@ from pathlib import Path
 
 from crowdprior.errors import CannotStart
 from crowdprior.models import MODELS
-from crowdprior.server.private_redis import private_redis
+from crowdprior.server.private_redis import PrivateRedis, private_redis
 from crowdprior.server.supervisor import Part, Supervisor
 from crowdprior.server.wsgi import address
-from crowdprior.store.connection import await_store
-from crowdprior.store.store import Store
+from crowdprior.store.connection import await_store, connect
 from crowdprior_stan.build import build_all
 
 
@@ -51,10 +50,11 @@ def serve(
             build_all(MODELS)
         supervisor = stack.enter_context(Supervisor())
         if redis:
-            supervisor.start(Part("redis", redis.command, files=[redis.lock]))
+            _start_redis(supervisor, redis)
+        else:
+            await_store(connect(str(redis_url)))
         # Through the environment, because a command line, and a password in it, is there for every user to see.
         shared = {"CROWDPRIOR_REDIS_URL": redis.url if redis else str(redis_url)}
-        await_store(Store(shared["CROWDPRIOR_REDIS_URL"]).redis)
 
         command, descriptor = [sys.executable, "-m"], listener.fileno()
         api = Part("api", [*command, "crowdprior", "api", "--socket", str(descriptor)], shared, [descriptor])
@@ -63,3 +63,13 @@ def serve(
         while True:
             supervisor.restart_dead()
             time.sleep(0.2)
+
+
+def _start_redis(supervisor: Supervisor, redis: PrivateRedis) -> None:
+    def check_alive() -> None:
+        if part.process.poll() is not None:
+            raise CannotStart(f"Redis did not start. {redis.log_file} ends with: {redis.last_words()}")
+
+    part = Part("redis", redis.command, files=[redis.lock])
+    supervisor.start(part)
+    await_store(connect(redis.url), check_alive)

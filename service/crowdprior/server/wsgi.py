@@ -1,14 +1,17 @@
 """The API behind Gunicorn."""
 
 import os
+import socket
 from collections.abc import Callable
 from typing import Any
 
+from gunicorn import util
 from gunicorn.app.base import BaseApplication
 
 from crowdprior import limits
 from crowdprior.api.access import Tokens, is_loopback
-from crowdprior.errors import CannotStart
+from crowdprior.api.problems import CONTENT_TYPE, problem_json
+from crowdprior.errors import CannotStart, HttpProblem
 
 PROCESSES = 2
 
@@ -36,7 +39,15 @@ class Server(BaseApplication):
             self.cfg.set(name, value)
 
     def load(self) -> Callable[..., Any]:
+        # Gunicorn has no setting for the page that it sends when a request is too broken or long to reach us.
+        util.write_error = _write_problem
         return self.app
+
+
+def _write_problem(client: socket.socket, status: int, reason: str, message: str) -> None:
+    body = problem_json(HttpProblem(status, message or reason))
+    head = f"HTTP/1.1 {status} {reason}\r\nConnection: close\r\nContent-Type: {CONTENT_TYPE}\r\n"
+    util.write_nonblock(client, f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body)
 
 
 def address(host: str, port: int) -> str:

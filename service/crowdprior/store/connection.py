@@ -1,6 +1,7 @@
 """Connecting to Redis, and what its failures mean to a caller."""
 
 import time
+from collections.abc import Callable
 from typing import Any
 
 from redis import Redis, exceptions
@@ -44,7 +45,7 @@ def explain(error: exceptions.RedisError) -> str:
     return "Redis is not answering: it is down, restarting, or its disk is full. Try again shortly."
 
 
-def await_store(redis: Connection, patience: float = 30) -> None:
+def await_store(redis: Connection, meanwhile: Callable[[], None] = lambda: None, patience: float = 30) -> None:
     """At start-up, wait for Redis to answer, for as long as it takes once it is loading, and check its format."""
     deadline = time.monotonic() + patience
     while True:
@@ -57,4 +58,5 @@ def await_store(redis: Connection, patience: float = 30) -> None:
         except exceptions.RedisError as error:
             if time.monotonic() > deadline:
                 raise CannotStart(explain(error)) from error
+        meanwhile()
         time.sleep(0.05)
