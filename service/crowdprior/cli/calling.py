@@ -43,7 +43,7 @@ overwrite_option = click.option("--overwrite", is_flag=True, help="Replace files
 class Failure(click.ClickException):
     def __init__(self, message: str, code: Exit) -> None:
         super().__init__("\n".join(map(printable, message.split("\n"))))
-        self.exit_code = code
+        self.exit_code = code  # type: ignore[misc]
 
 
 @contextmanager

@@ -1,0 +1,67 @@
+"""The real programs that read our exports. Each is fetched or compiled once, into the cache folder."""
+
+import hashlib
+import os
+import re
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+from filelock import FileLock
+
+from crowdprior_stan.build import MAKE_FLAGS
+from crowdprior_stan.toolchain import cache_folder, cmdstan_folder, conda_prefix, with_compiler
+
+ROOT = Path(__file__).parents[1]
+WEBPPL = "webppl@0.9.15"
+
+
+def run(command, folder, environment=None):
+    """What it printed, having succeeded."""
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=900)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def own_environment(**more):
+    """Without whichever service and token the developer has set."""
+    return {
+        name: value for name, value in os.environ.items() if not re.fullmatch("CROWDPRIOR_(URL|TOKEN)", name)
+    } | more
+
+
+def _once(name, make):
+    folder = cache_folder() / "consumers" / name
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / ".lock"):
+        if not (folder / ".complete").exists():
+            make(folder)
+            (folder / ".complete").touch()
+    return folder
+
+
+@cache
+def tools():
+    """An environment with this Python, Rscript, webppl, curl and jq on its PATH."""
+    prefixes = [conda_prefix(packages) / "bin" for packages in (("nodejs=22", "curl", "jq"), ("r-base=4",))]
+    folders = [Path(sys.executable).parent, *prefixes]
+    environment = own_environment(PATH=os.pathsep.join([*map(str, folders), os.environ["PATH"]]), LC_ALL="C.UTF-8")
+    install = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", ".", WEBPPL]
+    webppl = _once(WEBPPL, lambda folder: run(install, folder, environment)) / "node_modules" / ".bin"
+    return environment | {"PATH": f"{webppl}{os.pathsep}{environment['PATH']}"}
+
+
+def stan_program(source):
+    def compile_in(folder):
+        (folder / "model.stan").write_text(source)
+        run(with_compiler(["make", "-C", str(cmdstan_folder()), *MAKE_FLAGS, str(folder / "model")]), folder)
+
+    key = hashlib.sha256(repr((source, MAKE_FLAGS, str(cmdstan_folder()))).encode()).hexdigest()[:16]
+    return _once(f"stan-{key}", compile_in) / "model"
+
+
+def blocks(page, heading):
+    """The (language, code) under one heading of a page in docs/."""
+    section = (ROOT / "docs" / page).read_text("utf-8").split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    return re.findall(r"^```(\w+)\n(.*?)^```$", section, re.DOTALL | re.MULTILINE)

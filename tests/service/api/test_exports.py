@@ -1,0 +1,128 @@
+"""Each export, loaded by the program that it is for."""
+
+import json
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from crowdprior import limits
+from crowdprior.api.access import Tokens
+from crowdprior.app import create_app
+from crowdprior.dataset.escaping import escape
+from crowdprior.store.store import Store
+from tests.awkward import BINS, CODE, awkward_study
+from tests.consumers import blocks, run, stan_program, tools
+
+
+@pytest.fixture(scope="module")
+def fit_id(service):
+    return service.fit(awkward_study()).rpartition("/")[2]
+
+
+@pytest.fixture(scope="module")
+def priors(service, fit_id):
+    return service.get(f"/v1/priors/{fit_id}").json()["items"]
+
+
+@pytest.fixture
+def save(service, fit_id, tmp_path):
+    def saved(file, name=None, **query):
+        reply = service.get(f"/v1/exports/{fit_id}/{file}", **query)
+        assert reply.ok, reply.text
+        path = tmp_path / (name or file)
+        path.write_bytes(reply.content)
+        return path
+
+    return saved
+
+
+def test_r_reads_the_csv_files(service, fit_id, priors, save, tmp_path):
+    save("priors.csv"), save("draws.csv", n=7)
+    script = """
+        read <- function(file) read.csv(file, na.strings = "", colClasses = c(item = "character"), encoding = "UTF-8")
+        priors <- read("priors.csv"); draws <- read("draws.csv")
+        stopifnot(is.numeric(priors$lower), is.integer(draws$draw), !anyNA(priors$item))
+        writeLines(unique(c(priors$item, draws$item)))
+        cat(sprintf("%.17g", c(priors$probability, draws$probability)))
+    """
+    *items, numbers = run(["Rscript", "-e", script], tmp_path, tools()).split("\n")
+    draws = service.get(f"/v1/draws/{fit_id}", n=7).json()["items"]
+    expected = [prior["probabilities"] for prior in priors.values()] + [np.ravel(each) for each in draws.values()]
+    assert items == [escape(item) for item in priors]
+    assert f"'{CODE}" in items
+    assert_allclose(np.array(numbers.split(), float), np.concatenate(expected), rtol=1e-15)
+
+
+def test_webppl_gets_each_prior_as_a_categorical(priors, save, tmp_path):
+    program = save("priors.wppl")
+    use = f"""
+        JSON.stringify(map(function(item) {{
+          var prior = crowdPrior(item);
+          return map(function(bin) {{ return [bin.label, Math.exp(prior.score(bin))]; }}, prior.support());
+        }}, {json.dumps(list(priors))}));
+    """
+    program.write_text(program.read_text() + use)
+    found = json.loads(run(["webppl", program.name], tmp_path, tools()))
+    for prior, bins in zip(priors.values(), found, strict=True):
+        assert [label for label, _ in bins] == [bin["label"] for bin in prior["bins"]]
+        assert_allclose([share for _, share in bins], prior["probabilities"])
+
+
+def test_stan_takes_the_means_and_every_draw_as_simplexes(priors, save, tmp_path):
+    data = save("stan.json", n=4000, item=["open/both", *BINS])
+    program = stan_program(blocks("recipes.md", "Stan")[0][1])
+    command = [
+        program,
+        "sample",
+        "algorithm=fixed_param",
+        "num_samples=4000",
+        "data",
+        f"file={data}",
+        "random",
+        "seed=1",
+    ]
+    run(command, tmp_path)
+    sampled = pd.read_csv(tmp_path / "output.csv", comment="#")
+    assert_allclose(np.bincount(sampled["bin"].astype(int))[1:] / 4000, priors["open/both"]["probabilities"], atol=0.03)
+    assert set(sampled.at_least) == {-np.inf, -1, 0, 1}
+
+    # Stan does look: with six figures it refuses them.
+    rounded = json.loads(data.read_text())
+    data.write_text(json.dumps(rounded | {"Q_draws": np.round(rounded["Q_draws"], 6).tolist()}))
+    assert "not a valid simplex" in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+def test_arviz_opens_the_posterior_with_its_chains_apart(service, fit_id, priors, save):
+    import arviz
+
+    q = arviz.from_netcdf(save("posterior.nc")).posterior["Q"]
+    results = Store(service.redis_url).results
+    assert list(q["item"].values) == list(priors)
+    for item, bins in BINS.items():
+        own = q.sel(item=item).dropna("bin")
+        assert_array_equal(own, results.draws(fit_id, item))
+        assert list(own["label"].values) == [bin.label for bin in bins]
+        assert float(arviz.rhat(own.to_dataset())["Q"].max()) < 1.02
+    thinned = arviz.from_netcdf(save("posterior.nc", "thinned.nc", n=8, item="NA")).posterior["Q"]
+    stored = results.draws(fit_id, "NA")
+    assert_array_equal(thinned[:, :, 0], stored[:, [0, stored.shape[1] // 2]])
+
+
+def test_an_export_on_other_bins_agrees_with_the_question(service, fit_id, save):
+    query = {"edges": "0,10,30", "mass": 0.5}
+    table = pd.read_csv(save("priors.csv", item="007", **query))
+    answer = service.get(f"/v1/questions/{fit_id}/bins/007", **query).json()
+    assert_allclose(table[["probability", "hdi_upper"]].T, [answer["probabilities"], answer["hdi"]["upper"]])
+    assert (list(table.upper), table.mean_slider.sum()) == ([10, 30], pytest.approx(1))
+
+
+def test_too_large_an_export_is_refused_with_the_size_that_fits(service, fit_id):
+    api = create_app(Store(service.redis_url), Tokens()).test_client()
+    query = {"item": ["NA"] * 10, "edges": ",".join(map(str, range(501)))}
+    reply = api.get(f"/v1/exports/{fit_id}/draws.csv", query_string=query)
+    assert (reply.status_code, f"n={limits.CSV_ROWS // 5000}" in reply.text) == (413, True)
+    assert api.get(f"/v1/exports/{fit_id}/priors.csv", query_string=query | {"item": ["NA"] * 41}).status_code == 413

@@ -1,0 +1,150 @@
+import json
+import signal
+import socket
+import subprocess
+
+import pandas as pd
+import psutil
+import pytest
+import requests
+from click.testing import CliRunner
+
+from crowdprior.cli import main
+from crowdprior.cli.fitting import RESULTS
+from crowdprior.cli.printing import printable
+from crowdprior.cli.welcome import welcome
+from crowdprior.dataset.example import example_study
+from crowdprior.dataset.options import ReadOptionsSchema
+from tests.awkward import awkward_study
+from tests.consumers import own_environment
+from tests.running import COMMAND, eventually, study_files
+
+FIT = ["fit", "responses.csv", "--bins", "bins.csv"]
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    for name, content in study_files(example_study()).values():
+        (tmp_path / name).write_bytes(content)
+    (tmp_path / "tmp").mkdir()
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def cli(service, folder):
+    def invoke(*words, code=0, url=service.url):
+        result = CliRunner().invoke(main, words, env={"CROWDPRIOR_URL": url}, catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return json.loads(result.stdout) if "--json" in words and not code else result.output
+
+    return invoke
+
+
+def started_alone(folder, *words):
+    # A Redis of the user's own must not get the study. Using this one would fail, since nothing is there.
+    environment = own_environment(TMPDIR=str(folder / "tmp"), CROWDPRIOR_REDIS_URL=f"unix://{folder}/none")
+    return subprocess.Popen([*COMMAND, *FIT, *words], env=environment, stdout=subprocess.PIPE, text=True)
+
+
+def test_fit_works_with_no_service_and_leaves_only_its_results(service, example_fit, folder):
+    process = started_alone(folder, "--out", "results", "--json")
+    answer = json.loads(process.communicate(timeout=900)[0])
+    assert process.returncode == 0
+    assert answer["items"] == service.get(f"{example_fit}/priors").json()["items"]
+    assert {file.name for file in (folder / "results").iterdir()} == set(RESULTS)
+    assert len(pd.read_csv(folder / "results" / "priors.csv")) == 48
+    assert "film length" in (folder / "results" / "report.html").read_text()
+    assert not list((folder / "tmp").iterdir())
+
+
+def test_the_private_service_is_closed_to_others_and_goes_when_the_command_is_stopped(folder):
+    process = started_alone(folder, "--model", "franke2016", "--set", "draws=20000")
+
+    def children():
+        return psutil.Process(process.pid).children(recursive=True)
+
+    try:
+        eventually(lambda: list((folder / "tmp").rglob("*.csv")), 900)
+        parts = children()
+        (address,) = {link.laddr for link in parts[0].net_connections("tcp") if link.status == "LISTEN"}
+        assert address.ip == "127.0.0.1"
+        assert requests.get(f"http://127.0.0.1:{address.port}/v1/fits", timeout=30).status_code == 401
+    finally:
+        process.send_signal(signal.SIGTERM)
+    assert process.wait(60) == 130
+    assert not psutil.wait_procs(parts, timeout=10)[1]
+    assert not list((folder / "tmp").iterdir())
+
+
+def test_a_study_from_fitting_to_deleting(cli, folder):
+    choices = ["--seed", "504", "--exclude", "p01", "--set", "draws=600"]
+    fit = cli(*FIT, *choices, "--publish", "by-hand", "--json")["fit"]
+    assert (fit["seed"], fit["exclude"], fit["settings"]["draws"], fit["published"]) == (
+        504,
+        ["p01"],
+        600,
+        ["by-hand@1"],
+    )
+    assert "by-hand@1" in cli("list")
+    assert "by-hand@1" in cli("list", "--names")
+    assert cli("publish", "again", fit["id"], "--json") == cli("list", "again", "--json")[0]
+    watch = cli("get", "by-hand", "watch", "--json")
+    assert f"{watch['probabilities'][0]:.3f}" in cli("get", "by-hand@1")
+    cli("export", "by-hand", "stan.json", "--item", "watch")
+    assert json.loads((folder / "stan.json").read_text())["Q"] == [watch["probabilities"]]
+    cli("report", "by-hand")
+    assert fit["id"] in (folder / "report.html").read_text()
+    assert "published as" in cli("delete", fit["id"], code=3)
+    cli("delete", fit["id"], "--force")
+    assert "withdrawn" in cli("get", "by-hand", code=4)
+
+
+def test_earlier_results_are_not_overwritten(cli, folder):
+    (folder / "results").mkdir()
+    report = folder / "results" / "report.html"
+    report.write_text("last year's")
+    assert "there already" in cli(*FIT, "--out", "results", code=2)
+    cli("report", "any", "--out", str(report), code=2)
+    assert (list(report.parent.iterdir()), report.read_text()) == ([report], "last year's")
+    cli(*FIT, "--out", "results", "--overwrite")
+    assert "watch" in report.read_text()
+
+
+def test_a_dry_run_takes_the_reading_options(cli, folder):
+    assert all(f"--{name.replace('_', '-')}" in cli("fit", "--help") for name in ReadOptionsSchema().fields)
+    file = folder / "responses.csv"
+    file.write_text(file.read_text().replace("participant", "zork", 1))
+    assert "zork as participant" in cli(*FIT, "--dry-run", "--participant-column", "zork")
+
+
+def test_exit_codes_say_what_went_wrong(cli):
+    assert "CROWDPRIOR_URL" in cli("list", url=None, code=2)
+    assert "keeps nothing" in cli(*FIT, "--publish", "x", url=None, code=2)
+    assert "cannot be a name" in cli(*FIT, "--publish", "a b", code=2)
+    assert "nobody" in cli(*FIT, "--exclude", "nobody", code=3)
+    assert "absent" in cli("get", "absent", code=4)
+    assert "did not converge" in cli(*FIT, "--set", "draws=20", "--set", "max_draws=20", code=5)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        assert "No service" in cli("list", url=f"http://127.0.0.1:{silent.getsockname()[1]}", code=6)
+
+
+def test_text_cannot_steer_the_terminal():
+    assert printable("é\x1b[2J\r\u202e") == "é\\x1b[2J\\r\\u202e"
+
+
+def test_the_welcome_prints_a_working_address_and_spares_a_labs_own_example(service, capsys, monkeypatch):
+    welcome(service.url, (), True, True)
+    address = capsys.readouterr().out.split("curl ")[1].strip()
+    assert address == f"{service.url}/v1/priors/example/watch"
+    assert requests.get(address, timeout=30).json()["item"] == "watch"
+
+    monkeypatch.setattr("crowdprior.cli.welcome.NAME", "taken")
+    service.put("/v1/priors/taken", json={"fit": service.fit(awkward_study()).rpartition("/")[2]})
+    welcome(service.url, (), True, True)
+    assert len(service.get("/v1/versions/taken").json()["versions"]) == 1
+
+    monkeypatch.setattr("crowdprior.cli.welcome.NAME", "no name")
+    welcome(service.url, (), True, True)
+    assert "could not be fitted. 'no name' cannot be a name" in capsys.readouterr().err

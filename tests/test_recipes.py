@@ -1,0 +1,102 @@
+"""The code in the docs, run as it is printed."""
+
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+from crowdprior.client import Client
+from crowdprior.dataset.example import example_study
+from tests.consumers import ROOT, blocks, run, stan_program, tools
+from tests.running import study_files
+
+RUNNERS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": ["python", "-c"], "r": ["Rscript", "-e"]}
+
+
+@pytest.fixture(scope="module")
+def watch(service, example_fit):
+    client = Client(service.url)
+    client.publish("example", example_fit.rpartition("/")[2])
+    return client.prior("example@1", "watch")
+
+
+@pytest.fixture
+def follow(service, watch, tmp_path):
+    """What each command under a heading printed."""
+    for name, content in study_files(example_study()).values():
+        (tmp_path / name).write_bytes(content)
+
+    def followed(heading, page="recipes.md"):
+        printed = []
+        for language, code in blocks(page, heading):
+            if language == "js":
+                (tmp_path / "model.wppl").write_text(code)
+            elif language == "stan":
+                (tmp_path / "model").symlink_to(stan_program(code))
+            else:
+                printed.append(run([*RUNNERS[language], code], tmp_path, tools() | {"CROWDPRIOR_URL": service.url}))
+        return printed
+
+    return followed
+
+
+def numbers(text):
+    return np.array(text.split(), float)
+
+
+def heard_expensive(watch):
+    return watch.update([0.05, 0.3, 0.9], edges=[0, 100, 250, np.inf])["probabilities"][2]
+
+
+def test_curl(follow, watch):
+    reading, fitting = ([json.loads(line) for line in text.splitlines()] for text in follow("curl"))
+    assert_allclose(np.hstack(reading), [*watch.probabilities, watch.mean(highest=1000)["mean"], 3 / 7, 4 / 7])
+    assert fitting == ["succeeded", 1]
+
+
+def test_python(follow, watch):
+    mean, lower, upper = numbers(*follow("Python"))
+    assert lower < mean < upper
+    assert mean == pytest.approx(heard_expensive(watch), abs=0.005)
+
+
+def test_r(follow, watch):
+    *probabilities, lower, upper = numbers(*follow("R"))
+    assert_allclose(probabilities, watch.probabilities, rtol=1e-6)
+    assert lower < watch.probability(at_least=250)["mean"] < upper
+
+
+def test_webppl(follow, watch):
+    joint = np.add.reduceat(watch.probabilities, [0, 2, 5]) * [0.05, 0.3, 0.9]
+    assert numbers(*follow("WebPPL")) == pytest.approx(joint[2] / joint.sum())
+
+
+def test_stan(follow, watch, tmp_path):
+    follow("Stan")
+    bins = pd.read_csv(tmp_path / "output.csv", comment="#")["bin"].astype(int)
+    assert_allclose(np.bincount(bins)[1:] / len(bins), watch.probabilities, atol=0.03)
+
+
+def test_arviz(follow, watch):
+    means = re.findall(r"Q\[watch, \d+\] +(\S+)", follow("ArviZ")[1])
+    assert_allclose(np.array(means, float), watch.probabilities, atol=0.001)
+
+
+def test_the_command_line_page(follow, tmp_path):
+    assert "dry run" in follow("The command line", "client.md")[0]
+    assert (tmp_path / "results" / "report.html").stat().st_size
+
+
+def test_the_client_page(follow):
+    assert "prices@1" in follow("The Python client", "client.md")[0]
+
+
+def test_the_addresses_on_the_priors_page(service, watch):
+    for name in ("students", "retired"):
+        fit = service.fit(example_study(), seed=501) if name == "retired" else watch.served["fit"]
+        Client(service.url).publish(name, fit.rpartition("/")[2])
+    addresses = re.findall(r"^    (/v1/\S+)$", (ROOT / "docs" / "priors.md").read_text("utf-8"), re.MULTILINE)
+    assert [service.get(address).status_code for address in addresses] == [200, 200]
