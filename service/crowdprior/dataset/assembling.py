@@ -66,7 +66,7 @@ def _histograms(
     blanks = np.bincount(answer[np.isnan(rows.value)], minlength=len(size))
     unanswered = blanks == np.bincount(answer, minlength=len(size))
     if blank_slider is None and blanks.any():
-        cause = "the slider is blank, which may mean zero or no answer; set blank_slider to 'zero' or 'skip'"
+        cause = "the slider is blank or NA, which may mean zero or no answer; set blank_slider to 'zero' or 'skip'"
         account.flag(rows, np.isnan(rows.value) & ~unanswered[answer], cause, rows.column)
     account.stop_at_faults()
     ratings, source = np.empty(len(rows)), np.empty(len(rows), np.int64)

@@ -53,7 +53,7 @@ def _bins_named(entries: Entries, rows: Mask, options: ReadOptions, account: Acc
     filled, names = ~cells.blank, entries.item.texts
     _, items, codes = pairs(np.tile(entries.item.codes[rows], 2)[filled], cells.codes[filled])
     check_counts(0, np.bincount(items).max(initial=0))
-    numbers = bin_numbers(cells.texts, options.decimal)
+    _, numbers = bin_numbers(cells.texts, options.decimal)
     named = {name: codes[at] for name, at in zip(names, groups(items, len(names)), strict=True) if len(at)}
     if (start := _COUNTS_FROM.get(entries.form.readings)) is not None:
         return {name: _numbered_bins(numbers[at] - start + 1) for name, at in named.items()}

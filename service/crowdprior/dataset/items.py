@@ -7,23 +7,32 @@ import numpy as np
 from crowdprior.dataset.account import Account, listed, shown
 from crowdprior.dataset.bins import Catalogue, check_counts
 from crowdprior.dataset.entries import UNKNOWN, Entries, task_codes
-from crowdprior.dataset.names import flaw, is_missing, loose, tidy
+from crowdprior.dataset.names import flaw, loose, tidy, tidy_bin, tidy_id
 from crowdprior.dataset.study import Bin
 from crowdprior.dataset.table import Column, Mask, first_of_each, pairs
 
 BinsOf = dict[str, tuple[Bin, ...]]
 
+_TOTALS = {"total", "totals", "sum", "mean", "average", "median"}
+_TIDY = {
+    "participant": tidy_id,
+    "item": tidy,
+    "condition": tidy,
+    "trial": tidy_id,
+    "bin": tidy_bin,
+    "other_bin": tidy_bin,
+}
+
 
 def tidied(entries: Entries, account: Account) -> Entries:
     """Without the rows that don't say who answered what, which are faults."""
-    names = {role: getattr(entries, role).distinct(tidy) for role in ("participant", "item", "condition", "trial")}
-    bins = {role: getattr(entries, role).distinct(_bin_text) for role in ("bin", "other_bin")}
-    entries = replace(entries, **names, **bins)
+    entries = replace(entries, **{role: getattr(entries, role).distinct(way) for role, way in _TIDY.items()})
+    entries = _without_margins(entries, account)
     bad = task_codes(entries.task) == UNKNOWN
     cause = "the task is {}, not 'slider', 'number' or 'comparison'"
     account.flag(entries, bad, lambda at: cause.format(shown(entries.task.text(at))), entries.form.column("task"))
     for role in ("participant", "item"):
-        bad |= _flag_names(entries, role, names[role], account)
+        bad |= _flag_names(entries, role, getattr(entries, role), account)
     return entries.where(~bad)
 
 
@@ -52,13 +61,26 @@ def check_spellings(parts: list[Entries], catalogue: Catalogue | None, account: 
         flag_items(entries, list(map(cause, entries.item.texts)), account)
 
 
-def _bin_text(text: str) -> str:
-    return "" if is_missing(text) else tidy(text)
+def _without_margins(entries: Entries, account: Account) -> Entries:
+    """A spreadsheet may have rows with only a remark, which do no harm, and a row of totals, which would."""
+    # In a table with a column per bin, the header may give every row an item.
+    unplaced = entries.item.blank | entries.form.padded
+    if not unplaced.any():
+        return entries
+    remarks = unplaced & entries.participant.blank & entries.value.blank
+    totals = unplaced & entries.participant.map(lambda name: name.lower() in _TOTALS)
+    account.leave_out(entries, _once_per_row(entries, remarks), "rows with no participant and no answer")
+    account.flag(entries, _once_per_row(entries, totals), "this row sums up the others; remove it")
+    return entries.where(~remarks & ~totals)
+
+
+def _once_per_row(entries: Entries, among: Mask) -> Mask:
+    return first_of_each(pairs(entries.file.codes, entries.row)[0], among) if among.any() else among
 
 
 def _flag_names(entries: Entries, role: str, names: Column, account: Account) -> Mask:
     bad = names.map(flaw)
-    once = first_of_each(entries.row, bad) if entries.form.padded else bad
+    once = _once_per_row(entries, bad)
     account.flag(entries, once, lambda at: f"the {role} {flaw(names.text(at))}", entries.form.column(role))
     return bad
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from crowdprior.dataset import labels
 from crowdprior.dataset.account import Account, listed, refusal, shown
-from crowdprior.dataset.bins import has_bounds
+from crowdprior.dataset.bins import check_counts, has_bounds
 from crowdprior.dataset.entries import Entries
 from crowdprior.dataset.names import loose, numbered
 from crowdprior.dataset.numerals import read_numbers
@@ -26,7 +26,8 @@ class Mentions:
 
     item: Ints
     text: np.ndarray
-    number: Floats
+    amount: Floats
+    index: Floats
     # How many rows need it to be a bin, and whether sliders are among those that have it.
     weight: Ints
     slider: Mask
@@ -38,9 +39,9 @@ class Mentions:
             if reading == "label":
                 found[at] = labels.find_labels(self.text[at], bins)
             elif reading == "value":
-                found[at] = bin_of_value(self.number[at], bins)
+                found[at] = bin_of_value(self.amount[at], bins)
             else:
-                index = self.number[at] - (reading == "index1")
+                index = self.index[at] - (reading == "index1")
                 found[at] = np.where((index % 1 == 0) & (index >= 0) & (index < len(bins)), index, NOWHERE)
         return np.where(self.text == "", NOWHERE, found)
 
@@ -68,11 +69,14 @@ def locate(
     cells = Column.concat([entries.bin, entries.other_bin[compared]]).distinct()
     row = np.concatenate([np.arange(len(entries)), compared])
     mention, item, code = pairs(entries.item.codes.take(row), cells.codes)
-    text, number = cells.texts[code], bin_numbers(cells.texts, options.decimal)[code]
+    if entries.form.readings != ("value",):
+        # Room for a second spelling of every bin.
+        check_counts(0, np.bincount(item).max(initial=0) // 2)
+    text, (amounts, indices) = cells.texts[code], bin_numbers(cells.texts, options.decimal)
     own, rated = mention[: len(entries)], np.zeros(len(item), bool)
     weight = (np.bincount(mention) - np.bincount(own[spare], minlength=len(item))) * (text != "")
     rated[own[slider]] = True
-    mentions = Mentions(item, text, number, weight, rated, bins)
+    mentions = Mentions(item, text, amounts[code], indices[code], weight, rated, bins)
     reading, found = _choose(mentions, entries, row, mention, options)
     bin, other = found.take(own), np.full(len(entries), NOWHERE)
     other[compared] = found[mention[len(entries) :]]
@@ -81,14 +85,14 @@ def locate(
     return bin, other, reading if weight.any() else None
 
 
-def bin_numbers(texts: np.ndarray, decimal: str | None) -> Floats:
-    """Each text as a number. Names such as `bin1` and `bin2` count as theirs, if all share one stem."""
-    numbers = read_numbers(Column(np.arange(len(texts)), texts), decimal).value
+def bin_numbers(texts: np.ndarray, decimal: str | None) -> tuple[Floats, Floats]:
+    """Each text as an amount, and as an index, which has no unit. `bin1` and `bin2` count if all share one stem."""
+    numbers, _, units = read_numbers(Column(np.arange(len(texts)), texts), decimal)
     names = {at: numbered(texts[at]) for at in np.flatnonzero(np.isnan(numbers))}
     parts = {at: name for at, name in names.items() if name and not labels.span(texts[at])}
     if len({loose(stem) for stem, _ in parts.values()}) == 1:
         numbers[list(parts)] = [number for _, number in parts.values()]
-    return numbers
+    return numbers, np.where(units.blank, numbers, np.nan)
 
 
 def bin_of_value(values: Floats, bins: Sequence[Bin]) -> Ints:

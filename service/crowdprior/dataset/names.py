@@ -20,6 +20,16 @@ def tidy(text: str) -> str:
     return unescape(text.strip()).strip()
 
 
+def tidy_id(text: str) -> str:
+    """pandas writes the id 101 as 101.0 once its column has a gap."""
+    name = tidy(text)
+    return name[:-2] if name.endswith(".0") and name[:-2].isdecimal() else name
+
+
+def tidy_bin(text: str) -> str:
+    return "" if is_missing(text) else tidy(text)
+
+
 def loose(text: str) -> str:
     """Equal for names that a person would take to be the same."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split()).rstrip(".")

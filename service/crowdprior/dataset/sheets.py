@@ -37,11 +37,12 @@ def main() -> None:
 
 
 def _csv(sheet: CalamineSheet) -> str:
-    rows, text = sheet.to_python(False, preserve_errors=True), io.StringIO()
+    rows: list[list[Any]] = sheet.to_python(False, preserve_errors=True)
     # A name in cells that are merged downwards is stored only in the first.
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
+    text = io.StringIO()
     csv.writer(text).writerows(map(_cell, row) for row in rows)
     return text.getvalue()
 

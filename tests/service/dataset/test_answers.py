@@ -100,6 +100,15 @@ def test_names_that_look_like_numbers_or_nothing_are_kept():
     assert [item.name for item in dataset.items] == ["007", "7", "NA"]
 
 
+def test_an_id_that_pandas_wrote_with_a_point_is_the_same_participant():
+    assert read("id,item,bin1,bin2\n101,x,1,2\n101.0,y,1,2\n", None).dataset.participants == ("101",)
+
+
+def test_a_row_with_only_a_remark_is_left_out():
+    reading = read("id,item,bin1,bin2,remark\na,x,1,2,\n,,,,checked\n", None)
+    assert reading.notes == ["Left out rows with no participant and no answer: 1."]
+
+
 def test_a_slip_in_an_items_name_does_not_split_it():
     text = WIDE.replace("p1,watch", "p1,Watch")
     assert id_of(text) == id_of(WIDE)

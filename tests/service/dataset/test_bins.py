@@ -81,6 +81,11 @@ def test_our_own_columns_always_count_from_1():
     assert len(item_of(from_zero, bins_by="index0").sliders) == 1
 
 
+def test_a_number_with_a_unit_is_never_an_index():
+    item = item_of(OWN + "a,x,comparison,2 cups,1 cup,\n", "label\n0 cups\n1 cup\n2 cups\n")
+    assert item.comparisons.chosen.tolist() == [2]
+
+
 def test_bins_from_labels_are_in_numeric_order():
     item = item_of(sliders("100-1,000", "more than 1,000", "20-100", "<20"), None)
     assert [(bin.lower, bin.upper) for bin in item.bins] == [(None, 20), (20, 100), (100, 1000), (1000, None)]

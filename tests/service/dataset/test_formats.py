@@ -95,6 +95,8 @@ def test_a_spreadsheet_error_is_not_a_blank():
     [
         ("", "r.csv: the file is empty"),
         ("\ufeff \n", "r.csv: the file is empty"),
+        (",,,\n" * 3, "r.csv: no header of column names"),
+        ("item," * 2**18, "r.csv: no header of column names"),
         (OWN, "r.csv: there are no rows below the header"),
         (b"%PDF-1.7\n\xe2\xe3", "r.csv: this is a PDF"),
         (b"PK\x03\x04 broken", "r.csv: this is not a workbook"),
@@ -106,8 +108,10 @@ def test_a_spreadsheet_error_is_not_a_blank():
         (LONG.replace("80", '"80'), "row 3: a quotation mark is never closed"),
         ('[{"a": 1},\n]', "not valid JSON at line"),
         ('{"a": 1}\n{"a": 2}\n{"a": }', "not valid JSON at line 3"),
+        ('// exported\n[{"a": 1}]', "not valid JSON at line 1"),
         ('{"item": [1], "value": [1, 2]}', "the columns differ in length"),
     ],
+    ids=lambda part: str(part)[:20],
 )
 def test_a_file_that_is_no_table(content, message):
     assert message in refused(content).detail
@@ -123,6 +127,8 @@ def test_a_file_that_is_no_table(content, message):
         ("ROWS", 31, {"a.csv": LONG[: LONG.index("p3")], "b.csv": OWN + LONG[LONG.index("p3") :]}),
         ("COLUMNS", 5, LONG),
         ("CELLS", 100, SAVED["json lines"]),
+        ("CELLS", 100, OWN + "," * 100),
+        ("JSON_VALUES", 100, SAVED["json columns"]),
         ("ITEMS", 1, LONG),
         ("BINS_PER_ITEM", 3, LONG),
         ("UPLOAD_BYTES", 100, LONG),

@@ -134,6 +134,15 @@ def test_wide_items_may_differ_in_their_number_of_bins():
     assert "no bin 'bin3'" in refused(sample("wide.csv") + "p1,coin,40,60,5,\n", bins).detail
 
 
+def test_blanks_do_not_become_bins_that_an_item_never_had():
+    assert "send a bins file" in refused(sample("wide.csv") + "p1,coin,40,60,,\n", None, blank_slider="zero").detail
+
+
+def test_columns_listed_one_by_one_go_by_that_order():
+    item = item_of("id,item,dear,cheap,fair\np,x,3,1,2\n", None, slider_columns="cheap, fair, dear")
+    assert item.sliders.ratings.tolist() == [[1, 2, 3]]
+
+
 def test_wide_with_two_sets_of_columns_asks():
     text = "id,item,a1,a2,b1,b2\np,x,1,2,3,4\n"
     assert "set slider_columns" in refused(text, None).detail

@@ -10,7 +10,8 @@ from crowdprior.dataset.formats import delimited, records, workbook
 from crowdprior.dataset.options import ReadOptions
 from crowdprior.dataset.table import Table
 
-_JSON = re.compile(r"\s*(\{|\[\s*[\[{\]])")
+# With a comment or a code fence above it, it is still JSON, and is refused as such.
+_JSON = re.compile(r"\s*(?:(?://|```)[^\n]*+\s*+)?(\{|\[\s*[\[{\]])")
 _SEND = "send CSV, TSV, xlsx, JSON or JSON Lines"
 
 

@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from crowdprior import limits
 from crowdprior.dataset.account import refusal
 from crowdprior.dataset.columns import Vocabulary
 from crowdprior.dataset.names import tidy
 from crowdprior.dataset.table import Column, Table, check_size
-from crowdprior.errors import BadInput
+from crowdprior.errors import BadInput, TooLarge
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_ROWS = 50
@@ -43,6 +44,10 @@ def find_header(text: str, vocabulary: Vocabulary) -> Header:
 
 def read(name: str, text: str, vocabulary: Vocabulary) -> Table:
     header = find_header(text, vocabulary)
+    if not header.cells:
+        raise refusal(f"no header of column names is within its first {HEADER_WITHIN_ROWS} rows", name)
+    if len(text) > limits.CELLS and text.count(header.separator) > limits.CELLS:
+        raise TooLarge(f"{name} has more than {limits.CELLS:,} cells. Send only the part of the study that you fit.")
     lines = max((text.count(end) for end in "\r\n" if end in text), default=0)
     check_size(name, lines - header.row, len(header.cells))
     try:
@@ -63,7 +68,7 @@ def _candidates(head: str, separator: str, vocabulary: Vocabulary) -> Iterator[H
     # Only a huge cell stops this reader, and the header is not below one.
     with contextlib.suppress(csv.Error):
         for row, cells in enumerate(csv.reader(lines, delimiter=separator, skipinitialspace=True), 1):
-            if row > HEADER_WITHIN_ROWS:
+            if row > HEADER_WITHIN_ROWS or lines.tell() == HEAD_CHARACTERS:
                 return
             if any(cell.strip() for cell in cells):
                 yield Header(vocabulary.score(cells), cells, separator, row, offset, list(filled))

@@ -32,8 +32,8 @@ def read(name: str, text: str) -> Table:
 
 def check_json_size(name: str, text: str) -> None:
     """Parsed JSON takes many times the memory of its text, so this comes first."""
-    if text.count("{") + text.count("[") > limits.ROWS + limits.COLUMNS or text.count(",") > limits.CELLS:
-        raise TooLarge(f"{name} has more than {limits.ROWS:,} objects and lists, or {limits.CELLS:,} values.")
+    if text.count("{") + text.count("[") > limits.ROWS + limits.COLUMNS or text.count(",") > limits.JSON_VALUES:
+        raise TooLarge(f"{name} has more than {limits.ROWS:,} objects or {limits.JSON_VALUES:,} values. Send CSV.")
 
 
 def parse(name: str, text: str, first_line: int = 1) -> Any:

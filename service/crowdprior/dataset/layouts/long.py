@@ -34,8 +34,13 @@ def _readings(source: Source, own: bool) -> tuple[str, ...]:
     if not own:
         return BINS_BY
     # Under our own column names a bin's number counts from 1, whatever else would fit.
-    words = source.column("bin").map(lambda text: not is_missing(text) and numeral(text) is None)
+    words = source.column("bin").map(_is_words)
     return ("index1", "label") if words.any() else ("index1",)
+
+
+def _is_words(text: str) -> bool:
+    number = numeral(text)
+    return bool(number.unit) if number else not is_missing(text)
 
 
 def _task(source: Source) -> str:

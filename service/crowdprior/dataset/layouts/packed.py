@@ -24,7 +24,7 @@ def read(source: Source) -> Entries | None:
         return None
     all_text = "".join(source.column("value").texts)
     check_json_size(source.table.name, all_text)
-    check_size(source.table.name, all_text.count("|"))
+    check_size(source.table.name, all_text.count("|") + all_text.count(","))
     unpacked = {text: _unpack(text) for text in source.column("value").texts}
     several = source.column("value")[~source.column("item").blank].map(lambda text: len(unpacked[text]) > 1).any()
     task = source.task or ("slider" if several else source.options.task or "slider")

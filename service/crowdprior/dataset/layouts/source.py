@@ -11,14 +11,13 @@ from crowdprior.dataset.account import Account, listed, refusal, shown
 from crowdprior.dataset.bins import Catalogue
 from crowdprior.dataset.columns import RESPONSES, find_column
 from crowdprior.dataset.entries import SLIDER, UNKNOWN, Entries, Form, task_codes
-from crowdprior.dataset.names import is_missing, keyword, loose
+from crowdprior.dataset.names import is_missing, keyword
 from crowdprior.dataset.options import BINS_BY, ReadOptions
 from crowdprior.dataset.table import Column, Mask, Table, check_size
 from crowdprior.errors import BadInput
 
 # The columns in which jsPsych and magpie say what kind of trial a row is.
 _KINDS = ("trialtype", "trialname")
-_TOTALS = {"total", "totals", "sum", "mean", "average", "median"}
 
 
 @dataclass
@@ -115,8 +114,6 @@ class Source:
         """An entry per cell of these columns. Each keyword gives a role's text for every column."""
         rows, header = len(self.table), self.table.header
         check_size(self.table.name, rows * len(columns))
-        totals = self.column("participant").map(lambda name: loose(name) in _TOTALS)
-        self.account.flag(self.table, totals, "this row sums up the others; remove it")
         first = {role: Column.filled(texts[0], rows) for role, texts in per_column.items()}
         entries = self.entries(layout, BINS_BY, **first)
         which = np.tile(np.arange(len(columns)), rows)

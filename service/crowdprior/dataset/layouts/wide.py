@@ -8,9 +8,9 @@ from crowdprior.dataset import columns, labels
 from crowdprior.dataset.account import listed, shown
 from crowdprior.dataset.entries import SLIDER, Entries, task_codes
 from crowdprior.dataset.layouts.source import Source
-from crowdprior.dataset.names import families, is_missing, keyword, loose
+from crowdprior.dataset.names import families, is_missing, keyword, loose, tidy
 from crowdprior.dataset.numerals import numeral
-from crowdprior.dataset.table import Column
+from crowdprior.dataset.table import Column, first_of_each
 
 _SLIDER_STEMS = {"bin", "slider", "rating", "response", "value", "prob", "p"}
 _NOT_BINS = {"", "age", "rt", "time", "duration", "order", "total", "sum"}
@@ -23,7 +23,9 @@ def read(source: Source) -> Entries | None:
     if "task" in source.roles:
         other = task_codes(source.column("task")) != SLIDER
         source.account.flag(source.table, other, "a table with a column per bin holds sliders only")
-    names = [source.table.header[at] for at in sliders]
+    if source.catalogue is None:
+        _check_last_bin(source, sliders[-1])
+    names = _bin_names(source, sliders)
     for role in ("bin", "other_bin"):
         source.roles.pop(role, None)
     with_numbers = "value" in source.roles and _holds_numbers(source)
@@ -34,6 +36,23 @@ def read(source: Source) -> Entries | None:
         return entries
     numbers = source.entries("wide", task=Column.filled("number", len(source.table))).where(source.given("value"))
     return replace(Entries.concat([entries, numbers]), form=entries.form)
+
+
+def _bin_names(source: Source, sliders: list[int]) -> list[str]:
+    """Columns that the caller listed one by one go by that order, if their names say nothing."""
+    names = [source.table.header[at] for at in sliders]
+    one_by_one = len((source.options.slider_columns or "").split(",")) == len(names)
+    if one_by_one and not families(names) and not _labelled(source, names):
+        return [str(position + 1) for position in range(len(names))]
+    return names
+
+
+def _check_last_bin(source: Source, last: int) -> None:
+    """Reading its blanks as zeros would give an item a bin that it never had."""
+    items, blank = source.column("item").distinct(tidy), source.table.columns[last].map(is_missing)
+    unused = ~np.isin(items.codes, items.codes[~blank]) & ~items.blank & ~blank.all()
+    cause = "this item's last bin is blank throughout, so it may have fewer bins than others; send a bins file"
+    source.account.flag(source.table, first_of_each(items.codes, unused), cause, source.table.header[last])
 
 
 def _holds_numbers(source: Source) -> bool:
