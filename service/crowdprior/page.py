@@ -63,9 +63,8 @@ def start_again(fit_id: str) -> Any:
     fit, ticked = store().fits.get(fit_id), request.form.getlist("exclude")
     if not ticked:
         raise BadInput("Go back and tick at least one participant to leave out.")
-    settings = {name: value for name, value in fit["settings"].items() if value is not None}
-    same = {name: fit[name] for name in ("dataset", "model", "seed")}
-    return _started(request_for_dataset(same | {"settings": settings, "exclude": fit["exclude"] + ticked}))
+    same = {name: fit[name] for name in ("dataset", "model", "seed", "settings")}
+    return _started(request_for_dataset(same | {"exclude": fit["exclude"] + ticked}))
 
 
 @blueprint.get("/fits/<fit_id>")

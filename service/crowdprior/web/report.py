@@ -1,10 +1,9 @@
 """A fit as one HTML file that needs nothing else."""
 
 import base64
+import json
 from collections.abc import Callable
 from typing import Any
-
-import orjson
 
 from crowdprior.web.catalogue import FIGURES
 from crowdprior.web.templating import render
@@ -42,7 +41,7 @@ def report(source: dict[str, Any], svg: Callable[[str, int], bytes]) -> str:
         figures={name: _figure(name, priors, svg) for name in FIGURES},
         p_values=slider_p_values(checks),
         meanings={name: _meaning(name) for name in fit["parameters"]},
-        request=orjson.dumps(request, option=orjson.OPT_INDENT_2).decode(),
+        request=json.dumps(request),
         rows_shown=ROWS_SHOWN,
     )
 

@@ -76,7 +76,13 @@ def _misfit(checks: dict[str, Any]) -> Finding:
         return Finding("Fit to the answers", False, "Some answers fit badly.", details)
     checked = sum(task["checked"] for task in checks["tasks"].values())
     counts = f"{len(checks['surprising']):,} of {checked:,} observed shares lie outside their predicted range"
-    return Finding("Fit to the answers", True, f"Nothing fits badly: {counts}, which chance can explain.")
+    predictions = [each for item in checks["items"].values() for each in item["tasks"].values()]
+    summary = f"Nothing fits badly: {counts}, no more than chance gives."
+    if all(each["predicted_for"] == "new_participants" for each in predictions):
+        summary += (
+            " That is an easy test, since the prior is made from these very answers and no second task checks it."
+        )
+    return Finding("Fit to the answers", True, summary)
 
 
 def _miss(surprise: dict[str, Any]) -> str:
@@ -95,8 +101,8 @@ def _participants(checks: dict[str, Any]) -> Finding:
     everyone = checks["participants"]
     flagged = [each for each in everyone if each["flagged"]]
     camps = [
-        f"Many keep apart from the rest across their answers: they spread {checks['spread']:.1f} times as widely as "
-        "the model's participants. There may be camps, or much careless answering, and neither is flagged."
+        f"People differ consistently from item to item, {checks['spread']:.1f} times as widely as the model's do. That "
+        "may be habit, camps of opinion or much careless answering; a group that large is not flagged."
     ] * (checks["spread"] > WIDE_SPREAD)
     if not flagged:
         return Finding(
@@ -107,7 +113,7 @@ def _participants(checks: dict[str, Any]) -> Finding:
         "Participants",
         False,
         f"{len(flagged):,} of {len(everyone):,} answered unlike the crowd: {_numbered(flagged)}. Chance would "
-        f"flag {by_chance:.1f} on average. They are still in the fit: look at their answers before excluding anyone.",
+        f"flag {by_chance:.1f} on average. They are still in the fit. Unusual is not wrong, so look before excluding.",
         camps,
     )
 

@@ -1,20 +1,19 @@
 """Each figure's panel for one item, from the stored summaries."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from crowdprior.web.catalogue import FIGURES
-from crowdprior.web.plots.lettering import LONGEST_LABEL, shortened
-from crowdprior.web.plots.marks import BLACK, BLUE, GREY, ORANGE, VERMILION, Bars, Curve, Dots, Mark
+from crowdprior.web.plots.marks import BLACK, BLUE, GREY, ORANGE, VERMILION, Bars, Curve, Dots, Mark, Ranges
 from crowdprior.web.plots.sheet import Panel, Series, draw
 
 Q = Curve("Q, with 95% HDI", BLUE)
 PREDICTED = Curve("predicted, with 95% HDI", BLUE)
-PREDICTED_PAIRS = Dots("predicted, with 95% HDI", BLUE, marker="s", size=4, whisker=1.4)
+PREDICTED_PAIRS = Ranges("predicted, with 95% HDI", BLUE)
 OBSERVED = Dots("observed", BLACK)
 SURPRISING = Dots("outside the HDI", VERMILION, size=6.5, hollow=True)
 ANSWERS = {"slider": Dots("mean slider", BLACK), "number": Bars("share of numbers", ORANGE)}
@@ -46,17 +45,15 @@ class ItemView:
     def panel(self, series: list[Series], of_pairs: bool = False) -> Panel:
         labels = [bin["label"] for bin in self.prior["bins"]]
         if not of_pairs:
-            return Panel(self.name, labels, series)
-        short = [shortened(label, LONGEST_LABEL // 2 - 2) for label in labels]
-        pairs = [f"{short[high - 1]} vs {short[low - 1]}" for low, high in self.tasks["comparison"]["bins"]]
+            return Panel(self.name, [[label] for label in labels], series)
+        pairs = [[labels[high - 1], f"vs {labels[low - 1]}"] for low, high in self.tasks["comparison"]["bins"]]
         return Panel(self.name, pairs, series, top=1)
 
 
 def _priors(item: ItemView) -> Panel:
     shown = [Series(mark, item.tasks[task]["observed"]["mean"]) for task, mark in ANSWERS.items() if task in item.tasks]
     panel = item.panel([item.q(), *shown[:1]] if "slider" in item.tasks else [*shown, item.q()])
-    is_guesses = item.prior["describes"] == "best_guesses"
-    return Panel(f"{panel.title} (best guesses)", panel.labels, panel.series) if is_guesses else panel
+    return replace(panel, title=f"{item.name} (best guesses)") if item.prior["describes"] == "best_guesses" else panel
 
 
 def _answers(item: ItemView) -> Panel:

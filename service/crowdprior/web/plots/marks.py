@@ -1,5 +1,6 @@
 """The ways in which a series is drawn. Colours are Okabe and Ito's, and no two series differ by colour alone."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -32,19 +33,25 @@ class Placed:
             return []
         return list(np.stack([_points(self.x, self.lower), _points(self.x, self.upper)], axis=1))
 
+    def boxes(self, bottom: Any, top: Any) -> Sequence[Floats]:
+        half = min(0.4 * self.spacing, 9)
+        corners = [(self.x - half, bottom), (self.x - half, top), (self.x + half, top), (self.x + half, bottom)]
+        return list(np.stack([_points(*corner) for corner in corners], axis=1))
+
 
 @dataclass(frozen=True)
-class Mark:
+class Mark(ABC):
     """One artist draws the series of every panel, which is what makes ninety panels quick."""
 
     label: str
     colour: str
 
-    def artists(self, series: list[Placed]) -> list[Artist]:
-        raise NotImplementedError
+    @abstractmethod
+    def artists(self, series: list[Placed]) -> list[Artist]: ...
 
+    @abstractmethod
     def key(self) -> Any:
-        raise NotImplementedError
+        """What stands for it in the legend."""
 
 
 @dataclass(frozen=True)
@@ -75,10 +82,8 @@ class Curve(Mark):
 class Dots(Mark):
     """Markers, with their interval as a whisker."""
 
-    marker: str = "o"
     size: float = 2.6
     hollow: bool = False
-    whisker: float = 0.8
 
     def artists(self, series: list[Placed]) -> list[Artist]:
         whiskers = [whisker for each in series for whisker in each.whiskers()]
@@ -86,11 +91,11 @@ class Dots(Mark):
         dots.set_data(*np.vstack([_points(each.x, each.y) for each in series]).T)
         # Among many bins, full-sized markers would run together.
         dots.set_markersize(self.size * np.clip(min(each.spacing for each in series) / 4.5, 0.6, 1))
-        return [LineCollection(whiskers, colors=self.colour, linewidths=self.whisker, zorder=2), dots]
+        return [LineCollection(whiskers, colors=self.colour, linewidths=0.8), dots]
 
     def key(self) -> Any:
         fill, edge = ("none", 0.9) if self.hollow else (self.colour, 0)
-        return Line2D([], [], color=self.colour, ls="", marker=self.marker, ms=self.size, mfc=fill, mew=edge)
+        return Line2D([], [], color=self.colour, ls="", marker="o", ms=self.size, mfc=fill, mew=edge)
 
 
 @dataclass(frozen=True)
@@ -98,13 +103,7 @@ class Bars(Mark):
     """Bars from zero, with their interval as a whisker."""
 
     def artists(self, series: list[Placed]) -> list[Artist]:
-        bars = [
-            [(x - half, each.floor), (x - half, y), (x + half, y), (x + half, each.floor)]
-            for each in series
-            for half in [min(0.4 * each.spacing, 12)]
-            for x, y in zip(each.x, each.y, strict=True)
-            if y > each.floor
-        ]
+        bars = [box for each in series for box in each.boxes(np.full_like(each.y, each.floor), each.y)]
         whiskers = [whisker for each in series for whisker in each.whiskers()]
         return [
             PolyCollection(bars, facecolors=self.colour, alpha=2 * PALE, linewidths=0),
@@ -113,6 +112,22 @@ class Bars(Mark):
 
     def key(self) -> Any:
         return Patch(facecolor=self.colour, alpha=2 * PALE)
+
+
+@dataclass(frozen=True)
+class Ranges(Mark):
+    """A level line in a box that spans its interval, for values that no curve should join."""
+
+    def artists(self, series: list[Placed]) -> list[Artist]:
+        boxes = [box for each in series for box in each.boxes(each.lower, each.upper)]
+        levels = [box[1:3] for each in series for box in each.boxes(each.y, each.y)]
+        return [
+            PolyCollection(boxes, facecolors=self.colour, alpha=PALE, linewidths=0),
+            LineCollection(levels, colors=self.colour, linewidths=1.1),
+        ]
+
+    def key(self) -> Any:
+        return Patch(facecolor=self.colour, alpha=PALE), Line2D([], [], color=self.colour, linewidth=1.1)
 
 
 def _points(x: Floats, y: Floats) -> Floats:

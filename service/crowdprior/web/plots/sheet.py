@@ -49,7 +49,8 @@ class Series:
 @dataclass(frozen=True)
 class Panel:
     title: str
-    labels: Sequence[str]
+    # Each is a line or two.
+    labels: Sequence[Sequence[str]]
     series: Sequence[Series]
     # The top of the scale, where it does not follow the values.
     top: float | None = None
@@ -93,16 +94,16 @@ class Sheet:
 
     def _left_margin(self, panels: Sequence[Panel], columns: int) -> float:
         room = (WIDTH - AXIS_TITLE - MARGIN) / columns - GUTTER
-        overhang = max(Ticks.fit(each.labels, room).overhang(room, len(each.labels)) for each in panels[::columns])
+        overhang = max(Ticks.fit(each.labels, room).overhang for each in panels[::columns])
         return AXIS_TITLE + max(overhang - GUTTER, 0)
 
     def _add_row(self, panels: Sequence[Panel], left: float) -> None:
         titles = [title_lines(panel.title, self.room) for panel in panels]
         ticks = [Ticks.fit(panel.labels, self.room) for panel in panels]
-        floor = self.bottom - 1.2 * TITLE_SIZE * max(map(len, titles)) - 3 - self.height
+        floor = self.bottom - 1.2 * TITLE_SIZE * max(map(len, titles)) - 4 - self.height
         for column, panel in enumerate(panels):
             edge = left + GUTTER + column * (self.room + GUTTER)
-            self._write(edge, floor + self.height + 3, "\n".join(titles[column]), TITLE_SIZE, va="bottom")
+            self._write(edge, floor + self.height + 4, "\n".join(titles[column]), TITLE_SIZE, va="bottom")
             self._add_panel(panel, ticks[column], edge, floor)
         self.bottom = floor - max(each.height for each in ticks) - ROW_GAP
 
@@ -117,9 +118,9 @@ class Sheet:
             (grid if value else axis).append([(edge, up(value)), (edge + self.room, up(value))])
             self._write(edge - 2.5, up(value) - 0.36 * TICK_SIZE, f"{value:g}", TICK_SIZE, ha="right")
         slant = {"rotation": SLANT, "rotation_mode": "anchor", "ha": "right"} if ticks.slanted else {"ha": "center"}
-        for at, label in ticks.labels.items():
-            axis.append([(x[at], floor), (x[at], floor - 2)])
-            self._write(x[at] + 2.5 * ticks.slanted, floor - (6.5 if ticks.slanted else 9), label, TICK_SIZE, **slant)
+        axis += [[(x[at], floor), (x[at], floor - 2)] for at in ticks.labels]
+        for across, down, line in ticks.lines():
+            self._write(edge + across, floor + down, line, TICK_SIZE, **slant)
         for each in panel.series:
             placed = Placed(x, up(each.y), up(each.lower), up(each.upper), floor, spacing)
             self.series.setdefault(each.mark, []).append(placed)
