@@ -4,8 +4,8 @@ from typing import Any
 
 from crowdprior.dataset.study import Dataset
 from crowdprior.errors import BadInput, Fault
+from crowdprior.model_hash import model_hash
 from crowdprior.models import MODELS
-from crowdprior_stan.sources import source_hash
 
 
 def fit_request(dataset: Dataset, choices: dict[str, Any]) -> dict[str, Any]:
@@ -21,7 +21,7 @@ def fit_request(dataset: Dataset, choices: dict[str, Any]) -> dict[str, Any]:
     return {
         "model": choices["model"],
         # A corrected model must not be answered with the old one's fit.
-        "model_hash": source_hash(choices["model"]),
+        "model_hash": model_hash(choices["model"]),
         "settings": choices["settings"],
         "seed": choices["seed"],
         "exclude": exclude,

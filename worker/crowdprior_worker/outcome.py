@@ -6,14 +6,17 @@ from importlib.metadata import version
 from typing import Any
 
 from crowdprior.dataset.study import Item
+from crowdprior.model_hash import model_hash
 from crowdprior.priors.summaries import bootstrap_mean, distribution, estimate, pooled
 from crowdprior.store.results import pack_draws, result_fields, unpack_draws
-from crowdprior_stan.sources import source_hash
 from crowdprior_worker.chains import CHAINS
 from crowdprior_worker.fitting import Fitted
+from crowdprior_worker.models import MODELS
 
 # Chains grow longer than this only where neighbouring draws say much the same.
 STORED_PER_CHAIN = 2000
+# Taken at start-up, like the code itself.
+MODEL_HASHES = {name: model_hash(name) for name in MODELS}
 VERSIONS = {"python": platform.python_version()} | {
     name: version(name) for name in ("crowdprior", "cmdstanpy", "numpy", "scipy")
 }
@@ -51,6 +54,6 @@ def outcome(request: dict[str, Any], fitted: Fitted, notes: list[str]) -> dict[s
     return {
         "parameters": estimated | fixed,
         "diagnostics": asdict(fitted.diagnostics),
-        "provenance": {"model_hash": source_hash(request["model"]), "versions": versions},
+        "provenance": {"model_hash": MODEL_HASHES[request["model"]], "versions": versions},
         "notes": notes + posterior.notes,
     }

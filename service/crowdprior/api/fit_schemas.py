@@ -59,7 +59,7 @@ class TimingSchema(Schema):
 
 
 class ProvenanceSchema(Schema):
-    model_hash = fields.String(metadata=described("SHA-256 of the Stan program that the worker ran."))
+    model_hash = fields.String(metadata=described("SHA-256 of the model's source that the worker ran."))
     versions = fields.Dict(fields.String(), fields.String())
 
 
@@ -67,7 +67,7 @@ class FitSchema(Schema):
     id = fields.String(required=True)
     dataset = fields.String(required=True)
     model = fields.String(required=True)
-    model_hash = fields.String(required=True, metadata=described("SHA-256 of the Stan program."))
+    model_hash = fields.String(required=True, metadata=described("SHA-256 of the model's Stan and Python source."))
     settings = fields.Dict(required=True)
     seed = fields.Integer(required=True)
     exclude: Any = fields.List(fields.String(), required=True)
