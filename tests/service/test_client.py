@@ -97,13 +97,15 @@ def test_a_prior_stays_with_its_version(client, service, example_fit):
     assert [client.prior("staying", item).item for item in BINS] == list(BINS)
 
 
-def test_errors_carry_the_services_explanation(client):
+def test_errors_carry_the_services_explanation(client, example_fit):
     broken = RESPONSES.copy()
     broken.loc[3, "value"] = -4
     with pytest.raises(Refused, match="negative") as refused:
         client.fit(broken, BINS_TABLE)
     assert (refused.value.status, refused.value.errors[0]["row"]) == (422, 5)
     assert pickle.loads(pickle.dumps(refused.value)).errors == refused.value.errors
+    with pytest.raises(Refused, match="too large"):
+        client.prior(example_fit.rpartition("/")[2], "watch").rebin(np.linspace(0, 1000 / 3, 500))
     with pytest.raises(FitFailed, match="did not converge"):
         client.fit(RESPONSES, BINS_TABLE, settings={"draws": 20, "max_draws": 20}, progress=False)
 
@@ -126,6 +128,12 @@ def test_a_wait_outlasts_a_busy_and_a_restarting_service(monkeypatch):
         assert Client().wait("f", progress=False) == {"state": "succeeded"}
     assert seen[1][0] - seen[0][0] >= 1
     assert [headers["Authorization"] for _, headers in seen] == ["Bearer sesame"] * 4
+
+
+def test_the_report_is_waited_for_however_long_the_checks_take():
+    fits = [(200, {}, b'{"checks": "%s"}' % state) for state in (b"pending", b"pending", b"ready")]
+    with scripted(*fits, (200, {}, b"<html>")) as (url, _):
+        assert Client(url).report("f") == b"<html>"
 
 
 def test_patience_and_timeouts_end():

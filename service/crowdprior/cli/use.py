@@ -61,7 +61,7 @@ def get(source: str, item: str | None, mass: float | None, url: str | None, as_j
 @click.argument("source")
 @click.argument("file")
 @click.option("--item", multiple=True, help="Only this item. May be repeated.")
-@click.option("--draws", "n", type=int, help="How many, in a file that holds draws.")
+@click.option("-n", "--draws", "n", type=int, help="How many, in a file that holds draws.")
 @click.option("--edges", help="Other bins than the study's, such as 0,100,250,inf.")
 @click.option("--lowest", type=float, help="How far an open lowest bin reaches.")
 @click.option("--highest", type=float, help="How far an open highest bin reaches.")

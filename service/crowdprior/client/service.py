@@ -17,6 +17,7 @@ from crowdprior.client.priors import Answer, Prior, Priors, apply_bayes
 from crowdprior.client.uploads import Table, Tables, study_files
 
 PROGRESS_SECONDS = 1
+CHECKS_PAUSE_SECONDS = 0.2
 BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
 
 
@@ -116,10 +117,12 @@ class Client:
         return self._connection.json("GET", path("datasets", dataset_id))
 
     def checks(self, fit_id: str) -> Answer:
+        self._await_checks(fit_id)
         return self._connection.json("GET", path("fits", fit_id, "checks"))
 
     def report(self, fit_id: str) -> bytes:
         """One self-contained HTML file."""
+        self._await_checks(fit_id)
         return self._connection.send("GET", path("fits", fit_id, "report")).content
 
     def delete(self, fit_id: str, force: bool = False) -> None:
@@ -134,6 +137,11 @@ class Client:
         reply = self._connection.send("GET", path("priors", source, *item), params={"mass": mass})
         pinned = reply.headers.get("Content-Location", "").partition("/v1/priors/")[2]
         return unquote(pinned.partition("?")[0].partition("/")[0]) or source, parsed(reply)
+
+    def _await_checks(self, fit_id: str) -> None:
+        """On a large study they take longer than the service will hold one call."""
+        while self.get_fit(fit_id)["checks"] == "pending":
+            time.sleep(CHECKS_PAUSE_SECONDS)
 
     def _poll(self, fit_id: str, deadline: float) -> Answer:
         wait = {"wait": min(max(deadline - time.monotonic(), 0), PROGRESS_SECONDS)}

@@ -71,6 +71,13 @@ def test_webppl_gets_each_prior_as_a_categorical(priors, save, tmp_path):
         assert_allclose([share for _, share in bins], prior["probabilities"])
 
 
+def test_webppl_compiles_thousands_of_bins(priors, save, tmp_path):
+    program = save("priors.wppl", item=["NA"] * 10, edges=",".join(map(str, range(501))))
+    program.write_text(program.read_text() + "expectation(crowdPrior('NA'), function(bin) { return bin.lower; });")
+    expected = np.arange(6) @ priors["NA"]["probabilities"]
+    assert float(run(["webppl", program.name], tmp_path, tools())) == pytest.approx(expected)
+
+
 def test_stan_takes_the_means_and_every_draw_as_simplexes(priors, save, tmp_path):
     data = save("stan.json", n=4000, item=["open/both", *BINS])
     program = stan_program(blocks("recipes.md", "Stan")[0][1])

@@ -2,16 +2,16 @@
 
 import json
 from collections.abc import Iterable
+from typing import Any
 
 from crowdprior.dataset.study import Floats
 from crowdprior.priors.scale import Prior
 
-# A list, not an object, so that no item's name can mean something to JavaScript.
+# A list, not an object, so that no item's name can mean something to JavaScript. And in a string, because a literal
+# with a thousand bins overflows the stack of WebPPL's compiler.
 PROGRAM = """\
 // Priors from crowdprior's fit %s. crowdPrior(item) is a Categorical over {bin, label, lower, upper}.
-var crowdPriors = [
-%s
-];
+var crowdPriors = JSON.parse(%s);
 var crowdPrior = cache(function(item) {
   var found = _.find(crowdPriors, {item: item});
   return found ? Categorical({ps: found.ps, vs: found.vs}) : error('There is no prior for ' + item);
@@ -21,12 +21,11 @@ var crowdPrior = cache(function(item) {
 
 def program(served: Iterable[tuple[Prior, Floats]], count: int) -> bytes:
     priors = [prior for prior, _ in served]
-    return (PROGRAM % (priors[0]["fit"], ",\n".join(map(_literal, priors)))).encode()
-
-
-def _literal(prior: Prior) -> str:
-    bins = [{"bin": number} | bin for number, bin in enumerate(prior["bins"], 1)]
     # ASCII only: JSON allows line separators in a string, and WebPPL's JavaScript does not.
-    return json.dumps(
-        {"item": prior["item"], "describes": prior["describes"], "ps": prior["probabilities"], "vs": bins}
-    )
+    literal = json.dumps(json.dumps([_entry(prior) for prior in priors]))
+    return (PROGRAM % (priors[0]["fit"], literal)).encode()
+
+
+def _entry(prior: Prior) -> dict[str, Any]:
+    bins = [{"bin": number} | bin for number, bin in enumerate(prior["bins"], 1)]
+    return {"item": prior["item"], "describes": prior["describes"], "ps": prior["probabilities"], "vs": bins}
