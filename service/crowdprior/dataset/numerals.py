@@ -69,11 +69,13 @@ def read_numbers(column: Column, decimal: str | None, *, typed: bool = False, se
     numerals = [numeral(text) for text in texts]
     marks = {"point" if math.isnan(n.comma) else "comma" for n in numerals if n and math.isnan(n.point + n.comma)}
     decimal = decimal or (next(iter(marks)) if marks == {"point"} or (marks == {"comma"} and not typed) else None)
+    # 1.234 is what any program writes, but beside 800 it may well be someone's way to write thousands.
+    doubt = semicolons or bool(marks) or (typed and any(n and n.point == n.comma >= 100 for n in numerals))
     values, flaws = np.full(len(texts), np.nan), np.full(len(texts), "", object)
     for at, (text, number) in enumerate(zip(texts, numerals, strict=True)):
         if number is None:
             flaws[at] = _not_a_number(text)
-        elif not decimal and _ambiguous(text, number, typed, doubt=semicolons or bool(marks)):
+        elif not decimal and _ambiguous(text, number, typed, doubt):
             flaws[at] = f"may mean {number.point:g} or {number.comma:g}; set decimal to 'point' or 'comma'"
         elif abs(value := number.under(decimal or "point")) > LARGEST:
             flaws[at] = "is too large"
@@ -93,7 +95,7 @@ def _plain(texts: np.ndarray, typed: bool) -> Floats | None:
         filled, joined = texts != "", "\n".join(texts)
         values = np.full(len(texts), np.nan)
         values[filled] = texts[filled].astype(float)
-        doubtful = "_" in joined or (typed and re.search(r"\.[0-9]{2}0\b", joined))
+        doubtful = "_" in joined or (typed and re.search(r"\.[0-9]{3}\b", joined))
         if not doubtful and (abs(values[filled]) <= LARGEST).all():
             return values
     return None
@@ -102,7 +104,7 @@ def _plain(texts: np.ndarray, typed: bool) -> Floats | None:
 def _ambiguous(text: str, number: Numeral, typed: bool, doubt: bool) -> bool:
     if math.isnan(number.point + number.comma) or number.point == number.comma:
         return False
-    # 1.234 is what any program writes, but a person who types 1.200 may well mean twelve hundred.
+    # A program would have written 1.200 as 1.2.
     return "," in text or doubt or (typed and number.comma % 10 == 0)
 
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -11,6 +12,8 @@ from crowdprior.dataset.study import Dataset, Item
 
 RESPONSE_COLUMNS = ("participant", "item", "task", "bin", "other_bin", "value", "trial")
 BIN_COLUMNS = ("item", "bin", "label", "lower", "upper")
+# A number such as 1.234 gets a fourth decimal, so that nobody reads its point as a thousands mark.
+_LIKE_THOUSANDS = re.compile(r"^-?[1-9][0-9]{0,2}\.[0-9]{3}$")
 
 
 def responses_csv(dataset: Dataset) -> bytes:
@@ -38,7 +41,7 @@ def _answers(item: Item, names: list[str]) -> Iterator[tuple[object, ...]]:
         for bin, rating in enumerate(ratings, 1):
             yield names[who], name, "slider", bin, "", _number(rating), trials[who]
     for who, bin, value in zip(numbers.participant, numbers.bin, numbers.value, strict=True):
-        yield names[who], name, "number", bin + 1, "", _number(value), ""
+        yield names[who], name, "number", bin + 1, "", _LIKE_THOUSANDS.sub(r"\g<0>0", _number(value)), ""
     for who, chosen, other in zip(comparisons.participant, comparisons.chosen, comparisons.other, strict=True):
         yield names[who], name, "comparison", chosen + 1, other + 1, "", ""
 

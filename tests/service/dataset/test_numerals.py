@@ -49,7 +49,7 @@ def test_what_is_not_one_number_is_refused_by_name(typed):
     assert f"row 3, column 'answer': {typed!r} is " in refused(numbers("1", typed), OPEN).detail
 
 
-@pytest.mark.parametrize("typed", [("1,200",), ("1.200",), ("1,200", "12,5"), ("1.234", "12,5")])
+@pytest.mark.parametrize("typed", [("1,200",), ("1.200",), ("1,200", "12,5"), ("1.234", "12,5"), ("1.234", "800")])
 def test_an_ambiguous_number_is_refused_by_name(typed):
     assert f"row 2, column 'answer': {typed[0]!r} may mean" in refused(numbers(*typed), OPEN).detail
 

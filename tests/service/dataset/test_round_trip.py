@@ -27,6 +27,11 @@ def test_stored_answers_come_back():
     assert (watch.comparisons.chosen.tolist(), watch.comparisons.other.tolist()) == ([2], [0])
 
 
+def test_a_number_that_looks_like_thousands_comes_back():
+    dataset = read(OWN + "a,watch,number,,,1.234\nb,watch,number,,,800\n", decimal="point").dataset
+    assert id_of(responses_csv(dataset)) == dataset_id(dataset)
+
+
 def test_names_stay_text_in_a_spreadsheet():
     bins = "item,bin,label,lower,upper\n=1+1,1,-1 to 0,-1,0\n=1+1,2,@A1,0,\n"
     dataset = read(OWN + "+SUM(A1),=1+1,number,,,-0.5\n''-x,=1+1,number,,,3\n", bins).dataset
