@@ -106,6 +106,8 @@ def show(predictions: pd.DataFrame, human: Path | None) -> None:
 @exit_codes()
 def main(study: Path | None, out: Path | None, url: str | None) -> None:
     check_free([out] if out else [], overwrite=False)
+    responses: Path | pd.DataFrame
+    bins: Path | pd.DataFrame
     if study:
         responses, bins, affect = study / "responses.csv", study / "bins.csv", pd.read_csv(study / "affect_priors.csv")
     else:
