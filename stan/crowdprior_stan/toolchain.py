@@ -80,3 +80,5 @@ def with_compiler(command: list[str]) -> list[str]:
 if __name__ == "__main__":
     sys.tracebacklimit = 0
     asyncio.run(_solve_and_install(sys.argv[2:], sys.argv[1]))
+    # rattler's threads can crash an interpreter that is shutting down.
+    os._exit(0)

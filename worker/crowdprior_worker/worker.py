@@ -130,7 +130,7 @@ class FitWorker(Worker):
     def run_maintenance_tasks(self) -> None:
         """Of RQ's registries, only the one of workers is in use."""
         clean_worker_registry(self.store.tickets.queue)
-        self.last_cleaned_at = now()
+        self.last_cleaned_at = now()  # type: ignore[assignment]
 
     def subscribe(self) -> None:
         """No commands come through RQ's channel, and its thread would be running when we fork."""

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 import click
 
 from crowdprior.client import Client, Unreachable
-from crowdprior.server.supervisor import _end_with_parent
+from crowdprior.server.supervisor import end_with_parent
 
 ANNOUNCEMENT = re.compile(r"crowdprior is at (\S+)")
 
@@ -48,7 +48,7 @@ def _started(folder: str, token: str, workers: int) -> subprocess.Popen[str]:
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
-        preexec_fn=_end_with_parent,
+        preexec_fn=end_with_parent,
     )
 
 

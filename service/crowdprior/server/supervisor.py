@@ -19,7 +19,7 @@ RESTART_GAP_SECONDS = 1
 STOP_SECONDS = 10
 
 
-def _end_with_parent() -> None:
+def end_with_parent() -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
 
@@ -40,7 +40,7 @@ class Part:
             stdin=subprocess.DEVNULL,
             pass_fds=self.files,
             process_group=0,
-            preexec_fn=_end_with_parent,
+            preexec_fn=end_with_parent,
         )
 
     def kill(self) -> None:
