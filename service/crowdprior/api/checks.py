@@ -66,7 +66,9 @@ class ItemChecksSchema(Schema):
 class TaskChecksSchema(Schema):
     checked = fields.Integer(required=True, metadata=described("Shares, over all items."))
     surprising = fields.Integer(required=True, metadata=described("How many lie outside their 95% HDI."))
-    by_chance = fields.Float(required=True, metadata=described("How many would if the model were right, at most."))
+    by_chance = fields.Float(
+        required=True, metadata=described("5% of them, which is what chance gives at most on average.")
+    )
     too_many = fields.Boolean(required=True)
     rmse = fields.Float(required=True, metadata=described("Between the observed and the predicted shares."))
 

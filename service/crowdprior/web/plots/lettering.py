@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from unicodedata import east_asian_width
 
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
@@ -20,6 +21,9 @@ TITLE_LINES = 3
 
 @cache
 def _advance(letter: str) -> float:
+    # The viewer's fonts supply these, a full square each.
+    if east_asian_width(letter) in "WF":
+        return 1
     return text_to_path.get_text_width_height_descent(letter, FontProperties(size=1), ismath=False)[0]
 
 

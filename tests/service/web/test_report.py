@@ -1,0 +1,129 @@
+"""The report and its figures."""
+
+import io
+import re
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import numpy as np
+import psutil
+import pytest
+import requests
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from crowdprior.dataset.example import example_study, random_truth, simulate
+from crowdprior.web.catalogue import FIGURES
+from crowdprior.web.plots.lettering import LINE, TICK_SIZE, TITLE_LINES, Ticks, title_lines, width
+from crowdprior.web.plots.marks import BLUE, Curve
+from crowdprior.web.plots.sheet import Panel, Series, draw
+from tests.planted import backwards
+from tests.running import Service, eventually, small_study
+
+
+def words_in(svg):
+    return [text.text for text in ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")]
+
+
+def drawers(service):
+    found = []
+    for process in psutil.Process(service.process.pid).children(recursive=True):
+        with suppress(psutil.Error):
+            found += [process] * ("crowdprior.web.plots" in process.cmdline())
+    return found
+
+
+def test_the_report_stands_alone_and_has_every_figure(service, example_fit):
+    reply = service.get(f"{example_fit}/report")
+    assert reply.headers["Content-Type"] == "text/html; charset=utf-8"
+    assert reply.headers["Content-Security-Policy"].startswith("default-src 'none'")
+    assert re.findall(r'data-figure="(.*?)"', reply.text) == list(FIGURES)
+    assert all(source.startswith("data:") for source in re.findall(r'src="(.*?)"', reply.text))
+    assert "<script" not in reply.text
+    assert reply.text.index("The fit converged") < reply.text.index("<figure")
+
+
+def test_the_request_in_the_report_repeats_the_fit(service, example_fit):
+    request = re.search(r"<pre>(.*)</pre>", service.get(f"{example_fit}/report").text)[1].replace("&#34;", '"')
+    assert service.post("/v1/fits", data=request).headers["Location"] == example_fit
+
+
+def test_participants_appear_by_number_only(service):
+    study = backwards(example_study(), 7)
+    study = replace(study, participants=tuple(f"worker-{name}" for name in study.participants))
+    path = service.fit(study, exclude=["worker-p03"])
+    report = service.get(f"{path}/report").text
+    assert "answered unlike the crowd: participant 7." in report
+    assert "Excluded: participant 3." in report
+    beliefs = service.get(f"{path}/figures/beliefs.svg").text
+    assert "a flagged participant" in words_in(beliefs)
+    assert "worker-" not in report + beliefs
+
+
+def test_a_figure_comes_as_svg_or_png(service, example_fit):
+    assert {"watch", "$0 to $50", "$550 or more"} <= set(
+        words_in(service.get(f"{example_fit}/figures/priors.svg").text)
+    )
+    picture = Image.open(io.BytesIO(service.get(f"{example_fit}/figures/priors.png").content))
+    assert picture.width == 7 * 300
+    assert (0, 0x72, 0xB2, 255) in {colour for _, colour in picture.getcolors(2**20)}
+
+
+def test_many_items_are_spread_over_pages(service):
+    rng = np.random.default_rng(0)
+    study = simulate(random_truth(20, 6, rng), 8, rng, tasks=["slider"])
+    path = f"{service.fit(study)}/figures"
+    words = [word for page in (1, 2) for word in words_in(service.get(f"{path}/priors.svg", page=page).text)]
+    assert [word for word in words if word.startswith("item")] == [item.name for item in study.items]
+    assert "ends with page 2" in service.get(f"{path}/priors.svg", page=3).json()["detail"]
+    assert "no comparison task" in service.get(f"{path}/choices.svg").json()["detail"]
+
+
+def test_drawing_is_apart_one_at_a_time_kept_and_stopped_with_the_service(tmp_path):
+    with Service(tmp_path) as service, ThreadPoolExecutor(4) as pool:
+        path = service.fit(small_study())
+        asked = [pool.submit(service.get, f"{path}/figures/{name}.svg") for name in ("priors", "beliefs") * 2]
+        seen = set()
+
+        def all_answered():
+            running = drawers(service)
+            assert len(running) <= 1
+            seen.update(running)
+            return all(each.done() for each in asked)
+
+        eventually(all_answered, 200)
+        assert [each.result().status_code for each in asked] == [200] * 4
+        assert len(seen) == 2
+        assert not any("matplotlib" in part.path for api in service.parts("api") for part in api.memory_maps())
+
+        cut_short = pool.submit(service.get, f"{path}/report")
+        (drawer,) = eventually(lambda: drawers(service))
+        eventually(lambda: drawer.nice() >= min(psutil.Process().nice() + 10, 19))
+        drawer.suspend()
+        service.stop()
+        assert isinstance(cut_short.exception(), requests.ConnectionError)
+        eventually(lambda: not drawer.is_running() or drawer.status() == psutil.STATUS_ZOMBIE, 10)
+
+
+@pytest.mark.parametrize("name", ["<script>", "$a_b$", r"$\frac$", "a & b", "価格", "100%"])
+def test_names_are_drawn_as_text(name):
+    panel = Panel(name, [[name], ["bell\x07"]], [Series(Curve("Q", BLUE), [0.4, 0.6])])
+    assert words_in(draw([panel], 1, "probability", "svg")).count(name) == 2
+    assert draw([panel], 1, "probability", "png").startswith(b"\x89PNG")
+
+
+@given(st.integers(1, 500), st.integers(1, 300), st.floats(100, 460))
+def test_labels_never_run_into_each_other(count, length, room):
+    ticks = Ticks.fit([["8" * length]] * count, room)
+    needed = LINE if ticks.slanted else width(ticks.labels[count - 1][0], TICK_SIZE)
+    assert (np.diff(list(ticks.labels)) * ticks.spacing >= needed).all()
+    assert 0 in ticks.labels
+
+
+def test_long_titles_keep_both_ends():
+    lines = title_lines("first " + "word " * 55 + "last", 130)
+    assert len(lines) == TITLE_LINES
+    assert (lines[0][:5], lines[-1][-4:]) == ("first", "last")
