@@ -15,6 +15,7 @@ from crowdprior.api.problems import problem_response
 from crowdprior.api.schemas import PageQuery
 from crowdprior.api.uploads import form_fields, read_files
 from crowdprior.dataset.example import example_study
+from crowdprior.dataset.locating import IN_WORDS
 from crowdprior.dataset.options import ReadOptionsSchema
 from crowdprior.dataset.summary import Reading
 from crowdprior.dataset.writing import bins_csv, responses_csv
@@ -110,6 +111,7 @@ def _home(offset: int = 0, reading: Reading | None = None) -> str:
         default_seed=DEFAULT_SEED,
         summary=reading and reading.summary(),
         participants=reading and set(reading.dataset.participants),
+        bins_by=IN_WORDS,
         files_shown=FILES_SHOWN,
         fits=fits,
         studies={dataset_id: _study(dataset_id) for dataset_id in {fit["dataset"] for fit in fits}},

@@ -122,6 +122,13 @@ def test_a_fault_is_shown_and_mended_with_an_option(service, open_page):
     page.get_by_label("blank_slider").select_option("zero")
     page.get_by_role("button", name="See how they are understood").click()
     page.get_by_label("b: never moved a slider").check()
+
+    # The tick must outlast another refusal.
+    page.get_by_text("Model and settings").click()
+    page.get_by_label("seed").fill("-1")
+    page.get_by_role("button", name="Start the fit").click()
+    expect(page.get_by_role("alert")).to_contain_text("seed: Must be")
+    page.get_by_label("seed").fill("")
     page.get_by_role("button", name="Start the fit").click()
     expect(page.get_by_text("Excluded: participant 2.")).to_be_visible()
 

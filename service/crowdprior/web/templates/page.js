@@ -2,22 +2,28 @@
 const here = (path) => new URL(path, location.origin);
 const parsed = async (reply) => new DOMParser().parseFromString(await reply.text(), "text/html");
 
-document.addEventListener("submit", async (event) => {
-  const form = event.target;
-  if (form.id !== "study") return;
+const [study, message, outcome] = ["study", "message", "outcome"].map((id) => document.getElementById(id));
+
+// A refusal leaves the dry run in place, so that the participants ticked in it stay ticked.
+async function send(path) {
+  const reply = await fetch(here(path), { method: "POST", body: new FormData(study) });
+  message.replaceChildren();
+  if (reply.redirected) return location.assign(reply.url);
+  const shown = reply.ok ? outcome : message;
+  shown.replaceChildren(...(await parsed(reply)).getElementById(shown.id).childNodes);
+  shown.focus();
+}
+
+study?.addEventListener("submit", (event) => {
   event.preventDefault();
-  const outcome = document.getElementById("outcome");
-  const path = event.submitter?.getAttribute("formaction") ?? form.getAttribute("action");
-  const body = new FormData(form);
-  outcome.textContent = "Reading the files…";
-  try {
-    const reply = await fetch(here(path), { method: "POST", body });
-    if (reply.redirected) return location.assign(reply.url);
-    outcome.replaceChildren(...(await parsed(reply)).getElementById("outcome").childNodes);
-  } catch {
-    outcome.textContent = "The files could not be sent. If one has changed, choose it again; else check that the service is running.";
-  }
-  outcome.focus();
+  message.textContent = "Reading the files…";
+  send(event.submitter?.getAttribute("formaction") ?? study.getAttribute("action")).catch(() => {
+    message.textContent = "The files could not be sent. If one has changed, choose it again; else see if the service runs.";
+  });
+});
+
+study?.addEventListener("change", ({ target }) => {
+  if (target.type === "file") [message, outcome].forEach((part) => part.replaceChildren());
 });
 
 document.addEventListener("click", async ({ target }) => {
