@@ -33,7 +33,7 @@ class Franke2016(Model):
         """The posterior is round already, so warm-up has only to find a step size."""
         bins, items, rated, unrated = (self.data[size] for size in "KJSU")
         # Half an orbit takes about 15 long steps, or 31 in many more dimensions.
-        steps = {"adapt_delta": 0.6, "max_treedepth": 4 if bins * self.cells.count < 8000 else 5}
+        steps = {"adapt_delta": 0.6, "max_treedepth": 4 if bins * self.cells.count < 60_000 else 5}
         if not unrated:
             return steps | {"metric": "unit_e"}
         # Beliefs without sliders have sharp edges. Made heavy, they move slowly and do not hold back the rest.
