@@ -9,7 +9,6 @@ from crowdprior.dataset.study import Floats, Item
 from crowdprior_worker.checks.answers import Task
 from crowdprior_worker.checks.sliders import statistics
 from crowdprior_worker.models.base import Draws, Model
-from crowdprior_worker.models.franke2016.model import Franke2016
 
 # Draws are simulated in blocks of about this many values, which bounds the memory.
 BLOCK = 600_000
@@ -23,7 +22,7 @@ class Replicated:
     # By task.
     shares: dict[str, Floats]
     distances: dict[str, Floats]
-    # The sliders' statistics, by whose they are: `new_participant`, and under franke2016 `own_belief`.
+    # The sliders' statistics, by whose they are: `new_participant`, and where answers are noisy `own_belief`.
     statistics: dict[str, Floats]
 
 
@@ -32,8 +31,8 @@ def values_per_draw(item: Item) -> int:
 
 
 def predicted_for(model: Model, item: Item, task: str) -> str:
-    """Only franke2016 has noise between a belief and the answer that shows it. Another would predict a mere copy."""
-    return "same_participants" if isinstance(model, Franke2016) or task != item.tasks[0] else "new_participants"
+    """A model that takes an answer at its word would predict a mere copy of it for the same person."""
+    return "same_participants" if model.answers_are_noisy or task != item.tasks[0] else "new_participants"
 
 
 def replicate(

@@ -59,6 +59,9 @@ class Replicates:
 class Model(ABC):
     """A model bound to one study. Its Stan program has the name under which it is listed in MODELS."""
 
+    # Whether there is noise between a belief and the answer that shows it best.
+    answers_are_noisy = False
+
     def __init__(self, dataset: Dataset, settings: Mapping[str, Any]) -> None:
         self.dataset = dataset
         self.settings = settings

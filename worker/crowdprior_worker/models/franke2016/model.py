@@ -16,6 +16,8 @@ NEEDS_TASK = {"kappa": "slider", "a": "number", "b": "comparison"}
 
 
 class Franke2016(Model):
+    answers_are_noisy = True
+
     def __init__(self, dataset: Dataset, settings: Mapping[str, Any]) -> None:
         super().__init__(dataset, settings)
         self.cells = Cells(dataset, settings)
