@@ -16,9 +16,10 @@ FITS, KILLS, ROUNDS = 100, 54, 200
 
 def kills():
     with scratch_service(workers=2) as service:
-        struck, repeated = faults.fault_run(service, FITS, KILLS, np.random.default_rng(1))
+        struck, attempts = faults.fault_run(service, FITS, KILLS, np.random.default_rng(1))
     print_table("Killed with SIGKILL", ["part", "times"], Counter(struck).items())
-    print(f"\nAll {FITS} fits equal their undisturbed results; {repeated} ran more than once. Nothing was left behind.")
+    print_table("Fits by their attempts", ["attempts", "fits"], sorted(Counter(attempts).items()))
+    print(f"\nAll {FITS} fits equal their undisturbed results, and nothing was left behind.")
 
 
 def holdings(service):

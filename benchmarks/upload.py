@@ -1,7 +1,6 @@
 """Accepting a large simulated CSV file, against pandas merely parsing it. Run: python -m benchmarks.upload"""
 
 import io
-import json
 import multiprocessing
 import time
 from collections.abc import Callable
@@ -12,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from benchmarks.measuring import print_table
 from crowdprior.dataset.options import ReadOptions
 from crowdprior.dataset.reading import Upload, read_study
 from crowdprior.dataset.storage import dataset_id, to_bytes
@@ -108,5 +108,12 @@ def _growth(responses: bytes, bins: bytes) -> int:
     return (kilobytes("VmHWM") - before) // 1024
 
 
+def main() -> None:
+    figures = measure()
+    rows = [(shape, *times.values()) for shape, times in figures["time"].items()]
+    print_table("A million rows of CSV, in CPU seconds", ["file", "pandas.read_csv", "ours", "ratio"], rows)
+    print_table("Memory for an upload", ["rows", "MB"], figures["memory_mb"].items())
+
+
 if __name__ == "__main__":
-    print(json.dumps(measure(), indent=2))
+    main()

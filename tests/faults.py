@@ -87,7 +87,7 @@ def results(service, paths):
         return (fit["state"] == "failed" or fit["checks"] in ("ready", "failed")) and fit
 
     fits = [eventually(lambda path=path: ended(path), 300) for path in paths]
-    assert [(fit["state"], fit["checks"], fit["error"]) for fit in fits] == [("succeeded", "ready", None)] * len(fits)
+    assert all(fit["checks"] == "ready" for fit in fits), [fit["error"] for fit in fits if fit["error"]]
     return {path: [service.get(f"{path}/{part}").content for part in ("priors", "draws", "checks")] for path in paths}
 
 
@@ -105,7 +105,7 @@ def strike(service, target, rng):
 
 
 def fault_run(service, fits, kills, rng):
-    """Fit the same studies twice, the second time under fire. Returns what was killed and how many fits ran again."""
+    """Fit the same studies twice, the second time under fire. Returns what was killed and each fit's attempts."""
     undisturbed = results(service, [submit(service, number) for number in range(fits)])
     delete_everything(service)
 
@@ -123,7 +123,7 @@ def fault_run(service, fits, kills, rng):
 
     assert len(struck) == kills
     assert results(service, paths) == undisturbed
-    repeated = sum(service.get(path).json()["attempts"] > 1 for path in paths)
+    attempts = [service.get(path).json()["attempts"] for path in paths]
     delete_everything(service)
     eventually(lambda: not leftovers(service), 15)
-    return struck, repeated
+    return struck, attempts

@@ -33,9 +33,9 @@ def is_clean(service):
 
 def test_a_short_fault_run_loses_nothing(tmp_path):
     with Service(tmp_path, workers=2) as service:
-        struck, repeated = faults.fault_run(service, fits=12, kills=6, rng=np.random.default_rng(0))
+        struck, attempts = faults.fault_run(service, fits=12, kills=6, rng=np.random.default_rng(0))
     assert len(struck) == 6
-    assert repeated > 0
+    assert max(attempts) > 1
 
 
 def test_a_killed_workers_fit_runs_again_within_30_seconds_and_its_chains_stop(own_service):

@@ -18,6 +18,8 @@ from crowdprior.store import keys
 from crowdprior.store.connection import Connection
 
 LEASE_SECONDS = 8
+# After that a fit waits its turn: it may be what kills the workers, and must not hold up the rest.
+ATTEMPTS_AT_FRONT = 3
 
 RENEW = """
 if redis.call('HGET', KEYS[1], 'ticket') ~= ARGV[1] then return false end
@@ -100,7 +102,7 @@ class Tickets:
 
         def requeue(pipe: Connection, key: str, record: dict[bytes, bytes]) -> None:
             self._void(ticket, pipe)
-            self.issue(fit_of(ticket), pipe, at_front=True)
+            self.issue(fit_of(ticket), pipe, at_front=attempts < ATTEMPTS_AT_FRONT)
             if cause is None:
                 pipe.hincrby(key, "attempts", -1)
 
