@@ -14,7 +14,8 @@ from crowdprior_stan.toolchain import SetUpFailed, cache_folder, cmdstan_folder,
 
 # No -march: an image runs on other processors than the one that built it, and wider vectors make sums depend on
 # where the memory happens to lie, so that one seed would no longer give one result.
-MAKE_FLAGS = ("STANCFLAGS=--O1", "STAN_NO_RANGE_CHECKS=true", "CXXFLAGS_OPTIM=-O3 -DNDEBUG")
+# The range checks go by a define, since the make variable of that name would have CmdStan itself compiled again.
+MAKE_FLAGS = ("STANCFLAGS=--O1", "CXXFLAGS_OPTIM=-DNDEBUG -DSTAN_NO_RANGE_CHECKS")
 
 
 def executable(program: str) -> Path:
