@@ -61,10 +61,10 @@ class Panel:
 
     @cached_property
     def concentration(self) -> float:
-        """Of the Dirichlet that disagrees as much as the members do, with one doubtful member added."""
+        """Of the Dirichlet that disagrees as much as the members do, and somewhat more where they are few."""
         average = self.shares.mean(axis=0)
         disagreement = ((self.shares - average) ** 2).sum() / max(1 - average @ average, 1e-9)
-        return max(self.size / (disagreement + 0.5) - 1, 0.5)
+        return max(self.size / (disagreement + 0.5 / self.size) - 1, 0.5)
 
     @property
     def surprise(self) -> float:
