@@ -125,5 +125,7 @@ def fault_run(service, fits, kills, rng):
     assert results(service, paths) == undisturbed
     attempts = [service.get(path).json()["attempts"] for path in paths]
     delete_everything(service)
-    eventually(lambda: not leftovers(service), 15)
+    with suppress(AssertionError):
+        eventually(lambda: not leftovers(service), 15)
+    assert not (left := leftovers(service)), left
     return struck, attempts

@@ -17,13 +17,14 @@ from crowdprior.store.store import Store
 from crowdprior_stan.build import build_all
 from crowdprior_stan.toolchain import SetUpFailed
 from crowdprior_worker.models import MODELS
-from crowdprior_worker.scratch import remove_cmdstanpys_folder
-from crowdprior_worker.worker import FitWorker
+from crowdprior_worker.scratch import import_cmdstanpy
 
 
 def main() -> None:
+    import_cmdstanpy()
+    from crowdprior_worker.worker import FitWorker
+
     configure_logs("worker")
-    remove_cmdstanpys_folder()
     store = Store(os.environ["CROWDPRIOR_REDIS_URL"])
     fit_seconds = float(os.environ.get("CROWDPRIOR_FIT_SECONDS", limits.FIT_SECONDS))
     build_all(MODELS)

@@ -1,6 +1,7 @@
 """Temporary folders that are removed even after their owner was killed."""
 
 import fcntl
+import importlib
 import os
 import shutil
 import tempfile
@@ -8,8 +9,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-
-import cmdstanpy.utils.filesystem
 
 PREFIX = "crowdprior-fit-"
 # A new folder is unlocked for an instant.
@@ -32,14 +31,17 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(name)
 
 
+def import_cmdstanpy() -> None:
+    """It makes a temporary folder as it loads, which a kill would leave behind. Have it make that inside one of ours."""
+    with scratch_folder() as folder:
+        usual, tempfile.tempdir = tempfile.tempdir, str(folder)
+        importlib.import_module("cmdstanpy")
+        tempfile.tempdir = usual
+
+
 def use_for_temporary_files(folder: Path) -> None:
-    """CmdStanPy chose its own folder when it was imported, and has no setting for it."""
-    tempfile.tempdir = cmdstanpy.utils.filesystem._TMPDIR = str(folder)
-
-
-def remove_cmdstanpys_folder() -> None:
-    """It would be left behind by a kill."""
-    shutil.rmtree(cmdstanpy._TMPDIR, ignore_errors=True)
+    """CmdStanPy has no setting for its own."""
+    tempfile.tempdir = vars(importlib.import_module("cmdstanpy.utils.filesystem"))["_TMPDIR"] = str(folder)
 
 
 def remove_abandoned() -> None:
