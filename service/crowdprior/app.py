@@ -4,10 +4,11 @@ from flask import Flask, Response, request
 
 from crowdprior import limits, page
 from crowdprior.api import bayes, checks, datasets, exports, fits, names, priors, questions, report, status
-from crowdprior.api.access import PUBLIC, WRITE, Tokens, check_access
+from crowdprior.api.access import PUBLIC, SAFETY_HEADERS, WRITE, Tokens, check_access
 from crowdprior.api.openapi import DOCS_BLUEPRINTS, documented_api
 from crowdprior.api.plumbing import ItemConverter, Json
 from crowdprior.api.problems import problem_response
+from crowdprior.api.shortcut import with_shortcut
 from crowdprior.store.store import Store
 
 RESOURCES = (
@@ -22,7 +23,6 @@ RESOURCES = (
     report,
     status,
 )
-SAFETY_HEADERS = [("X-Content-Type-Options", "nosniff"), ("X-Frame-Options", "DENY")]
 
 
 def create_app(store: Store, tokens: Tokens) -> Flask:
@@ -46,13 +46,13 @@ def create_app(store: Store, tokens: Tokens) -> Flask:
 
     @app.before_request
     def guard() -> None:
-        current = request._get_current_object()  # type: ignore[attr-defined]
         # An unknown path has no endpoint, and may say so to anyone.
-        check_access(current, needed.get(current.endpoint, PUBLIC), tokens)
+        check_access(request.environ, needed.get(request.endpoint, PUBLIC), tokens)
 
     @app.after_request
     def add_safety_headers(response: Response) -> Response:
         response.headers.extend(SAFETY_HEADERS)
         return response
 
+    app.wsgi_app = with_shortcut(app.wsgi_app, store, tokens)  # type: ignore[method-assign, assignment]
     return app

@@ -32,7 +32,7 @@ def scratch_folder() -> Iterator[Path]:
 
 
 def import_cmdstanpy() -> None:
-    """It makes a temporary folder as it loads, which a kill would leave behind. Have it make that inside one of ours."""
+    """It makes a temporary folder on import, which a kill would leave behind. So it makes that inside one of ours."""
     with scratch_folder() as folder:
         usual, tempfile.tempdir = tempfile.tempdir, str(folder)
         importlib.import_module("cmdstanpy")

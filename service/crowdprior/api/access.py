@@ -8,12 +8,13 @@ from ipaddress import ip_address
 from typing import Any, Self, TypeVar
 from urllib.parse import urlsplit
 
-from flask import Request
+from werkzeug.datastructures import Authorization
 
 from crowdprior.errors import CannotStart, Forbidden, Unauthorized
 
 SHORTEST_TOKEN = 16
 PUBLIC, READ, WRITE = range(3)
+SAFETY_HEADERS = [("X-Content-Type-Options", "nosniff"), ("X-Frame-Options", "DENY")]
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -65,14 +66,14 @@ def _among(offered: str, tokens: Iterable[str]) -> bool:
     return any(hmac.compare_digest(offered.encode(), token.encode()) for token in tokens)
 
 
-def check_access(request: Request, needed: int, tokens: Tokens) -> None:
-    _refuse_other_sites(request.environ)
+def check_access(environ: dict[str, str], needed: int, tokens: Tokens) -> None:
+    _refuse_other_sites(environ)
     if not tokens:
         # A site can point its own name at 127.0.0.1, and the browser then takes us for that site.
-        if not is_loopback(request.environ.get("HTTP_HOST", "localhost")):
+        if not is_loopback(environ.get("HTTP_HOST", "localhost")):
             raise Forbidden("Without tokens this service answers only to localhost and 127.0.0.1.")
     elif needed != PUBLIC:
-        sent = request.authorization
+        sent = Authorization.from_header(environ.get("HTTP_AUTHORIZATION"))
         held = tokens.access((sent.token or sent.password or "") if sent else "")
         if held == PUBLIC:
             raise Unauthorized("Send a valid token as `Authorization: Bearer TOKEN`, or as the password in a browser.")

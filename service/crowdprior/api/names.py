@@ -1,6 +1,5 @@
 """Publish a fit under a name, and read its priors by that name."""
 
-from collections.abc import Callable
 from typing import Any
 
 from flask import Response, url_for
@@ -18,10 +17,9 @@ from crowdprior.api.priors import (
     priors_json,
 )
 from crowdprior.api.schemas import PageQuery, PriorSchema, PriorsSchema, described
-from crowdprior.api.sources import cacheable, on_fit, source_route
+from crowdprior.api.sources import on_fit, source_route
 from crowdprior.logs import log
-from crowdprior.priors.summaries import DEFAULT_MASS
-from crowdprior.references import NAME, NAME_RULE, check_name, is_fit_id, split_source
+from crowdprior.references import NAME, NAME_RULE, check_name
 
 blueprint = Blueprint("names", __name__, url_prefix="/v1", description=__doc__)
 
@@ -88,17 +86,19 @@ def publish(source: str, fit: str) -> Response:
 @source_route(blueprint, "/priors/<source>")
 @blueprint.doc(parameters=MASS_PARAMETER)
 @blueprint.response(200, PriorsSchema)
-def get_named_priors(source: str) -> Response:
+@on_fit
+def get_named_priors(fit_id: str) -> Response:
     """Every item's prior. Content-Location has the pinned address."""
-    return _stored(source, "priors", priors_json)
+    return json_response(priors_json(fit_id, asked_mass()))
 
 
 @source_route(blueprint, "/priors/<source>/<item:item>")
 @blueprint.doc(parameters=MASS_PARAMETER)
 @blueprint.response(200, PriorSchema)
-def get_named_prior(source: str, item: str) -> Response:
+@on_fit
+def get_named_prior(fit_id: str, item: str) -> Response:
     """One item's prior. Content-Location has the pinned address."""
-    return _stored(source, f"prior:{item}", lambda fit_id, mass: prior_json(fit_id, item, mass))
+    return json_response(prior_json(fit_id, item, asked_mass()))
 
 
 @source_route(blueprint, "/draws/<source>")
@@ -108,13 +108,3 @@ def get_named_prior(source: str, item: str) -> Response:
 def get_named_draws(fit_id: str, **query: Any) -> Response:
     """Draws of Q, joint across items."""
     return draws_response(fit_id, **query)
-
-
-def _stored(source: str, field: str, from_fit: Callable[[str, float], bytes]) -> Response:
-    mass = asked_mass()
-    if is_fit_id(source):
-        return cacheable(json_response(from_fit(source, mass)), source, None)
-    version, body = store().names.read(*split_source(source), field)
-    if body is None or mass != DEFAULT_MASS:
-        body = from_fit(version["fit"], mass)
-    return cacheable(json_response(body), source, version)

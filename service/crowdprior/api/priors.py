@@ -28,8 +28,7 @@ class DrawsSchema(Schema):
 
 
 def asked_mass() -> float:
-    # Most calls have no query, and parsing none would cost more than fetching the prior.
-    return MassQuery().load(request.args)["mass"] if request.query_string else DEFAULT_MASS
+    return MassQuery().load(request.args)["mass"]
 
 
 def prior_json(fit_id: str, item: str, mass: float) -> bytes:

@@ -54,21 +54,28 @@ def on_fit(view: View) -> View:
 
 
 def cacheable(response: Response, source: str, version: Version | None, may_change: bool = False) -> Response:
-    etag = f'"{hashlib.sha256(response.get_data()).hexdigest()[:32]}"'
-    if etag in request.environ.get("HTTP_IF_NONE_MATCH", ""):
+    headers = cache_headers(request.environ, response.get_data(), source, version, may_change)
+    if headers["ETag"] in request.environ.get("HTTP_IF_NONE_MATCH", ""):
         response = Response(status=304)
-    # With tokens on, every call that gets this far has sent one, and no shared cache may answer in our place.
-    audience = "private" if "HTTP_AUTHORIZATION" in request.environ else "public"
-    lifetime = FOR_GOOD if "@" in source and not may_change else "no-cache"
-    headers = [("ETag", etag), ("Cache-Control", f"{audience}, {lifetime}")]
-    if version and "@" not in source and not may_change:
-        headers.append(("Content-Location", _pinned_address(source, version["version"])))
     response.headers.extend(headers)
     return response
 
 
-def _pinned_address(name: str, number: int) -> str:
-    *resource, rest = request.path.split("/", 3)
-    path = quote("/".join([*resource, f"{name}@{number}{rest.removeprefix(name)}"]), safe="/@")
-    query = quote(request.query_string, safe="%&=+,@:/")
-    return f"{request.script_root}{path}?{query}" if query else request.script_root + path
+def cache_headers(
+    environ: dict[str, str], body: bytes, source: str, version: Version | None, may_change: bool = False
+) -> dict[str, str]:
+    # With tokens on, every call that gets this far has sent one, and no shared cache may answer in our place.
+    audience = "private" if "HTTP_AUTHORIZATION" in environ else "public"
+    lifetime = FOR_GOOD if "@" in source and not may_change else "no-cache"
+    headers = {"ETag": f'"{hashlib.sha256(body).hexdigest()[:32]}"', "Cache-Control": f"{audience}, {lifetime}"}
+    if version and "@" not in source and not may_change:
+        headers["Content-Location"] = _pinned_address(environ, source, version["version"])
+    return headers
+
+
+def _pinned_address(environ: dict[str, str], name: str, number: int) -> str:
+    # WSGI holds an address's bytes as Latin-1.
+    *resource, rest = environ["PATH_INFO"].split("/", 3)
+    path = environ.get("SCRIPT_NAME", "") + "/".join([*resource, f"{name}@{number}{rest.removeprefix(name)}"])
+    query = quote(environ.get("QUERY_STRING", ""), safe="%&=+,@:/", encoding="latin-1")
+    return quote(path, safe="/@", encoding="latin-1") + (f"?{query}" if query else "")

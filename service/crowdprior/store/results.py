@@ -29,11 +29,16 @@ def unpack_draws(content: bytes) -> Floats:
     return draws / draws.sum(axis=-1, keepdims=True)
 
 
+def prior_field(item: str | None) -> str:
+    """Of one item's prior, or of all."""
+    return "priors" if item is None else f"prior:{item}"
+
+
 def result_fields(priors: Mapping[str, dict[str, Any]], draws: Mapping[str, bytes]) -> dict[str, bytes]:
     encoded = {item: orjson.dumps(prior, option=orjson.OPT_SERIALIZE_NUMPY) for item, prior in priors.items()}
     return {
         "priors": orjson.dumps({"items": {item: orjson.Fragment(prior) for item, prior in encoded.items()}}),
-        **{f"prior:{item}": prior for item, prior in encoded.items()},
+        **{prior_field(item): prior for item, prior in encoded.items()},
         **{f"draws:{item}": content for item, content in draws.items()},
     }
 
