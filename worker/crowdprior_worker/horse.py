@@ -1,9 +1,9 @@
 """The forked process that runs one job, which RQ calls the work horse. It and its Stan chains are one process group."""
 
 import os
-import shutil
 import signal
 import threading
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import NoReturn
@@ -25,16 +25,27 @@ def run_horse(store: Store, ticket: str, folder: Path, worker: Connection) -> No
             signal.signal(number, signal.SIG_DFL)
         os.nice(NICENESS)
         use_for_temporary_files(folder)
-        threading.Thread(target=_follow_worker_out, args=(worker, folder), daemon=True).start()
+        threading.Thread(target=_follow_worker_out, args=(worker,), daemon=True).start()
         when_a_chain_is_killed(lambda: os._exit(1))
-        job.run(store, ticket, folder, lambda share: worker.send_bytes(f"{share:.3f}".encode()))
+        job.run(store, ticket, folder, partial(_report, worker))
     except BaseException as error:
         log.warning("the job was cut short", kind=type(error).__name__)
     finally:
         os._exit(0)
 
 
-def _follow_worker_out(worker: Connection, folder: Path) -> None:
+def _report(worker: Connection, share: float) -> None:
+    try:
+        worker.send_bytes(f"{share:.3f}".encode())
+    except OSError:
+        _vanish()
+
+
+def _follow_worker_out(worker: Connection) -> None:
     worker.poll(None)
-    shutil.rmtree(folder, ignore_errors=True)
+    _vanish()
+
+
+def _vanish() -> None:
+    """Without tidying first: the job would take that for an error, and fail a fit that should run again."""
     os.killpg(0, signal.SIGKILL)
