@@ -48,7 +48,7 @@ def test_what_is_not_there(service, example_fit):
     assert "no fit" in detail(service.get("/v1/fits/0/priors"), 404)
     assert "'watch'" in detail(service.get(f"{example_fit}/priors/wach"), 404)
     assert "/docs" in detail(service.get("/v2"), 404)
-    assert "too large" in detail(service.get("/v1/fits", offset="0" * 9000), 400)
+    assert "too large" in detail(service.get("/v1/fits", offset="0" * 9000), 414)
     assert "PUT" in detail(service.put("/v1/fits"), 405)
 
 
