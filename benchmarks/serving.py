@@ -9,7 +9,7 @@ import socket
 import subprocess
 import time
 from contextlib import ExitStack, contextmanager
-from statistics import median
+from statistics import mean, median
 
 from flask import Flask, Response
 
@@ -37,7 +37,7 @@ def bare_route(body):
             process.join()
 
 
-def rate(url, seconds=2):
+def rate(url, seconds=1):
     output = subprocess.run(["wrk", "-t1", "-c16", f"-d{seconds}s", url], capture_output=True, text=True).stdout
     assert "Non-2xx" not in output, output
     return float(re.search(r"Requests/sec:\s+(\S+)", output)[1])
@@ -53,8 +53,9 @@ def against_bare_flask():
             paths = [f"{fit}/priors/{ITEM}", f"/v1/priors/timed@{version}/{ITEM}", f"/v1/priors/timed/{ITEM}"]
             with bare_route(service.get(paths[0]).content) as bare:
                 urls = [bare, *(service.url + path for path in paths)]
-                turns = [[rate(url) for url in urls] for _ in range(3)]
-            flask, *ours = map(median, zip(*turns, strict=True))
+                # Many short turns, as each depends on how its connections happen to fall on the two processes.
+                turns = [[rate(url) for url in urls] for _ in range(10)]
+            flask, *ours = map(mean, zip(*turns, strict=True))
             rows.append((size, flask, *(f"{served:,.0f} ({served / flask:.0%})" for served in ours)))
     print_table("Priors a second", ["study", "bare Flask", "by fit", "by name@version", "by name"], rows)
 

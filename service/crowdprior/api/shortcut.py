@@ -4,6 +4,7 @@ This takes only the plain case. A query, a condition, and whatever goes wrong pa
 """
 
 import re
+import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -20,11 +21,16 @@ from crowdprior.store.store import Store
 PATH = re.compile(r"/v1/(?:fits/(?P<fit>[^/]+)/priors|priors/(?P<source>[^/]+))(?:/(?P<item>.+))?")
 
 
-def with_shortcut(views: WSGIApplication, store: Store, tokens: Tokens) -> WSGIApplication:
+def with_shortcut(views: WSGIApplication, shared: Store, tokens: Tokens) -> WSGIApplication:
+    local = threading.local()
+
     def find(environ: WSGIEnvironment) -> tuple[bytes | None, dict[str, str]]:
         if not (asked := PATH.fullmatch(environ["PATH_INFO"].encode("latin-1").decode())):
             return None, {}
         check_access(environ, READ, tokens)
+        if not hasattr(local, "store"):
+            local.store = shared.with_own_connection()
+        store = local.store
         if asked["fit"]:
             return store.results.find(asked["fit"], prior_field(asked["item"])), {}
         version, body = store.names.read(*split_source(asked["source"]), prior_field(asked["item"]))
