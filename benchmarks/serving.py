@@ -13,13 +13,14 @@ from statistics import mean, median
 
 from flask import Flask, Response
 
-from benchmarks.measuring import print_table, scratch_service, study
+from benchmarks.measuring import SIZES, print_table, scratch_service, study
 from crowdprior import limits
 from crowdprior.server.wsgi import Server
 from tests.running import eventually
 
 ITEM = "item%200001"
 WAITERS = 100
+IN_TURN = 'n = 0; function request() n = n % {items} + 1; return wrk.format(nil, "{path}" .. ("%04d"):format(n)) end'
 
 
 @contextmanager
@@ -37,8 +38,8 @@ def bare_route(body):
             process.join()
 
 
-def rate(url, seconds=1):
-    output = subprocess.run(["wrk", "-t1", "-c16", f"-d{seconds}s", url], capture_output=True, text=True).stdout
+def rate(*target):
+    output = subprocess.run(["wrk", "-t1", "-c16", "-d1s", *target], capture_output=True, text=True).stdout
     assert "Non-2xx" not in output, output
     return float(re.search(r"Requests/sec:\s+(\S+)", output)[1])
 
@@ -52,12 +53,16 @@ def against_bare_flask():
             version = service.put("/v1/priors/timed", json={"fit": fit.rpartition("/")[2]}).json()["version"]
             paths = [f"{fit}/priors/{ITEM}", f"/v1/priors/timed@{version}/{ITEM}", f"/v1/priors/timed/{ITEM}"]
             with bare_route(service.get(paths[0]).content) as bare:
-                urls = [bare, *(service.url + path for path in paths)]
+                in_turn = service.data_dir / "in_turn.lua"
+                in_turn.write_text(IN_TURN.format(path=f"{fit}/priors/item%20", items=SIZES[size][1]))
+                targets = [[bare], *([service.url + path] for path in paths), ["-s", in_turn, service.url]]
                 # Many short turns, as each depends on how its connections happen to fall on the two processes.
-                turns = [[rate(url) for url in urls] for _ in range(10)]
+                turns = [[rate(*target) for target in targets] for _ in range(8)]
             flask, *ours = map(mean, zip(*turns, strict=True))
             rows.append((size, flask, *(f"{served:,.0f} ({served / flask:.0%})" for served in ours)))
-    print_table("Priors a second", ["study", "bare Flask", "by fit", "by name@version", "by name"], rows)
+    print_table(
+        "Priors a second", ["study", "bare Flask", "by fit", "by name@version", "by name", "all items in turn"], rows
+    )
 
 
 def read_times(service, path, count=500):

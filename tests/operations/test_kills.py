@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from crowdprior import limits
+from crowdprior.api.shortcut import outlast_tick
 from crowdprior.dataset.example import example_study
 from crowdprior.store.store import Store
 from tests import faults
@@ -81,6 +82,7 @@ def test_with_redis_down_callers_are_told_and_the_service_recovers(own_service):
     parent.suspend()
     try:
         faults.kill(own_service.parts("redis"))
+        outlast_tick()
         replies = [own_service.get(asked) for asked in ("/health", f"{path}/priors", f"{path}?wait=30")]
     finally:
         parent.resume()

@@ -10,6 +10,7 @@ from marshmallow import Schema, fields
 from crowdprior.api.fit_schemas import ChoicesSchema, FitFilesSchema, FitListSchema, FitRequestSchema, FitSchema
 from crowdprior.api.plumbing import Blueprint, json_body, json_response, store, wait_for
 from crowdprior.api.schemas import PageQuery, WaitQuery, described
+from crowdprior.api.shortcut import outlast_tick
 from crowdprior.api.uploads import either_body, form_fields, has_files, read_files
 from crowdprior.logs import log
 from crowdprior.submission import fit_request
@@ -88,4 +89,5 @@ def get_fit(fit_id: str, wait: float) -> Response:
 def delete_fit(fit_id: str, force: bool) -> None:
     """Stop a fit if it runs, and remove it. Its dataset stays."""
     store().fits.delete(fit_id, force)
+    outlast_tick()
     log.info("fit deleted", fit=fit_id)

@@ -17,6 +17,7 @@ from crowdprior.api.priors import (
     priors_json,
 )
 from crowdprior.api.schemas import PageQuery, PriorSchema, PriorsSchema, described
+from crowdprior.api.shortcut import outlast_tick
 from crowdprior.api.sources import on_fit, source_route
 from crowdprior.logs import log
 from crowdprior.references import NAME, NAME_RULE, check_name
@@ -75,6 +76,7 @@ def list_versions(name: str) -> dict[str, Any]:
 def publish(source: str, fit: str) -> Response:
     """Publish a fit as the name's next version."""
     version, is_new = store().names.publish(check_name(source), fit)
+    outlast_tick()
     pinned = f"{source}@{version['version']}"
     if is_new:
         log.info("fit published", fit=fit, name=pinned)

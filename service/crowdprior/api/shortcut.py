@@ -5,8 +5,10 @@ This takes only the plain case. A query, a condition, and whatever goes wrong pa
 
 import re
 import threading
+import time
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from redis.exceptions import RedisError
@@ -19,22 +21,33 @@ from crowdprior.store.results import prior_field
 from crowdprior.store.store import Store
 
 PATH = re.compile(r"/v1/(?:fits/(?P<fit>[^/]+)/priors|priors/(?P<source>[^/]+))(?:/(?P<item>.+))?")
+# Those who ask for the same prior within one tick share one fetch.
+TICK_SECONDS = 0.1
+
+
+def outlast_tick() -> None:
+    """Call between changing what an address serves and saying so. No process can then still send the old answer."""
+    time.sleep(TICK_SECONDS)
 
 
 def with_shortcut(views: WSGIApplication, shared: Store, tokens: Tokens) -> WSGIApplication:
     local = threading.local()
 
-    def find(environ: WSGIEnvironment) -> tuple[bytes | None, dict[str, str]]:
-        if not (asked := PATH.fullmatch(environ["PATH_INFO"].encode("latin-1").decode())):
+    @lru_cache(maxsize=64)
+    def fetch(tick: int, path: str, script: str) -> tuple[bytes | None, dict[str, str]]:
+        if not (asked := PATH.fullmatch(path.encode("latin-1").decode())):
             return None, {}
-        check_access(environ, READ, tokens)
         if not hasattr(local, "store"):
             local.store = shared.with_own_connection()
-        store = local.store
         if asked["fit"]:
-            return store.results.find(asked["fit"], prior_field(asked["item"])), {}
-        version, body = store.names.read(*split_source(asked["source"]), prior_field(asked["item"]))
+            return local.store.results.find(asked["fit"], prior_field(asked["item"])), {}
+        version, body = local.store.names.read(*split_source(asked["source"]), prior_field(asked["item"]))
+        environ = {"PATH_INFO": path, "SCRIPT_NAME": script} | ({"HTTP_AUTHORIZATION": ""} if tokens else {})
         return body, cache_headers(environ, body or b"", asked["source"], version)
+
+    def find(environ: WSGIEnvironment) -> tuple[bytes | None, dict[str, str]]:
+        check_access(environ, READ, tokens)
+        return fetch(int(time.monotonic() / TICK_SECONDS), environ["PATH_INFO"], environ.get("SCRIPT_NAME", ""))
 
     def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         body = None

@@ -14,3 +14,12 @@ def test_the_shortcut_answers_as_the_views_do(service, source, item):
     quick, by_view = service.get(path), service.request("GET", path, headers={"If-None-Match": '"another"'})
     assert (quick.status_code, quick.content) == (200, by_view.content)
     assert dict(quick.headers, Date="") == dict(by_view.headers, Date="")
+
+
+def test_a_read_after_a_publish_or_a_delete_never_gets_the_old_answer(service):
+    fits = [service.fit(small_study(), seed=seed).rpartition("/")[2] for seed in (31, 32)]
+    for fit_id in fits * 3:
+        service.put("/v1/priors/changing", json={"fit": fit_id})
+        assert {service.get("/v1/priors/changing/item 0001").json()["fit"] for _ in range(4)} == {fit_id}
+    service.delete(f"/v1/fits/{fits[1]}", force=True)
+    assert {service.get("/v1/priors/changing/item 0001").status_code for _ in range(4)} == {410}
