@@ -19,7 +19,11 @@ def read_draws(
     spans = [(variable.start_idx, variable.end_idx) for variable in wanted]
     width = max(variable.end_idx for variable in variables.values())
     lines = (line for files in chains for line in islice(_draws(files), rows.start, rows.stop, rows.step))
-    values = np.loadtxt((_cut(line, spans, width) for line in lines), delimiter=",", ndmin=2)
+    columns = [column for start, end in spans for column in range(start, end)]
+    if 4 * len(columns) > width:
+        values = np.loadtxt(lines, delimiter=",", ndmin=2, usecols=columns)
+    else:
+        values = np.loadtxt((_cut(line, spans, width) for line in lines), delimiter=",", ndmin=2)
     parts = np.split(values, np.cumsum([end - start for start, end in spans])[:-1], axis=1)
     return {v.name: part.reshape(-1, *v.dimensions, order="F") for v, part in zip(wanted, parts, strict=True)}
 
@@ -35,8 +39,6 @@ def _draws(files: Sequence[Path]) -> Iterator[bytes]:
 
 def _cut(line: bytes, spans: list[tuple[int, int]], width: int) -> bytes:
     """Keep these spans of columns. Splitting from the nearer end leaves the wide middle of a row untouched."""
-    if sum(end - start for start, end in spans) == width:
-        return line
     kept = []
     for start, end in spans:
         near_start = end <= width - start

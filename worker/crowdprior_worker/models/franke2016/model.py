@@ -26,10 +26,12 @@ class Franke2016(Model):
 
     def plan(self) -> Plan:
         variables, options = ["scalars", "Q"], {"sig_figs": 6}
+        # The worst R-hat among more bins is worse by chance alone, so they need longer chains.
+        draws = 600 if self.cells.is_bin.sum() <= 200 else 1350
         if any(2 * len(np.unique(item.sliders.participant)) < len(item.participants) for item in self.dataset.items):
             # Where sliders are scarce the scales are not known in advance, so Stan has to learn them.
-            return Plan(self.data, variables, warmup=300, draws=600, options=options)
-        return Plan(self.data, variables, warmup=60, draws=600, options=options, first_try=self._tuning())
+            return Plan(self.data, variables, warmup=300, draws=draws, options=options)
+        return Plan(self.data, variables, warmup=60, draws=draws, options=options, first_try=self._tuning())
 
     def _tuning(self) -> dict[str, Any]:
         """The posterior is round already, so warm-up has only to find a step size."""
