@@ -25,7 +25,8 @@ def cache_folder() -> Path:
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    # In one write, since models compile side by side.
+    print(f"{message}\n", end="", file=sys.stderr, flush=True)
 
 
 def conda_prefix(packages: tuple[str, ...]) -> Path:
