@@ -44,7 +44,7 @@ def conda_prefix(packages: tuple[str, ...]) -> Path:
 
 def _install(packages: tuple[str, ...], prefix: Path) -> None:
     # In a process of its own: rattler leaves threads behind, and the worker forks.
-    if subprocess.run([sys.executable, "-m", __name__, str(prefix), *packages]).returncode:
+    if subprocess.run([sys.executable, "-P", "-m", __name__, str(prefix), *packages]).returncode:
         raise SetUpFailed(
             f"Could not fetch {', '.join(packages)} from conda-forge. Check the network, or name your own tools in "
             "CMDSTAN and CROWDPRIOR_REDIS_SERVER."

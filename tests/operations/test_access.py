@@ -1,5 +1,7 @@
 import stat
 import subprocess
+import sys
+from pathlib import Path
 
 import psutil
 import pytest
@@ -101,6 +103,13 @@ def test_only_the_api_listens_on_loopback_and_redis_is_for_its_owner(service):
     listening = {c.laddr for process in processes for c in process.net_connections() if c.status == "LISTEN"}
     assert listening == {("127.0.0.1", int(service.port))}
     assert stat.S_IMODE((service.data_dir / "redis").stat().st_mode) == 0o700
+
+
+def test_modules_in_the_working_folder_are_not_imported(tmp_path):
+    service = Service(tmp_path, command=[Path(sys.executable).with_name("crowdprior")])
+    (service.temp_dir / "queue.py").write_text("raise SystemExit('imported')")
+    with service:
+        assert service.get(f"{service.fit(small_study())}/report").ok
 
 
 def test_a_job_written_into_redis_runs_no_code(own_service, tmp_path):

@@ -102,7 +102,7 @@ def worker(redis_url: str, check: bool) -> None:
     if not check:
         # A process of its own, because the service never imports the worker.
         environment = os.environ | {"CROWDPRIOR_REDIS_URL": redis_url}
-        os.execve(sys.executable, [sys.executable, "-m", "crowdprior_worker"], environment)
+        os.execve(sys.executable, [sys.executable, "-P", "-m", "crowdprior_worker"], environment)
 
     from crowdprior.store.store import Store
 

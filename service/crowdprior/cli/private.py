@@ -42,7 +42,7 @@ def _started(folder: str, token: str, workers: int) -> subprocess.Popen[str]:
     kept = {name: value for name, value in os.environ.items() if not re.match("CROWDPRIOR_(READ_T|REDIS_URL)", name)}
     options = ["--port", "0", "--data-dir", folder, "--workers", str(workers)]
     return subprocess.Popen(
-        [sys.executable, "-m", "crowdprior", "serve", *options],
+        [sys.executable, "-P", "-m", "crowdprior", "serve", *options],
         env=kept | {"CROWDPRIOR_WRITE_TOKENS": token, "TMPDIR": folder},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,

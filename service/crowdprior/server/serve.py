@@ -56,7 +56,8 @@ def serve(
         # Through the environment, because a command line, and a password in it, is there for every user to see.
         shared = {"CROWDPRIOR_REDIS_URL": redis.url if redis else str(redis_url)}
 
-        command, descriptor = [sys.executable, "-m"], listener.fileno()
+        # -P: a lab's own queue.py, in the folder where it starts the service, must not be imported.
+        command, descriptor = [sys.executable, "-P", "-m"], listener.fileno()
         api = Part("api", [*command, "crowdprior", "api", "--socket", str(descriptor)], shared, [descriptor])
         supervisor.start(api, *(Part("worker", [*command, "crowdprior_worker"], shared) for _ in range(workers)))
         on_start()
