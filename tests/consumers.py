@@ -8,10 +8,8 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from filelock import FileLock
-
 from crowdprior_stan.build import MAKE_FLAGS
-from crowdprior_stan.toolchain import cache_folder, cmdstan_folder, conda_prefix, with_compiler
+from crowdprior_stan.toolchain import cache_folder, cmdstan_folder, conda_prefix, once, with_compiler
 
 ROOT = Path(__file__).parents[1]
 WEBPPL = "webppl@0.9.15"
@@ -31,13 +29,9 @@ def own_environment(**more):
     } | more
 
 
-def _once(name, make):
+def _cached(name, make):
     folder = cache_folder() / "consumers" / name
-    folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / ".lock"):
-        if not (folder / ".complete").exists():
-            make(folder)
-            (folder / ".complete").touch()
+    once(folder / ".complete", lambda: make(folder))
     return folder
 
 
@@ -48,7 +42,7 @@ def tools():
     folders = [Path(sys.executable).parent, *prefixes]
     environment = own_environment(PATH=os.pathsep.join([*map(str, folders), os.environ["PATH"]]), LC_ALL="C.UTF-8")
     install = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", ".", WEBPPL]
-    webppl = _once(WEBPPL, lambda folder: run(install, folder, environment)) / "node_modules" / ".bin"
+    webppl = _cached(WEBPPL, lambda folder: run(install, folder, environment)) / "node_modules" / ".bin"
     return environment | {"PATH": f"{webppl}{os.pathsep}{environment['PATH']}"}
 
 
@@ -58,7 +52,7 @@ def stan_program(source):
         run(with_compiler(["make", "-C", str(cmdstan_folder()), *MAKE_FLAGS, str(folder / "model")]), folder)
 
     key = hashlib.sha256(repr((source, MAKE_FLAGS, str(cmdstan_folder()))).encode()).hexdigest()[:16]
-    return _once(f"stan-{key}", compile_in) / "model"
+    return _cached(f"stan-{key}", compile_in) / "model"
 
 
 def blocks(page, heading):

@@ -7,10 +7,8 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
-from filelock import FileLock
-
 from crowdprior_stan.sources import source, source_hash
-from crowdprior_stan.toolchain import SetUpFailed, cache_folder, cmdstan_folder, say, with_compiler
+from crowdprior_stan.toolchain import SetUpFailed, cache_folder, cmdstan_folder, once, say, with_compiler
 
 # No -march: an image runs on other processors than the one that built it, and wider vectors make sums depend on
 # where the memory happens to lie, so that one seed would no longer give one result.
@@ -21,12 +19,7 @@ MAKE_FLAGS = ("STANCFLAGS=--O1", "CXXFLAGS_OPTIM=-DNDEBUG -DSTAN_NO_RANGE_CHECKS
 def executable(program: str) -> Path:
     key = hashlib.sha256(repr((source_hash(program), MAKE_FLAGS, str(cmdstan_folder()))).encode()).hexdigest()[:16]
     target = cache_folder() / "models" / key / program
-    done = target.with_suffix(".complete")
-    if not done.exists():
-        with FileLock(target.with_suffix(".lock")):
-            if not done.exists():
-                _compile(program, target)
-                done.touch()
+    once(target.with_suffix(".complete"), lambda: _compile(program, target))
     return target
 
 

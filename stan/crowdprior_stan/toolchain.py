@@ -5,6 +5,7 @@ import hashlib
 import os
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from filelock import FileLock
@@ -29,20 +30,26 @@ def say(message: str) -> None:
     print(f"{message}\n", end="", file=sys.stderr, flush=True)
 
 
+def once(marker: Path, fill: Callable[[], object]) -> None:
+    """Fill the marker's folder, unless that was finished before. Others who need it wait."""
+    if marker.exists():
+        return
+    marker.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{marker.parent}.lock"):
+        if not marker.exists():
+            fill()
+            marker.touch()
+
+
 def conda_prefix(packages: tuple[str, ...]) -> Path:
     """A folder with these conda-forge packages in it."""
     prefix = cache_folder() / f"tools-{hashlib.sha256(repr(packages).encode()).hexdigest()[:8]}"
-    done = prefix / ".complete"
-    if not done.exists():
-        with FileLock(f"{prefix}.lock"):
-            if not done.exists():
-                say(f"Fetching {', '.join(packages)} from conda-forge into {prefix} (once)")
-                _install(packages, prefix)
-                done.touch()
+    once(prefix / ".complete", lambda: _install(packages, prefix))
     return prefix
 
 
 def _install(packages: tuple[str, ...], prefix: Path) -> None:
+    say(f"Fetching {', '.join(packages)} from conda-forge into {prefix} (once)")
     # In a process of its own: rattler leaves threads behind, and the worker forks.
     if subprocess.run([sys.executable, "-P", "-m", __name__, str(prefix), *packages]).returncode:
         raise SetUpFailed(
