@@ -30,7 +30,7 @@ DRAWS_PER_CALL = 4_000
 VALUES_PER_CALL = 10_000_000
 CSV_ROWS = 2_000_000
 QUANTILES = 100
-# Of a bound, an edge or a likelihood. Squares and sums of such numbers stay finite.
+# Of an answer, a bound, an edge or a likelihood. Squares and sums of such numbers stay finite.
 MAGNITUDE = 1e100
 WAIT_SECONDS = 60
 WAITING_CLIENTS = 200

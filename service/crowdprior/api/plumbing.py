@@ -44,7 +44,7 @@ def json_response(body: bytes | dict[str, Any], status: int = 200) -> Response:
     return Response(content, status, content_type="application/json")
 
 
-def body_bytes(limit: int = limits.REQUEST_BYTES) -> bytes:
+def body_bytes(limit: int) -> bytes:
     # Werkzeug cuts a chunked body off at the limit without a word, so let one byte more through and look.
     request.max_content_length = limit + 1
     content = request.get_data(cache=False)
@@ -53,10 +53,10 @@ def body_bytes(limit: int = limits.REQUEST_BYTES) -> bytes:
     return content
 
 
-def json_body(limit: int = limits.REQUEST_BYTES) -> dict[str, Any]:
+def json_body() -> dict[str, Any]:
     """Whatever the Content-Type says, since curl's default is wrong for JSON."""
     try:
-        body = orjson.loads(body_bytes(limit))
+        body = orjson.loads(body_bytes(limits.REQUEST_BYTES))
     except orjson.JSONDecodeError as error:
         raise BadInput(f"The body is not JSON: {error}.") from error
     if not isinstance(body, dict):

@@ -31,13 +31,9 @@ def has_files() -> bool:
     return request.mimetype == "multipart/form-data"
 
 
-def allow_upload() -> None:
-    request.max_content_length = limits.UPLOAD_BYTES
-
-
 def form_fields() -> dict[str, str]:
     """The fields that were filled in."""
-    allow_upload()
+    request.max_content_length = limits.UPLOAD_BYTES
     if misplaced := {"responses", "bins"} & {name for name, value in request.form.items() if value}:
         name = misplaced.pop()
         raise BadInput(f"{name} came as text, not as a file. With curl, write -F {name}=@{name}.csv.")

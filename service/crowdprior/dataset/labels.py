@@ -7,8 +7,9 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from crowdprior import limits
 from crowdprior.dataset.names import loose
-from crowdprior.dataset.numerals import LARGEST, numeral
+from crowdprior.dataset.numerals import numeral
 from crowdprior.dataset.study import Bin
 
 _FORMS = [
@@ -41,7 +42,7 @@ def _span(label: str, decimal: str) -> Span | None:
     for ends in readings:
         numerals = {end: numeral(part) for end, part in ends.items() if part}
         values = {end: number.under(decimal) for end, number in numerals.items() if number}
-        if values and len(values) == len(numerals) and all(abs(value) <= LARGEST for value in values.values()):
+        if values and len(values) == len(numerals) and all(abs(value) <= limits.MAGNITUDE for value in values.values()):
             units = frozenset(number.unit for number in numerals.values() if number and number.unit)
             return Span(values.get("lower"), values.get("upper"), units)
     return None

@@ -7,12 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from crowdprior import limits
 from crowdprior.dataset.names import is_missing
 from crowdprior.dataset.study import Floats
 from crowdprior.dataset.table import Column
-
-# Far past any answer, and small enough that sums and squares stay finite.
-LARGEST = 1e100
 
 _PLAIN = str.maketrans("０１２３４５６７８９．，％－−’\u00a0\u202f\u2009", "0123456789.,%--'   ")
 _NUMERAL = re.compile(
@@ -77,7 +75,7 @@ def read_numbers(column: Column, decimal: str | None, *, typed: bool = False, se
             flaws[at] = _not_a_number(text)
         elif not decimal and _ambiguous(text, number, typed, doubt):
             flaws[at] = f"may mean {number.point:g} or {number.comma:g}; set decimal to 'point' or 'comma'"
-        elif abs(value := number.under(decimal or "point")) > LARGEST:
+        elif abs(value := number.under(decimal or "point")) > limits.MAGNITUDE:
             flaws[at] = "is too large"
         else:
             values[at] = value
@@ -96,7 +94,7 @@ def _plain(texts: np.ndarray, typed: bool) -> Floats | None:
         values = np.full(len(texts), np.nan)
         values[filled] = texts[filled].astype(float)
         doubtful = "_" in joined or (typed and re.search(r"\.[0-9]{3}\b", joined))
-        if not doubtful and (abs(values[filled]) <= LARGEST).all():
+        if not doubtful and (abs(values[filled]) <= limits.MAGNITUDE).all():
             return values
     return None
 
