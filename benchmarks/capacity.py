@@ -5,8 +5,8 @@ import time
 from redis import Redis
 
 from benchmarks.measuring import SIZES, peak_megabytes, print_table, scratch_service, study
-from crowdprior.store import keys
-from tests.running import eventually
+from crowdprior_service.store import keys
+from harness.running import eventually
 
 
 def measure(size):
@@ -21,7 +21,7 @@ def measure(size):
             eventually(lambda: service.get(path).json()["checks"] == "ready", 600)
             checks = time.perf_counter() - served
         fit, redis = service.get(path).json(), Redis.from_url(service.redis_url)
-        own = keys.dataset(fit["dataset"]), keys.results(fit["id"])
+        own = keys.study(fit["dataset"]), keys.results(fit["id"])
         stored = [redis.memory_usage(key, samples=0) / 2**20 for key in own]
     return " × ".join(f"{count:,}" for count in size), fit["timing"]["cpu_seconds"], checks, peak[0], *stored
 

@@ -8,8 +8,8 @@ import numpy as np
 from redis import Redis
 
 from benchmarks.measuring import machine, megabytes, print_table, scratch_service
-from tests import faults
-from tests.running import eventually, small_study
+from harness import faults
+from harness.running import eventually, small_study
 
 FITS, KILLS, ROUNDS = 100, 54, 200
 

@@ -4,14 +4,12 @@ Run: python -m benchmarks.flags [MODEL ...]
 """
 
 import sys
-import tempfile
 from collections import Counter
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from tests.planted import backwards, checks_of, fitted, flagged, from_crowd, from_franke2016
+from harness.planted import backwards, checks_of, fitted, flagged, from_crowd, from_franke2016
 
 STUDIES, PLANTED = {"crowd": 100, "franke2016": 20}, 10
 # Participants, items and bins.
@@ -20,10 +18,8 @@ SIZE = 30, 4, 8
 
 def checked(model: str, seed: int, planted: bool) -> dict[str, Any]:
     rng = np.random.default_rng(seed)
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        study = from_crowd(*SIZE, rng, folder / "first") if model == "crowd" else from_franke2016(*SIZE, rng)
-        return checks_of(fitted(backwards(study, 1) if planted else study, model, folder))
+    study = (from_crowd if model == "crowd" else from_franke2016)(*SIZE, rng)
+    return checks_of(fitted(backwards(study, 1) if planted else study, model))
 
 
 def main() -> None:

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from crowdprior.dataset.example import random_truth, simulate
-from tests.running import Service
+from crowdprior_core.study.example import random_truth, simulate
+from harness.running import Service
 
 # Participants, items and bins.
 SIZES = {

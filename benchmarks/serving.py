@@ -15,8 +15,8 @@ from flask import Flask, Response
 
 from benchmarks.measuring import SIZES, print_table, scratch_service, study
 from crowdprior import limits
-from crowdprior.server.wsgi import Server
-from tests.running import eventually
+from crowdprior_service.server.wsgi import Server
+from harness.running import eventually
 
 ITEM = "item%200001"
 WAITERS = 100

@@ -10,7 +10,7 @@ from statistics import median
 import psutil
 
 from benchmarks.measuring import peak_megabytes, print_table, study
-from tests.running import COMMAND, Service, study_files
+from harness.running import COMMAND, Service, study_files
 
 
 def timed(work, repeats=1):
@@ -42,7 +42,7 @@ def main():
             ("Python alone", *command(sys.executable, "-c", "pass")),
             ("`import crowdprior.client`", *command(sys.executable, "-c", "import crowdprior.client")),
             ("`crowdprior --help`", *command(*COMMAND, "--help")),
-            ("`crowdprior fit --out`, with its own service and the report", *command(*COMMAND, *fit, repeats=1)),
+            ("`crowdprior fit --out`, with the report", *command(*COMMAND, *fit, repeats=1)),
         ]
     print_table("Starting", ["what", "s", "peak MB"], rows)
 

@@ -6,9 +6,9 @@ from statistics import median
 import psutil
 
 from benchmarks.measuring import SIZES, megabytes, peak_megabytes, print_table, scratch_service, study
-from crowdprior.models import MODELS
 from crowdprior.priors.exports import EXPORTS
-from tests.running import study_files
+from crowdprior_core.fitting.models import MODELS
+from harness.running import study_files
 
 ITEM, OTHER = "item 0001", "item 0002"
 

@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.measuring import print_table
-from crowdprior.dataset.options import ReadOptions
-from crowdprior.dataset.reading import Upload, read_study
-from crowdprior.dataset.storage import dataset_id, to_bytes
+from crowdprior_core.readers.options import ReadOptions
+from crowdprior_core.readers.reading import Upload, read_study
+from crowdprior_core.study.storage import dataset_id, to_bytes
 
 ITEMS, BINS = 50, 20
 SHAPES = ("ratings 0-100", "ratings with all digits", "all three tasks", "labels, shuffled", "wide")
@@ -32,9 +32,9 @@ def measure(rows: int = 1_000_000, repeats: int = 5) -> dict[str, Any]:
 def accept(responses: bytes, bins: bytes) -> None:
     """All that the API does with an upload before it hands it to Redis."""
     reading = read_study([Upload("responses.csv", responses)], Upload("bins.csv", bins), ReadOptions())
-    reading.summary()
-    dataset_id(reading.dataset)
-    to_bytes(reading.dataset)
+    reading.describe()
+    dataset_id(to_bytes(reading.study))
+    to_bytes(reading.study)
 
 
 def simulated_files(shape: str, rows: int) -> tuple[bytes, bytes]:

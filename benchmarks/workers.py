@@ -6,8 +6,8 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.measuring import print_table, scratch_service, study
-from crowdprior.models import MODELS
-from tests.running import study_files
+from crowdprior_core.fitting.models import MODELS
+from harness.running import study_files
 
 QUEUED = 24
 

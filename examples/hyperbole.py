@@ -13,11 +13,11 @@ import click
 import numpy as np
 import pandas as pd
 
-from crowdprior.cli.calling import exit_codes, url_option
-from crowdprior.cli.private import private_service
-from crowdprior.cli.saving import check_free, save
+import crowdprior
 from crowdprior.client import Client, Priors
 from crowdprior.priors.summaries import hdi
+from crowdprior_service.cli.calling import exit_codes, url_option
+from crowdprior_service.cli.saving import check_free, save
 
 # A goal is what the speaker wants to get across: (the price, whether the affect), and how often.
 GOALS = {
@@ -113,8 +113,8 @@ def main(study: Path | None, out: Path | None, url: str | None) -> None:
     else:
         click.echo("The study is simulated: nobody gave these answers.")
         responses, bins, affect = simulated_study()
-    with Client(url) if url else private_service() as client:
-        predictions = predict(client.fit(responses, bins, progress=False), affect)
+    fit = Client(url).fit if url else crowdprior.fit
+    predictions = predict(fit(responses, bins, progress=False), affect)
     show(predictions, study and study / "human_interpretations.csv")
     if out:
         save(out, predictions.to_csv(index=False).encode(), overwrite=False)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from crowdprior.dataset.example import simulate
-from crowdprior.dataset.study import Bin
+from crowdprior.bins import Bin
+from crowdprior_core.study.example import simulate
 
 CODE = '=1+1, "100%s" \\ \');throw 1;// é\u2028x'
 BINS = {

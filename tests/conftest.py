@@ -1,13 +1,24 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
-from crowdprior.dataset.example import example_study
-from tests.running import Service
+from crowdprior_core.study.example import example_study
+from harness.running import Service
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--reseed", type=int, help="Give tests/fitting other studies and draws, to try their margins.")
+
+
+def pytest_configure(config):
+    if shift := config.getoption("reseed"):
+        usual = np.random.default_rng
+        np.random.default_rng = lambda seed: usual([*np.ravel(seed).tolist(), shift])
 
 
 @pytest.fixture(scope="session")

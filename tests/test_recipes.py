@@ -9,11 +9,13 @@ import pytest
 from numpy.testing import assert_allclose
 
 from crowdprior.client import Client
-from crowdprior.dataset.example import example_study
+from crowdprior_core.study.example import example_study
+from harness.running import study_files
 from tests.consumers import ROOT, blocks, run, stan_program, tools
-from tests.running import study_files
 
 RUNNERS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": ["python", "-c"], "r": ["Rscript", "-e"]}
+# Every recipe runs with R and Node on its PATH.
+pytestmark = [pytest.mark.r, pytest.mark.node]
 
 
 @pytest.fixture(scope="module")

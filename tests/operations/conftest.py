@@ -1,7 +1,7 @@
 import pytest
 
-from tests import faults
-from tests.running import Service, eventually
+from harness import faults
+from harness.running import Service, eventually
 
 
 @pytest.fixture(scope="module")

@@ -7,8 +7,8 @@ import psutil
 import pytest
 from redis import Redis
 
-from crowdprior.store.store import Store
-from tests.running import COMMAND, Service, eventually, small_study, study_files
+from crowdprior_service.store.store import Store
+from harness.running import COMMAND, Service, eventually, small_study, study_files
 
 READER, WRITER = "reader-0123456789abcdef", "writer-0123456789abcdef"
 

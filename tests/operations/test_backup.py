@@ -10,9 +10,11 @@ from pathlib import Path
 
 from redis import Redis
 
-from crowdprior.store import keys
-from tests import faults
-from tests.running import COMMAND, Service, small_study
+from crowdprior_core.fitting.shapes import Fit
+from crowdprior_service.store import keys
+from harness import faults
+from harness.running import COMMAND, Service, small_study
+from tests.shapes import shaped
 
 FORMAT_1 = Path(__file__).with_name("format1")
 
@@ -55,6 +57,13 @@ def test_format_1_opens_whole(tmp_path):
             assert {name: answer[name] for name in fields} == fields
         assert all(service.get(path).ok for path in expected["still_answer"])
         assert faults.results(service, [expected["queued"]])
+        # The migration gave each fit the words of the model that made it.
+        for fit, meaning in {
+            "173822abf065a2d4": "The weight of this estimate",
+            "45e9806dcbcab887": "Slider noise",
+        }.items():
+            assert meaning in service.get(f"/v1/fits/{fit}/report").text
+            assert shaped(service.get(f"/v1/fits/{fit}").json(), Fit)["model_version"] == 1
 
 
 def test_a_newer_format_is_refused_untouched(tmp_path):

@@ -7,11 +7,11 @@ import pytest
 from redis import Redis
 
 from crowdprior import limits
-from crowdprior.dataset.example import example_study
-from crowdprior.store.store import Store
-from crowdprior.submission import fit_request
-from tests import faults
-from tests.running import Service, eventually, small_study, study_files
+from crowdprior_core.fitting.request import request_for
+from crowdprior_core.study.example import example_study
+from crowdprior_service.store.store import Store
+from harness import faults
+from harness.running import Service, eventually, small_study, study_files
 
 
 @pytest.fixture
@@ -46,6 +46,7 @@ def test_with_redis_full_priors_are_served_writes_are_refused_and_deleting_makes
     own_service.fit(small_study(1))
 
 
+@pytest.mark.root
 def test_with_the_data_disk_full_nothing_is_accepted_or_lost(small_disk, tmp_path_factory):
     service = Service(tmp_path_factory.mktemp("service"))
     service.data_dir.symlink_to(small_disk)
@@ -62,6 +63,7 @@ def test_with_the_data_disk_full_nothing_is_accepted_or_lost(small_disk, tmp_pat
         assert faults.results(service, [faults.submit(service, 2)])
 
 
+@pytest.mark.root
 def test_with_the_workers_disk_full_the_fit_says_so(small_disk, tmp_path_factory):
     with Service(tmp_path_factory.mktemp("service"), environment={"TMPDIR": str(small_disk)}) as service:
         service.fit(small_study())
@@ -77,7 +79,7 @@ def test_a_full_queue_and_too_many_waiters_are_refused_while_reads_go_on(tmp_pat
         path = service.submit(small_study())
         first, store = service.get(path).json(), Store(service.redis_url)
         for seed in range(limits.QUEUE_LENGTH - 1):
-            store.fits.submit({"dataset": first["dataset"]} | fit_request(small_study(), first | {"seed": seed}))
+            store.fits.submit(request_for(small_study(), first["dataset"], first | {"seed": seed}))
         assert service.get("/health").json()["queue"] == {"waiting": limits.QUEUE_LENGTH, "running": 0}
         assert service.post("/v1/fits", files=study_files(small_study(1))).status_code == 429
         assert service.get("/v1/datasets").json()["total"] == 1

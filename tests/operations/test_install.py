@@ -12,7 +12,7 @@ import pytest
 import requests
 
 from crowdprior_stan.toolchain import conda_prefix, redis_server
-from tests.running import Service, eventually, small_study, study_files
+from harness.running import Service, eventually, small_study, study_files
 
 ROOT = Path(__file__).parents[2]
 

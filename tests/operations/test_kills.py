@@ -9,11 +9,10 @@ import psutil
 import pytest
 
 from crowdprior import limits
-from crowdprior.api.shortcut import outlast_tick
-from crowdprior.dataset.example import example_study
-from crowdprior.store.store import Store
-from tests import faults
-from tests.running import COMMAND, Service, eventually, small_study
+from crowdprior_core.study.example import example_study
+from crowdprior_service.store.store import Store
+from harness import faults
+from harness.running import COMMAND, Service, eventually, small_study
 
 
 def long_fit(service, seed=0):
@@ -82,7 +81,6 @@ def test_with_redis_down_callers_are_told_and_the_service_recovers(own_service):
     parent.suspend()
     try:
         faults.kill(own_service.parts("redis"))
-        outlast_tick()
         replies = [own_service.get(asked) for asked in ("/health", f"{path}/priors", f"{path}?wait=30")]
     finally:
         parent.resume()

@@ -2,6 +2,7 @@ import json
 import signal
 import socket
 import subprocess
+import time
 
 import pandas as pd
 import psutil
@@ -9,15 +10,16 @@ import pytest
 import requests
 from click.testing import CliRunner
 
-from crowdprior.cli import main
-from crowdprior.cli.fitting import RESULTS
-from crowdprior.cli.printing import printable
-from crowdprior.cli.welcome import welcome
-from crowdprior.dataset.example import example_study
-from crowdprior.dataset.options import ReadOptionsSchema
+from crowdprior_core.fitting.scratch import YOUNG_SECONDS
+from crowdprior_core.readers.options import ReadOptionsSchema
+from crowdprior_core.study.example import example_study
+from crowdprior_service.cli import main
+from crowdprior_service.cli.fitting import RESULTS
+from crowdprior_service.cli.printing import printable
+from crowdprior_service.cli.welcome import welcome
+from harness.running import COMMAND, eventually, study_files
 from tests.awkward import awkward_study
 from tests.consumers import own_environment
-from tests.running import COMMAND, eventually, study_files
 
 FIT = ["fit", "responses.csv", "--bins", "bins.csv"]
 
@@ -58,23 +60,22 @@ def test_fit_works_with_no_service_and_leaves_only_its_results(service, example_
     assert not list((folder / "tmp").iterdir())
 
 
-def test_the_private_service_is_closed_to_others_and_goes_when_the_command_is_stopped(folder):
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
+def test_a_local_fit_opens_no_port_and_leaves_nothing_when_it_is_stopped(folder, stop):
     process = started_alone(folder, "--model", "franke2016", "--set", "draws=20000")
-
-    def children():
-        return psutil.Process(process.pid).children(recursive=True)
-
     try:
         eventually(lambda: list((folder / "tmp").rglob("*.csv")), 900)
-        parts = children()
-        (address,) = {link.laddr for link in parts[0].net_connections("tcp") if link.status == "LISTEN"}
-        assert address.ip == "127.0.0.1"
-        assert requests.get(f"http://127.0.0.1:{address.port}/v1/fits", timeout=30).status_code == 401
+        parts = psutil.Process(process.pid).children(recursive=True)
+        assert not psutil.Process(process.pid).net_connections("all")
     finally:
-        process.send_signal(signal.SIGTERM)
-    assert process.wait(60) == 130
-    assert not psutil.wait_procs(parts, timeout=10)[1]
-    assert not list((folder / "tmp").iterdir())
+        process.send_signal(stop)
+    assert process.wait(60) == (130 if stop == signal.SIGTERM else -stop)
+    assert not psutil.wait_procs(parts, timeout=20)[1]
+    if stop == signal.SIGKILL:
+        # The next run clears the study away.
+        time.sleep(YOUNG_SECONDS)
+        assert started_alone(folder).communicate(timeout=900)[0]
+    assert not list((folder / "tmp").glob("crowdprior*"))
 
 
 def test_a_study_from_fitting_to_deleting(cli, folder):
@@ -140,11 +141,11 @@ def test_the_welcome_prints_a_working_address_and_spares_a_labs_own_example(serv
     assert address == f"{service.url}/v1/priors/example/watch"
     assert requests.get(address, timeout=30).json()["item"] == "watch"
 
-    monkeypatch.setattr("crowdprior.cli.welcome.NAME", "taken")
+    monkeypatch.setattr("crowdprior_service.cli.welcome.NAME", "taken")
     service.put("/v1/priors/taken", json={"fit": service.fit(awkward_study()).rpartition("/")[2]})
     welcome(service.url, (), True, True)
     assert len(service.get("/v1/versions/taken").json()["versions"]) == 1
 
-    monkeypatch.setattr("crowdprior.cli.welcome.NAME", "no name")
+    monkeypatch.setattr("crowdprior_service.cli.welcome.NAME", "no name")
     welcome(service.url, (), True, True)
     assert "could not be fitted. 'no name' cannot be a name" in capsys.readouterr().err

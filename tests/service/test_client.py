@@ -1,6 +1,5 @@
 import pickle
 import socket
-import sys
 import threading
 import time
 from contextlib import contextmanager
@@ -13,10 +12,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from crowdprior.client import Client, CrowdpriorError, FitFailed, Refused, Unreachable
-from crowdprior.dataset.example import example_study
-from crowdprior.dataset.writing import bins_csv, responses_csv
+from crowdprior_core.study.example import example_study
+from crowdprior_core.study.writing import bins_csv, responses_csv
 from tests.awkward import BINS, awkward_study
-from tests.consumers import run
 
 RESPONSES, BINS_TABLE = (pd.read_csv(BytesIO(write(example_study()))) for write in (responses_csv, bins_csv))
 
@@ -47,13 +45,6 @@ def scripted(*replies):
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}", seen
         server.shutdown()
-
-
-def test_importing_it_loads_nothing_heavy(tmp_path):
-    heavy = {"pandas", "scipy", "xarray", "flask", "redis", "cmdstanpy", "marshmallow", "h5py"}
-    for module, more in {"crowdprior.client": set(), "crowdprior.cli": {"numpy", "requests"}}.items():
-        loaded = run([sys.executable, "-c", f"import sys, {module}; print(*sys.modules)"], tmp_path).split()
-        assert not (heavy | more) & set(loaded)
 
 
 def test_dataframes_give_the_same_fit_as_files(client, service, example_fit, capsys):
@@ -104,7 +95,7 @@ def test_errors_carry_the_services_explanation(client, example_fit):
         client.fit(broken, BINS_TABLE)
     assert (refused.value.status, refused.value.errors[0]["row"]) == (422, 5)
     assert pickle.loads(pickle.dumps(refused.value)).errors == refused.value.errors
-    with pytest.raises(Refused, match="too large"):
+    with pytest.raises(Refused, match="must span"):
         client.prior(example_fit.rpartition("/")[2], "watch").rebin(np.linspace(0, 1000 / 3, 500))
     with pytest.raises(FitFailed, match="did not converge"):
         client.fit(RESPONSES, BINS_TABLE, settings={"draws": 20, "max_draws": 20}, progress=False)

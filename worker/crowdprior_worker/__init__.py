@@ -1,1 +1,1 @@
-"""Takes fits from the queue and runs them in Stan."""
+"""The RQ worker, which takes fits from the queue and runs them."""

@@ -4,26 +4,25 @@ import os
 import sys
 import time
 
-# Before NumPy loads. Chains already fill the cores, and sums must not depend on how many there are.
+# Before NumPy loads, so that it starts no threads in a process that forks.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 from redis.exceptions import RedisError
 
 from crowdprior import limits
 from crowdprior.errors import CannotStart
-from crowdprior.logs import configure_logs, log
-from crowdprior.store.connection import await_store, explain
-from crowdprior.store.store import Store
+from crowdprior_core.fitting.models import MODELS
+from crowdprior_service.logs import configure_logs, log
+from crowdprior_service.store.connection import await_store, explain
+from crowdprior_service.store.store import Store
 from crowdprior_stan.build import build_all
 from crowdprior_stan.toolchain import SetUpFailed
-from crowdprior_worker.models import MODELS
-from crowdprior_worker.scratch import import_cmdstanpy
+from crowdprior_worker.horse import preload
+from crowdprior_worker.worker import FitWorker
 
 
 def main() -> None:
-    import_cmdstanpy()
-    from crowdprior_worker.worker import FitWorker
-
+    preload()
     configure_logs("worker")
     store = Store(os.environ["CROWDPRIOR_REDIS_URL"])
     fit_seconds = float(os.environ.get("CROWDPRIOR_FIT_SECONDS", limits.FIT_SECONDS))

@@ -1,51 +1,47 @@
 """The forked process that runs one job, which RQ calls the work horse. It and its Stan chains are one process group."""
 
+import importlib
+import logging
 import os
+import re
 import signal
-import threading
-from functools import partial
-from multiprocessing.connection import Connection
+import tempfile
+from collections.abc import Callable
 from pathlib import Path
-from typing import NoReturn
 
-from crowdprior.logs import log
-from crowdprior.store.store import Store
-from crowdprior_worker import job
-from crowdprior_worker.chains import when_a_chain_is_killed
-from crowdprior_worker.scratch import use_for_temporary_files
+from crowdprior_core.fitting.scratch import scratch_folder
+from crowdprior_service.logs import log
+from crowdprior_service.processes import ProcessGroup
 
 # Below the API and Redis, so that reading priors stays quick while every core samples.
 NICENESS = 15
 
 
-def run_horse(store: Store, ticket: str, folder: Path, worker: Connection) -> NoReturn:
-    """Progress goes to the worker as text. Either end learns of the other's death when the line closes."""
+def preload() -> None:
+    """Import, once before any fork, what a job would."""
+    for module in ("scipy.fft", "scipy.optimize", "scipy.special"):
+        importlib.import_module(module)
+    # CmdStanPy makes a temporary folder on import, which a kill would leave behind. So it makes that inside ours.
+    with scratch_folder() as folder:
+        usual, tempfile.tempdir = tempfile.tempdir, str(folder)
+        importlib.import_module("cmdstanpy")
+        tempfile.tempdir = usual
+
+
+def run_horse(job: Callable[[], None], folder: Path, group: ProcessGroup) -> None:
     try:
+        group.join()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.SIG_DFL)
         os.nice(NICENESS)
-        use_for_temporary_files(folder)
-        threading.Thread(target=_follow_worker_out, args=(worker,), daemon=True).start()
-        when_a_chain_is_killed(lambda: os._exit(1))
-        job.run(store, ticket, folder, partial(_report, worker))
+        # CmdStanPy has no public setting for its temporary files, so its version is pinned.
+        tempfile.tempdir = vars(importlib.import_module("cmdstanpy.utils.filesystem"))["_TMPDIR"] = str(folder)
+        logging.getLogger("cmdstanpy").addFilter(_exit_if_a_chain_was_killed)
+        job()
     except BaseException as error:
         log.warning("the job was cut short", kind=type(error).__name__)
-    finally:
-        os._exit(0)
 
 
-def _report(worker: Connection, share: float) -> None:
-    try:
-        worker.send_bytes(f"{share:.3f}".encode())
-    except OSError:
-        _vanish()
-
-
-def _follow_worker_out(worker: Connection) -> None:
-    worker.poll(None)
-    _vanish()
-
-
-def _vanish() -> None:
-    """Without tidying first: the job would take that for an error, and fail a fit that should run again."""
-    os.killpg(0, signal.SIGKILL)
+def _exit_if_a_chain_was_killed(record: logging.LogRecord) -> bool:
+    """CmdStanPy runs the other chains to their end before it raises. Only its log tells at once."""
+    return os._exit(1) if re.search(r"error: code '-(9|15)'", record.getMessage()) else True

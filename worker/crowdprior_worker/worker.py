@@ -1,15 +1,15 @@
 """An RQ worker that answers for its jobs through tickets and leases.
 
-RQ gives the queue, the loop and the fork. Its own account of a job is not used: it notices a dead worker only after
+RQ gives the queue and the loop. Its own account of a job is not used: it notices a dead worker only after
 minutes, leaves Stan running after a timeout, and calls whatever function a job in Redis names.
 """
 
 import os
-import signal
 import socket
 import time
-from contextlib import suppress
-from multiprocessing import Pipe
+from contextlib import closing, suppress
+from functools import partial
+from multiprocessing import Pipe, get_context
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -23,11 +23,13 @@ from rq.worker_registration import clean_worker_registry
 from structlog.contextvars import bound_contextvars
 
 from crowdprior import limits
-from crowdprior.logs import log
-from crowdprior.store.store import Store
-from crowdprior.store.tickets import fit_of
+from crowdprior_core.fitting.scratch import remove_abandoned, scratch_folder
+from crowdprior_service.logs import log
+from crowdprior_service.processes import ProcessGroup
+from crowdprior_service.store.store import Store
+from crowdprior_service.store.tickets import fit_of
 from crowdprior_worker.horse import run_horse
-from crowdprior_worker.scratch import remove_abandoned, scratch_folder
+from crowdprior_worker.job import run
 
 TICK_SECONDS = 0.25
 UPKEEP_SECONDS = 1.5
@@ -36,7 +38,7 @@ UPKEEP_SECONDS = 1.5
 class FitWorker(Worker):
     def __init__(self, store: Store, fit_seconds: float = limits.FIT_SECONDS) -> None:
         self.store, self.fit_seconds = store, fit_seconds
-        self.stopping = False
+        self.stopping = self.busy = False
         self.suspects: set[str] = set()
         self.upkept = 0.0
         name = f"{socket.gethostname()}-{os.urandom(6).hex()}"
@@ -45,7 +47,16 @@ class FitWorker(Worker):
         self.max_connection_wait_time = 1
 
     def execute_job(self, job: Job, queue: Queue) -> None:
-        ticket, tickets = job.id, self.store.tickets
+        self.busy = True
+        try:
+            self._work_on(job.id)
+        finally:
+            self.busy = False
+        if self.stopping:
+            raise StopRequested
+
+    def _work_on(self, ticket: str) -> None:
+        tickets = self.store.tickets
         with bound_contextvars(fit=fit_of(ticket)):
             claimed = tickets.claim(ticket)
             tickets.discard(ticket)
@@ -53,32 +64,27 @@ class FitWorker(Worker):
                 return
             log.info("fit started")
             try:
-                cause = self._run_in_horse(job, queue)
+                cause = self._run_in_horse(ticket)
             except OSError as error:
                 tickets.fail(ticket, f"The worker could not start the fit: {error.strerror}. Submit it again later.")
                 return
             if tickets.hand_back(ticket, None if self.stopping else cause):
                 log.warning("fit queued again", cause=cause)
 
-    def _run_in_horse(self, job: Job, queue: Queue) -> str:
-        """Returns why the fit was cut short, in case it was."""
-        self.line, self.horse_end = Pipe()
-        with self.line, self.horse_end, scratch_folder() as self.folder:
-            self.fork_work_horse(job, queue)
-            self.horse_end.close()
-            try:
-                self._attend(job.id, self.line)
-            finally:
-                for kill in (os.killpg, os.kill):
-                    with suppress(ProcessLookupError, PermissionError):
-                        kill(self.horse_pid, signal.SIGKILL)
-                self.wait_for_horse()
-                self._horse_pid = 0
+    def _run_in_horse(self, ticket: str) -> str:
+        """Run the job, and say why it was cut short, in case it was. Progress comes from the horse as text."""
+        line, horse_end = Pipe(duplex=False)
+        with line, horse_end, scratch_folder() as folder:
+            with closing(ProcessGroup()) as group:
+                job = partial(run, self.store, ticket, folder, lambda share: horse_end.send_bytes(b"%.3f" % share))
+                (horse := get_context("fork").Process(target=run_horse, args=(job, folder, group))).start()
+                horse_end.close()
+                try:
+                    self._attend(ticket, line)
+                finally:
+                    horse.kill()
+            horse.join()
         return "the worker was stopped" if self.stopping else "its process or a Stan chain was killed"
-
-    def main_work_horse(self, job: Job, queue: Queue) -> None:
-        self.line.close()
-        run_horse(self.store, job.id, self.folder, self.horse_end)
 
     def _attend(self, ticket: str, horse: Connection) -> None:
         """Renew the lease until the horse ends, or has to."""
@@ -123,17 +129,17 @@ class FitWorker(Worker):
 
     def request_stop(self, signum: int, frame: Any) -> None:
         """Hand a running fit back at once. RQ would finish it first."""
-        self.stopping = self._stop_requested = True
-        if not self.horse_pid:
+        self.stopping = True
+        if not self.busy:
             raise StopRequested
 
     def run_maintenance_tasks(self) -> None:
-        """Of RQ's registries, only the one of workers is in use."""
+        """Clean the registry of workers, the only one of RQ's that is in use."""
         clean_worker_registry(self.store.tickets.queue)
         self.last_cleaned_at = now()  # type: ignore[assignment]
 
     def subscribe(self) -> None:
-        """No commands come through RQ's channel, and its thread would be running when we fork."""
+        """Do nothing: no commands come through RQ's channel, and its thread would be running when we fork."""
 
     def teardown(self) -> None:
         with suppress(RedisError):

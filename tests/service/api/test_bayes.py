@@ -2,14 +2,15 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from crowdprior.api.bayes import BayesSchema
+from crowdprior.priors.bayes import Solution
 from crowdprior.priors.summaries import hdi
+from tests.shapes import shaped
 
 
 def bayes(service, **request):
     reply = service.post("/v1/bayes", json=request)
     assert reply.ok, reply.text
-    assert BayesSchema().validate(reply.json()) == {}
+    shaped(reply.json(), Solution)
     return reply.json()
 
 

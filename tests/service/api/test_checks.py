@@ -5,14 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from crowdprior.api.checks import BeliefsSchema, ChecksSchema
-from crowdprior.dataset.example import example_study, random_truth, simulate
-from crowdprior.dataset.study import Numbers, Sliders
-from tests.planted import backwards, flagged
+from crowdprior_core.fitting.checks.shapes import Beliefs, Checks
+from crowdprior_core.study.example import example_study, random_truth, simulate
+from crowdprior_core.study.tasks import Numbers, Sliders
+from harness.planted import backwards, flagged
+from tests.shapes import shaped
 
 
 def test_checks_follow_their_schema_and_agree_with_the_priors(service, example_fit):
-    checks = ChecksSchema().load(service.get(f"{example_fit}/checks").json())
+    checks = shaped(service.get(f"{example_fit}/checks").json(), Checks)
     assert service.get(example_fit).json()["checks"] == "ready"
     assert list(checks["tasks"]) == ["slider", "number", "comparison"]
     for name, prior in service.get(f"{example_fit}/priors").json()["items"].items():
@@ -36,13 +37,13 @@ def test_the_owner_finds_a_flagged_participant_and_fits_again_without(service):
 
 def test_beliefs_of_those_without_sliders_have_wide_intervals(service):
     study = example_study()
-    item = replace(study.items[3], sliders=study.items[3].sliders.without([0]))
+    item = study.items[3].having(study.items[3][Sliders].without([0]))
     path = service.fit(replace(study, items=(item,)))
-    first, second, *_ = BeliefsSchema().load(service.get(f"{path}/beliefs/watch").json())["participants"]
+    first, second, *_ = shaped(service.get(f"{path}/beliefs/watch").json(), Beliefs)["participants"]
     assert (first["number"], first["id"]) == (1, "p01")
     assert sum(first["probabilities"]) == pytest.approx(1, abs=1e-5)
     assert np.subtract(first["hdi"]["upper"], first["hdi"]["lower"]).max() > 0.1
-    assert second["probabilities"] == pytest.approx(item.sliders.normalised[0], abs=1e-6)
+    assert second["probabilities"] == pytest.approx(item[Sliders].given(item.scale)[0], abs=1e-6)
     missing = service.get(f"{path}/beliefs/clock")
     assert missing.status_code == 404
     assert "'watch'" in missing.json()["detail"]
@@ -53,9 +54,9 @@ def test_tiny_studies_whose_items_differ_in_tasks_are_checked_and_drawn(service,
     rng = np.random.default_rng(0)
     study = simulate(random_truth(3, 2, rng), participants, rng)
     full, second, third = study.items
-    items = full, replace(second, sliders=Sliders()), replace(third, sliders=Sliders(), numbers=Numbers())
+    items = full, second.having(Sliders()), third.having(Sliders(), Numbers())
     path = service.fit(replace(study, items=items))
-    checks = ChecksSchema().load(service.get(f"{path}/checks").json())
+    checks = shaped(service.get(f"{path}/checks").json(), Checks)
     assert [len(item["tasks"]) for item in checks["items"].values()] == [3, 2, 1]
     assert flagged(checks) == []
     assert "No sliders for" in service.get(f"{path}/report").text
@@ -71,9 +72,7 @@ def test_a_fit_that_failed_has_no_checks_and_no_report(service):
 
 @pytest.fixture(scope="module")
 def paper(service, real_data):
-    return ChecksSchema().load(
-        service.get(f"{service.fit(real_data / 'franke2016', model='franke2016')}/checks").json()
-    )
+    return shaped(service.get(f"{service.fit(real_data / 'franke2016', model='franke2016')}/checks").json(), Checks)
 
 
 def test_the_papers_misses_are_found(paper):

@@ -9,10 +9,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from crowdprior import limits
-from crowdprior.api.access import Tokens
-from crowdprior.app import create_app
-from crowdprior.dataset.escaping import escape
-from crowdprior.store.store import Store
+from crowdprior.escaping import escape
+from crowdprior_service.api.access import Tokens
+from crowdprior_service.app import create_app
+from crowdprior_service.store.store import Store
 from tests.awkward import BINS, CODE, awkward_study
 from tests.consumers import blocks, run, stan_program, tools
 
@@ -39,6 +39,7 @@ def save(service, fit_id, tmp_path):
     return saved
 
 
+@pytest.mark.r
 def test_r_reads_the_csv_files(service, fit_id, priors, save, tmp_path):
     save("priors.csv"), save("draws.csv", n=7)
     script = """
@@ -56,6 +57,7 @@ def test_r_reads_the_csv_files(service, fit_id, priors, save, tmp_path):
     assert_allclose(np.array(numbers.split(), float), np.concatenate(expected), rtol=1e-15)
 
 
+@pytest.mark.node
 def test_webppl_gets_each_prior_as_a_categorical(priors, save, tmp_path):
     program = save("priors.wppl")
     use = f"""
@@ -71,6 +73,7 @@ def test_webppl_gets_each_prior_as_a_categorical(priors, save, tmp_path):
         assert_allclose([share for _, share in bins], prior["probabilities"])
 
 
+@pytest.mark.node
 def test_webppl_compiles_thousands_of_bins(priors, save, tmp_path):
     program = save("priors.wppl", item=["NA"] * 10, edges=",".join(map(str, range(501))))
     program.write_text(program.read_text() + "expectation(crowdPrior('NA'), function(bin) { return bin.lower; });")
@@ -111,11 +114,11 @@ def test_arviz_opens_the_posterior_with_its_chains_apart(service, fit_id, priors
     assert list(q["item"].values) == list(priors)
     for item, bins in BINS.items():
         own = q.sel(item=item).dropna("bin")
-        assert_array_equal(own, results.draws(fit_id, item))
+        assert_array_equal(own, results.prior(fit_id, item).chains())
         assert list(own["label"].values) == [bin.label for bin in bins]
         assert float(arviz.rhat(own.to_dataset())["Q"].max()) < 1.02
     thinned = arviz.from_netcdf(save("posterior.nc", "thinned.nc", n=8, item="NA")).posterior["Q"]
-    stored = results.draws(fit_id, "NA")
+    stored = results.prior(fit_id, "NA").chains()
     assert_array_equal(thinned[:, :, 0], stored[:, [0, stored.shape[1] // 2]])
 
 

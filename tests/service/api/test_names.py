@@ -2,10 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from crowdprior.api.access import Tokens
-from crowdprior.app import create_app
-from crowdprior.dataset.example import example_study
-from crowdprior.store.store import Store
+from crowdprior_core.study.example import example_study
+from crowdprior_service.api.access import Tokens
+from crowdprior_service.app import create_app
+from crowdprior_service.store.store import Store
 
 READS = [
     "priors/{}",

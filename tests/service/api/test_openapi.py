@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from tests.running import Service, small_study
+from harness.running import Service, small_study
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 

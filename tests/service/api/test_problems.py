@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from crowdprior import limits
-from crowdprior.dataset.example import random_truth, simulate
-from tests.running import small_study, study_files
+from crowdprior_core.study.example import random_truth, simulate
+from harness.running import small_study, study_files
 
 
 def detail(reply, status):

@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from crowdprior.api import question_schemas
-from crowdprior.api.questions import QUESTIONS
-from crowdprior.dataset.example import example_study
+from crowdprior.priors.questions import QUESTIONS
+from crowdprior.priors.stand_in import StandIn
 from crowdprior.priors.summaries import hdi
+from crowdprior.shapes import Answer, Difference
+from crowdprior_core.study.example import example_study
 from tests.awkward import BINS, awkward_study
+from tests.shapes import shaped
 
 MIDDLES = np.append(np.arange(25, 550, 50), 775)
 
@@ -106,16 +108,14 @@ def test_a_question_without_an_answer_is_refused_in_words(service, example_fit, 
 def test_every_kind_of_bin_gets_an_answer_in_the_schema_or_a_reason(service):
     fit, refused = service.fit(awkward_study()), set()
     own = {"probability": {"at_least": 2}, "bins": {"edges": "-inf,0,0,3,inf"}}
-    routes = [(name, question.answer, {}) for name, question in QUESTIONS.items()]
-    routes += [
-        (f"difference/{name}", question.difference, {"other_item": "NA"}) for name, question in QUESTIONS.items()
-    ]
-    for route, schema, query in [*routes, ("stand-in", question_schemas.StandInSchema, {})]:
+    routes = [(name, Answer, {}) for name in QUESTIONS]
+    routes += [(f"difference/{name}", Difference, {"other_item": "NA"}) for name in QUESTIONS]
+    for route, schema, query in [*routes, ("stand-in", StandIn, {})]:
         for item in BINS.keys() - query.values():
             more = query | own.get(route.rpartition("/")[2], {})
             reply = ask(service, fit, f"{route}/{quote(item)}", lowest=-5, highest=50, **more)
             if reply.ok:
-                assert schema().validate(reply.json()) == {}
+                shaped(reply.json(), schema)
             else:
                 assert reply.status_code == 422
                 refused.add("has no bounds" if "has no bounds" in reply.text else (route, len(BINS[item])))

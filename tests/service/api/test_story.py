@@ -7,8 +7,9 @@ from urllib.parse import quote
 import numpy as np
 import pytest
 
-from crowdprior.dataset.example import example_study, simulate
-from tests.running import eventually, small_study, study_files
+from crowdprior_core.study.example import example_study, simulate
+from crowdprior_core.study.tasks import Sliders
+from harness.running import eventually, small_study, study_files
 
 ODD_NAMES = ["café au lait", "a/b", "/a//b/", "50% ?#&", "priors"]
 
@@ -35,7 +36,7 @@ def test_from_files_to_a_prior_and_back_to_nothing(service):
         assert prior == priors[item.name]
         assert prior["probabilities"] == pytest.approx(q, abs=0.08)
         assert abs(sum(prior["probabilities"]) - 1) < 1e-12
-        assert prior["mean_slider"]["probabilities"] == pytest.approx(item.sliders.normalised.mean(axis=0))
+        assert prior["mean_slider"]["probabilities"] == pytest.approx(item[Sliders].given(item.scale).mean(axis=0))
         assert np.shape(draws[item.name]) == (300, 4)
         assert abs(np.sum(draws[item.name], axis=1) - 1).max() < 1e-12
 
@@ -87,14 +88,14 @@ def test_excluded_participants_are_left_out_and_counted(service):
     prior = service.get(f"/v1/fits/{fit['id']}/priors/watch").json()
     assert (fit["exclude"], prior["participants"]) == (["p01", "p03"], 22)
     assert any("2 of 24" in note for note in fit["notes"])
-    kept = np.delete(study.items[-1].sliders.normalised, [0, 2], axis=0)
+    kept = np.delete(study.items[-1][Sliders].given(study.items[-1].scale), [0, 2], axis=0)
     assert prior["mean_slider"]["probabilities"] == pytest.approx(kept.mean(axis=0))
 
 
 def test_an_item_without_sliders_has_no_mean_slider(service):
     study = small_study()
     first, second = study.items
-    path = service.fit(replace(study, items=(first, replace(second, sliders=type(second.sliders)()))))
+    path = service.fit(replace(study, items=(first, second.having(Sliders()))))
     priors = service.get(f"{path}/priors").json()["items"]
     assert [prior["mean_slider"] is None for prior in priors.values()] == [False, True]
 

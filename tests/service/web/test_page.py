@@ -10,11 +10,12 @@ import pytest
 import requests
 from playwright.sync_api import expect, sync_playwright
 
-from crowdprior.dataset.example import example_study
-from crowdprior.dataset.options import ReadOptionsSchema
-from crowdprior.dataset.study import Bin
-from tests.planted import backwards
-from tests.running import Service, study_files
+from crowdprior.bins import Bin
+from crowdprior_core.readers.options import ReadOptionsSchema
+from crowdprior_core.study.example import example_study
+from crowdprior_core.study.scale import Scale
+from harness.planted import backwards
+from harness.running import Service, study_files
 
 PATIENCE = 120_000
 NAMES = ["$a_b$", "<script>", "<script>alert(1)</script>", "it's a/b?"]
@@ -72,10 +73,11 @@ def press(page, name):
 def awkward_study():
     study = example_study()
     items = [replace(item, name=name) for item, name in zip(study.items, NAMES, strict=True)]
-    items[0] = replace(items[0], bins=(Bin("<b>$x^2$", 0, 10), *items[0].bins[1:]))
+    items[0] = replace(items[0], scale=Scale((Bin("<b>$x^2$", 0, 10), *items[0].scale.bins[1:])))
     return replace(study, items=tuple(items))
 
 
+@pytest.mark.browser
 def test_from_upload_to_report(service, open_page):
     page, stored = open_page(service.url), service.get("/v1/datasets").json()["total"]
     choose(page, study_files(awkward_study()))
@@ -109,6 +111,7 @@ def test_from_upload_to_report(service, open_page):
     expect(page.get_by_role("row", name=fit_id)).to_contain_text("24 participants on $a_b$, <script>, ")
 
 
+@pytest.mark.browser
 def test_a_fault_is_shown_and_mended_with_an_option(service, open_page):
     page = open_page(service.url)
     assert all(page.locator(f"[name={name}]").count() == 1 for name in ReadOptionsSchema().fields)
@@ -133,6 +136,7 @@ def test_a_fault_is_shown_and_mended_with_an_option(service, open_page):
     expect(page.get_by_text("Excluded: participant 2.")).to_be_visible()
 
 
+@pytest.mark.browser
 def test_fitting_again_without_a_flagged_participant(service, open_page):
     page = open_page(service.url)
     page.goto(service.url + service.fit(backwards(example_study(), 7)).removeprefix("/v1"))
@@ -141,12 +145,14 @@ def test_fitting_again_without_a_flagged_participant(service, open_page):
     expect(page.get_by_text("Excluded: participant 7.")).to_be_visible()
 
 
+@pytest.mark.browser
 def test_the_example_without_javascript(service, example_fit, open_page):
     page = open_page(service.url, java_script_enabled=False)
     page.get_by_role("button", name="Fit the example").click()
     expect(page.get_by_role("link", name="Read the report")).to_have_attribute("href", f"{example_fit}/report")
 
 
+@pytest.mark.browser
 def test_with_tokens_the_page_and_the_checks_are_for_writers(tmp_path, open_page):
     reader, writer = "r" * 20, "w" * 20
     tokens = {"CROWDPRIOR_READ_TOKENS": reader, "CROWDPRIOR_WRITE_TOKENS": writer}

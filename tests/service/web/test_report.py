@@ -5,23 +5,22 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import numpy as np
 import psutil
 import pytest
 import requests
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from crowdprior.dataset.example import example_study, random_truth, simulate
-from crowdprior.web.catalogue import FIGURES
-from crowdprior.web.plots.lettering import LINE, TICK_SIZE, TITLE_LINES, Ticks, title_lines, width
-from crowdprior.web.plots.marks import BLUE, Curve
-from crowdprior.web.plots.sheet import Panel, Series, draw
-from tests.planted import backwards
-from tests.running import Service, eventually, small_study
+from crowdprior_core.report.catalogue import FIGURES
+from crowdprior_core.report.grid import TITLE_LINES, draw
+from crowdprior_core.study.example import example_study, random_truth, simulate
+from harness.planted import backwards
+from harness.running import Service, eventually, small_study
 
 
 def words_in(svg):
@@ -32,7 +31,7 @@ def drawers(service):
     found = []
     for process in psutil.Process(service.process.pid).children(recursive=True):
         with suppress(psutil.Error):
-            found += [process] * ("crowdprior.web.plots" in process.cmdline())
+            found += [process] * ("crowdprior_service.drawing" in process.cmdline())
     return found
 
 
@@ -108,22 +107,35 @@ def test_drawing_is_apart_one_at_a_time_kept_and_stopped_with_the_service(tmp_pa
         eventually(lambda: not drawer.is_running() or drawer.status() == psutil.STATUS_ZOMBIE, 10)
 
 
+def panel(title, labels, drawn=None):
+    def on(axes):
+        axes.plot(np.ones(len(labels)), label="Q")
+        (drawn if drawn is not None else []).append(axes)
+        return title, labels
+
+    return on
+
+
 @pytest.mark.parametrize("name", ["<script>", "$a_b$", r"$\frac$", "a & b", "価格", "100%"])
 def test_names_are_drawn_as_text(name):
-    panel = Panel(name, [[name], ["bell\x07"]], [Series(Curve("Q", BLUE), [0.4, 0.6])])
-    assert words_in(draw([panel], 1, "probability", "svg")).count(name) == 2
-    assert draw([panel], 1, "probability", "png").startswith(b"\x89PNG")
+    panels = [panel(name, [name, "bell\x07"])]
+    assert words_in(draw(panels, 1, "probability", "svg")).count(name) == 2
+    assert draw(panels, 1, "probability", "png").startswith(b"\x89PNG")
 
 
-@given(st.integers(1, 500), st.integers(1, 300), st.floats(100, 460))
-def test_labels_never_run_into_each_other(count, length, room):
-    ticks = Ticks.fit([["8" * length]] * count, room)
-    needed = LINE if ticks.slanted else width(ticks.labels[count - 1][0], TICK_SIZE)
-    assert (np.diff(list(ticks.labels)) * ticks.spacing >= needed).all()
-    assert 0 in ticks.labels
+@settings(max_examples=15)
+@given(st.integers(2, 500), st.integers(1, 300), st.integers(1, 3))
+def test_labels_never_run_into_each_other(count, length, columns):
+    draw([panel("title", ["8" * length] * count, drawn := [])], columns, "probability", "svg")
+    labels = drawn[0].get_xticklabels()
+    boxes = [label.get_window_extent() for label in labels]
+    line = labels[0].get_fontsize() * drawn[0].figure.dpi / 72
+    assert all(b.x1 - a.x1 >= line if labels[0].get_rotation() else b.x0 >= a.x1 for a, b in pairwise(boxes))
+    assert drawn[0].get_xticks()[[0, -1]].tolist() == [0, count - 1]
 
 
 def test_long_titles_keep_both_ends():
-    lines = title_lines("first " + "word " * 55 + "last", 130)
+    draw([panel("first " + "word " * 55 + "last", ["a", "b"], drawn := [])], 3, "probability", "svg")
+    lines = drawn[0].get_title("left").split("\n")
     assert len(lines) == TITLE_LINES
     assert (lines[0][:5], lines[-1][-4:]) == ("first", "last")

@@ -1,0 +1,109 @@
+"""HTTP calls to one service, and to nobody else."""
+
+import re
+import time
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+import numpy as np
+import orjson
+import requests
+
+from crowdprior import limits
+from crowdprior.errors import CrowdpriorError, Fault, Refused, Unreachable
+
+BUSY = (429, 503)
+THIS_MACHINE = re.compile(r"localhost|::1|127\.[0-9.]+")
+# To connect, and between two parts of an answer. A large upload is read before anything is said.
+TIMEOUTS = (10, limits.WAIT_SECONDS + 240)
+
+
+def path(*parts: str) -> str:
+    return "/v1/" + "/".join(quote(part, safe="@") for part in parts)
+
+
+class Connection:
+    def __init__(self, url: str, token: str | None, patience: float) -> None:
+        self.url, self.token, self.patience = _checked(url), token, patience
+        if token and not (token.isascii() and token.isprintable()):
+            raise CrowdpriorError("The token has a line break or another character that no token has.")
+        self.session = requests.Session()
+        # A proxy named in the environment has no business with a study bound for this machine.
+        self.session.trust_env = not THIS_MACHINE.fullmatch(urlsplit(self.url).hostname or "")
+        # As `auth`, because a .netrc would replace a plain header.
+        self.session.auth = self._sign if token else None
+
+    def json(self, method: str, address: str, **options: Any) -> Any:
+        return parsed(self.send(method, address, **options))
+
+    def send(self, method: str, address: str, body: Any = None, **options: Any) -> requests.Response:
+        """Make a call. Each is safe to repeat, so a busy service is asked again for as long as patience lasts."""
+        if body is not None:
+            options |= {"data": orjson.dumps(body, _plain), "headers": {"Content-Type": "application/json"}}
+        deadline = time.monotonic() + self.patience
+        while (reply := self._once(method, address, options)).status_code in BUSY:
+            if time.monotonic() + (pause := _retry_after(reply)) > deadline:
+                break
+            time.sleep(pause)
+        if reply.status_code >= 300:
+            raise _refusal(reply)
+        return reply
+
+    def pages(self, address: str, field: str) -> Iterator[Any]:
+        seen = 0
+        while entries := self.json("GET", address, params={"offset": seen, "limit": 1000})[field]:
+            yield from entries
+            seen += len(entries)
+
+    def _once(self, method: str, address: str, options: dict[str, Any]) -> requests.Response:
+        try:
+            # A redirect could take the study to another host.
+            return self.session.request(method, self.url + address, timeout=TIMEOUTS, allow_redirects=False, **options)
+        except requests.RequestException as error:
+            advice = "Check the address, or start one with `crowdprior serve`."
+            raise Unreachable(f"No service answered at {self.url} ({type(error).__name__}). {advice}") from error
+
+    def _sign(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        request.headers["Authorization"] = f"Bearer {self.token}"
+        return request
+
+
+def parsed(reply: requests.Response) -> Any:
+    try:
+        return orjson.loads(reply.content)
+    except orjson.JSONDecodeError as error:
+        raise Unreachable(f"{reply.url} did not answer in JSON. Is that a crowdprior service?") from error
+
+
+def _checked(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and "@" not in parts.netloc
+    except ValueError:
+        usable = False
+    if not usable:
+        raise CrowdpriorError("The service's address must look like http://127.0.0.1:8000, with no password in it.")
+    return url.rstrip("/")
+
+
+def _plain(value: Any) -> Any:
+    """Turn arrays, Series and ranges into lists."""
+    if (array := np.asarray(value)).dtype == object:
+        raise TypeError(f"{type(value).__name__} cannot be sent as JSON")
+    return array.tolist()
+
+
+def _retry_after(reply: requests.Response) -> float:
+    seconds = reply.headers.get("Retry-After", "")
+    return max(int(seconds), 0.1) if seconds.isdecimal() else 2
+
+
+def _refusal(reply: requests.Response) -> Refused:
+    if reply.headers.get("Content-Type", "").startswith("application/problem+json"):
+        problem = parsed(reply)
+        return Refused(problem["detail"], [Fault(**fault) for fault in problem["errors"]], reply.status_code)
+    moved = f" It points to {reply.headers['Location']}." if reply.is_redirect else ""
+    return Refused(
+        f"{reply.url} answered {reply.status_code}, and not as crowdprior does.{moved}", (), reply.status_code
+    )

@@ -1,0 +1,174 @@
+"""Fitting studies, publishing fits and fetching priors."""
+
+import math
+import os
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any, Self
+from urllib.parse import unquote
+
+import orjson
+from numpy.typing import ArrayLike
+
+from crowdprior.client.connection import Connection, parsed, path
+from crowdprior.errors import CrowdpriorError, FitFailed, Unreachable
+from crowdprior.priors.bayes import Solution
+from crowdprior.priors.prior import Prior, with_arrays
+from crowdprior.priors.priors import Priors
+from crowdprior.priors.summaries import unpack
+from crowdprior.progress import progress_bar
+from crowdprior.shapes import Floats
+from crowdprior.uploads import Table, Tables, participant_ids, study_files
+
+PROGRESS_SECONDS = 1
+CHECKS_PAUSE_SECONDS = 0.2
+Json = dict[str, Any]
+
+
+class RemoteDraws:
+    """Fetches each item's draws once."""
+
+    def __init__(self, connection: Connection, source: str) -> None:
+        self.connection, self.source = connection, source
+        self.packed: dict[str, bytes] = {}
+
+    def __call__(self, item: str) -> Floats:
+        if item not in self.packed:
+            self.packed[item] = self.connection.send("GET", path("draws", self.source, item)).content
+        return unpack(self.packed[item])
+
+
+class Client:
+    """`url` and `token` default to CROWDPRIOR_URL and CROWDPRIOR_TOKEN.
+
+    A call bears with a busy service for `patience` seconds, and so does a wait with one that is restarting.
+    """
+
+    def __init__(self, url: str | None = None, token: str | None = None, patience: float = 60) -> None:
+        # No default address: on a shared machine, whoever listens there would be sent the study and the token.
+        if not (url := url or os.environ.get("CROWDPRIOR_URL")):
+            raise CrowdpriorError("Give the service's address, such as http://127.0.0.1:8000, or set CROWDPRIOR_URL.")
+        self._connection = Connection(url, token or os.environ.get("CROWDPRIOR_TOKEN"), patience)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._connection.session.close()
+
+    def health(self) -> Json:
+        return self._connection.json("GET", "/health")
+
+    def dry_run(self, responses: Tables, bins: "Table | None" = None, **reading: str | None) -> Json:
+        """Show how the files are understood. Nothing is stored."""
+        files = study_files(responses, bins)
+        return self._connection.json("POST", path("datasets"), params={"dry_run": "true"}, files=files, data=reading)
+
+    def submit(
+        self,
+        responses: Tables,
+        bins: "Table | None" = None,
+        *,
+        model: str | None = None,
+        seed: int | None = None,
+        exclude: Iterable[Any] = (),
+        settings: Mapping[str, Any] | None = None,
+        **reading: str | None,
+    ) -> Json:
+        """Queue a fit. Further keywords say how to read the files, such as participant_column."""
+        choices = {
+            "model": model,
+            "seed": seed,
+            "exclude": participant_ids(exclude),
+            "settings": orjson.dumps(dict(settings or {}), option=orjson.OPT_SERIALIZE_NUMPY),
+        }
+        return self._connection.json("POST", path("fits"), files=study_files(responses, bins), data=choices | reading)
+
+    def wait(self, fit_id: str, progress: bool = True, timeout: float = math.inf) -> Json:
+        """Wait until the fit has succeeded, and give it."""
+        deadline = time.monotonic() + timeout
+        with progress_bar(progress) as show:
+            while (fit := self._poll(fit_id, deadline))["state"] in ("queued", "running"):
+                if time.monotonic() >= deadline:
+                    raise Unreachable(f"Fit {fit_id} is still {fit['state']} after {timeout:g} s. It goes on.")
+                show(fit["progress"])
+        if fit["state"] == "failed":
+            raise FitFailed(fit)
+        return fit
+
+    def fit(self, responses: Tables, bins: "Table | None" = None, *, progress: bool = True, **choices: Any) -> Priors:
+        """Submit, wait, and fetch the priors, whose `source` is the fit's id."""
+        return self.priors(self.wait(self.submit(responses, bins, **choices)["id"], progress)["id"])
+
+    def priors(self, source: str, mass: float | None = None) -> Priors:
+        """Fetch the priors of a fit's id, a name or name@version."""
+        pinned, served = self._pinned(source, [], mass)
+        return Priors(served["items"], RemoteDraws(self._connection, pinned), pinned)
+
+    def prior(self, source: str, item: str, mass: float | None = None) -> Prior:
+        pinned, served = self._pinned(source, [item], mass)
+        return Prior(served, RemoteDraws(self._connection, pinned), pinned)
+
+    def bayes(self, prior: "ArrayLike | None" = None, likelihood: ArrayLike = (), **request: Any) -> Solution:
+        """Apply Bayes' rule to plain numbers or "source/item". With `posterior` for `prior`, it runs backwards."""
+        if request.get("edges") is not None:
+            # JSON has no infinity, so they go as text.
+            request["edges"] = [str(float(edge)) for edge in request["edges"]]
+        request |= {"prior": prior, "likelihood": likelihood}
+        given = {field: value for field, value in request.items() if value is not None}
+        return with_arrays(self._connection.json("POST", path("bayes"), body=given))
+
+    def publish(self, name: str, fit_id: str) -> Json:
+        return self._connection.json("PUT", path("priors", name), body={"fit": fit_id})
+
+    def names(self) -> list[Json]:
+        return list(self._connection.pages(path("priors"), "names"))
+
+    def versions(self, name: str) -> list[Json]:
+        return self._connection.json("GET", path("versions", name))["versions"]
+
+    def fits(self) -> list[Json]:
+        return list(self._connection.pages(path("fits"), "fits"))
+
+    def get_fit(self, fit_id: str) -> Json:
+        return self._connection.json("GET", path("fits", fit_id))
+
+    def get_dataset(self, dataset_id: str) -> Json:
+        return self._connection.json("GET", path("datasets", dataset_id))
+
+    def checks(self, fit_id: str) -> Json:
+        self._await_checks(fit_id)
+        return self._connection.json("GET", path("fits", fit_id, "checks"))
+
+    def report(self, fit_id: str) -> bytes:
+        """Fetch the report, one self-contained HTML file."""
+        self._await_checks(fit_id)
+        return self._connection.send("GET", path("fits", fit_id, "report")).content
+
+    def delete(self, fit_id: str, force: bool = False) -> None:
+        """Delete a fit. `force` deletes even a published one, and withdraws its versions for good."""
+        self._connection.send("DELETE", path("fits", fit_id), params={"force": str(force).lower()})
+
+    def delete_dataset(self, dataset_id: str) -> None:
+        self._connection.send("DELETE", path("datasets", dataset_id))
+
+    def _pinned(self, source: str, item: list[str], mass: float | None) -> tuple[str, Any]:
+        """Fetch priors and their version, so that draws come from the same one whatever is published meanwhile."""
+        reply = self._connection.send("GET", path("priors", source, *item), params={"mass": mass})
+        pinned = reply.headers.get("Content-Location", "").partition("/v1/priors/")[2]
+        return unquote(pinned.partition("?")[0].partition("/")[0]) or source, parsed(reply)
+
+    def _await_checks(self, fit_id: str) -> None:
+        """Wait for the checks, which on a large study take longer than the service will hold one call."""
+        while self.get_fit(fit_id)["checks"] == "pending":
+            time.sleep(CHECKS_PAUSE_SECONDS)
+
+    def _poll(self, fit_id: str, deadline: float) -> Json:
+        wait = {"wait": min(max(deadline - time.monotonic(), 0), PROGRESS_SECONDS)}
+        give_up = min(time.monotonic() + self._connection.patience, deadline)
+        while time.monotonic() < give_up:
+            with suppress(Unreachable):
+                return self._connection.json("GET", path("fits", fit_id), params=wait)
+            time.sleep(PROGRESS_SECONDS)
+        return self._connection.json("GET", path("fits", fit_id), params=wait)

@@ -1,0 +1,1 @@
+"""Priors, and all that is worked out from their draws: questions, Bayes' rule and exports."""

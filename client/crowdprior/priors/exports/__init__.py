@@ -1,0 +1,41 @@
+"""A fit's priors as files for other programs. A new format is a module here and a line in this table."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from marshmallow import Schema
+
+from crowdprior import limits
+from crowdprior.priors.exports import arviz, stan, tidy, webppl
+from crowdprior.priors.prior import Prior
+from crowdprior.priors.queries import ItemsQuery, MassQuery, draw_count
+
+
+@dataclass(frozen=True)
+class Export:
+    description: str
+    media_type: str
+    # From the priors, and how many draws to write.
+    write: Callable[[Sequence[Prior], int], bytes]
+    # How many draws unless the caller says. None for a format that holds none.
+    draws: int | None = None
+    most_values: int = limits.VALUES_PER_CALL
+    # Whether every item takes the room of the one with the most bins.
+    padded: bool = False
+    has_hdi: bool = False
+
+    @property
+    def query(self) -> type[Schema]:
+        count = {} if self.draws is None else {"n": draw_count(self.draws)}
+        return ItemsQuery.from_dict(count | (MassQuery().fields if self.has_hdi else {}))
+
+
+EXPORTS = {
+    "priors.csv": Export("Tidy CSV, a row per item and bin.", "text/csv", tidy.priors_csv, has_hdi=True),
+    "draws.csv": Export("Tidy CSV, a row per item, draw and bin.", "text/csv", tidy.draws_csv, 500, limits.CSV_ROWS),
+    "stan.json": Export("Data for a Stan program.", "application/json", stan.data, 0, padded=True),
+    "priors.wppl": Export("WebPPL that gives each prior as a Categorical.", "text/plain", webppl.program),
+    "posterior.nc": Export(
+        "Draws for ArviZ, chains kept apart.", "application/x-netcdf", arviz.netcdf, limits.DRAWS_PER_CALL, padded=True
+    ),
+}

@@ -1,0 +1,30 @@
+"""Data for a Stan program. Numbers keep every digit, because Stan refuses a simplex that is out by 1e-8."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import orjson
+
+from crowdprior.priors.exports.padding import bounds, stacked
+from crowdprior.priors.prior import Prior
+
+NOT_FINITE = {"nan": "NaN", "inf": "Inf", "-inf": "-Inf"}
+
+
+def data(priors: Sequence[Prior], count: int) -> bytes:
+    draws = [prior.draws(count) if count else np.empty((0, len(prior.bins))) for prior in priors]
+    means = stacked([prior.probabilities for prior in priors], 0)
+    document = {
+        "J": means.shape[0],
+        "K": means.shape[1],
+        "bins": [len(prior.bins) for prior in priors],
+        "Q": means,
+        **{f"bin_{end}": _spelt_out(bounds(priors, end)) for end in ("lower", "upper")},
+        "D": len(draws[0]),
+        "Q_draws": stacked(draws, 0),
+    }
+    return orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def _spelt_out(values: np.ndarray) -> list[list[float | str]]:
+    return [[NOT_FINITE.get(str(value), value) for value in row] for row in values.tolist()]

@@ -1,0 +1,180 @@
+"""One item's prior, which answers questions from its own draws."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, Self, cast
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from crowdprior.bins import Bin
+from crowdprior.errors import BadInput
+from crowdprior.priors import bayes, queries
+from crowdprior.priors.number_line import NumberLine
+from crowdprior.priors.queries import checked
+from crowdprior.priors.questions import QUESTIONS, independent_difference
+from crowdprior.priors.stand_in import StandIn, stand_in
+from crowdprior.priors.summaries import DEFAULT_MASS, distribution, estimate, interval, pooled, thinned
+from crowdprior.shapes import Answer, Difference, Floats, Hdi, ServedBin, ServedPrior, Subject
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+COLUMNS = (
+    *("item", "bin", "label", "lower", "upper", "probability", "hdi_lower", "hdi_upper", "hdi_mass"),
+    *("mean_slider", "describes", "fit"),
+)
+
+
+def with_arrays(value: Any) -> Any:
+    """Turn each list of numbers in an answer into an array."""
+    if isinstance(value, dict):
+        return {field: with_arrays(inner) for field, inner in value.items()}
+    return np.array(value) if isinstance(value, list) and value and isinstance(value[0], int | float) else value
+
+
+def frame(priors: Sequence["Prior"]) -> "pd.DataFrame":
+    import pandas as pd
+
+    table = pd.DataFrame([row for prior in priors for row in prior.rows()], columns=list(COLUMNS))
+    return table.astype(dict.fromkeys(("lower", "upper", "mean_slider"), float))
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Prior:
+    """Questions take the API's parameters, such as mass, lowest and highest, as keywords."""
+
+    served: ServedPrior
+    # Gives an item's draws as (chain, draw, bin). It is called only when something needs them.
+    fetch: Callable[[str], Floats]
+    # The fit's id, or name@version.
+    source: str
+
+    def __repr__(self) -> str:
+        return f"<Prior {self.item!r} from {self.source}: {len(self.bins)} bins>"
+
+    @property
+    def item(self) -> str:
+        return self.served["item"]
+
+    @property
+    def bins(self) -> list[ServedBin]:
+        return self.served["bins"]
+
+    @property
+    def probabilities(self) -> Floats:
+        return np.array(self.served["probabilities"])
+
+    @property
+    def hdi(self) -> Hdi[Floats]:
+        return with_arrays(self.served["hdi"])
+
+    @property
+    def subject(self) -> Subject:
+        return {"item": self.item, "fit": self.served["fit"], "describes": self.served["describes"]}
+
+    def rows(self) -> Iterator[tuple[Any, ...]]:
+        """Give each bin's values for COLUMNS."""
+        served, hdi, slider = self.served, self.served["hdi"], self.served["mean_slider"]
+        for at, bin in enumerate(self.bins):
+            yield (
+                *(self.item, at + 1, bin["label"], bin["lower"], bin["upper"]),
+                *(served["probabilities"][at], hdi["lower"][at], hdi["upper"][at], hdi["mass"]),
+                *(slider and slider["probabilities"][at], served["describes"], served["fit"]),
+            )
+
+    def to_frame(self) -> "pd.DataFrame":
+        return frame([self])
+
+    def chains(self, edges: Sequence[float] | None = None, **ends: float) -> Floats:
+        """Give every draw as (chain, draw, bin). The same chain and draw of two items belong together."""
+        return self._line(**ends).rebin(self.fetch(self.item), edges) if edges else self.fetch(self.item)
+
+    def draws(self, n: int = 500, **query: Any) -> Floats:
+        """Give up to n draws as (draw, bin)."""
+        query = checked(queries.EdgesQuery.from_dict({"n": queries.draw_count(n)}), query | {"n": n})
+        count = query.pop("n")
+        return thinned(pooled(self.chains(**query)), count)
+
+    def view(self, mass: float = DEFAULT_MASS, edges: Sequence[float] | None = None, **ends: float) -> Self:
+        """Give the same prior with other HDIs, or on other bins."""
+        if not edges:
+            same = mass == self.served["hdi"]["mass"]
+            return self if same else replace(self, served={**self.served, "hdi": interval(pooled(self.chains()), mass)})
+        served: Any = {**self.served, **distribution(pooled(self.chains(edges, **ends)), mass)}
+        if slider := served["mean_slider"]:
+            # Only its mean: the bootstrap's intervals cannot be moved to other bins.
+            moved = self._line(**ends).rebin(np.array(slider["probabilities"]), edges)
+            served["mean_slider"] = {"probabilities": moved.tolist()}
+        return replace(self, served=served | {"bins": self._bins(edges)}, fetch=lambda _: self.chains(edges, **ends))
+
+    def mean(self, **query: Any) -> Answer:
+        return self.ask("mean", **query)
+
+    def probability(self, at_least: float | None = None, at_most: float | None = None, **query: Any) -> Answer:
+        return self.ask("probability", at_least=at_least, at_most=at_most, **query)
+
+    def quantiles(self, p: Sequence[float] | None = None, **query: Any) -> Answer:
+        return self.ask("quantiles", p=p, **query)
+
+    def rebin(self, edges: Sequence[float], **query: Any) -> Answer:
+        return self.ask("bins", edges=edges, **query)
+
+    def ask(self, question: str, **query: Any) -> Answer:
+        """Answer one of QUESTIONS on each draw, and give the mean with its HDI."""
+        answer, values, mass = self.values(question, **query)
+        return with_arrays(answer | (distribution if "bins" in answer else estimate)(values, mass))
+
+    def minus(self, other: "Prior", question: str = "mean", **query: Any) -> Difference:
+        """Give the difference in one of QUESTIONS."""
+        if self.subject == other.subject:
+            raise BadInput(f"That is {self.item!r} minus itself. Name another in other_item or other_source.")
+        own_ends = checked(queries.OtherEndsQuery, {name: query.pop(name) for name in list(query) if "other_" in name})
+        answer, values, mass = self.values(question, **query)
+        query |= {name.removeprefix("other_"): end for name, end in own_ends.items()}
+        other_answer, other_values, _ = other.values(question, **query)
+        if _places(answer) != _places(other_answer):
+            raise BadInput(f"{self.item!r} and {other.item!r} have different bins. Give edges that span both.")
+        joint = self.served["fit"] == other.served["fit"]
+        differences = values - other_values if joint else independent_difference(values, other_values)
+        found = {
+            "mean": (values.mean(axis=0) - other_values.mean(axis=0)).tolist(),
+            "hdi": interval(differences, mass),
+            "probability_greater": (differences > 0).mean(axis=0).tolist(),
+        }
+        return with_arrays(answer | {"other": other.subject, "joint": joint} | found)
+
+    def stand_in(self, **query: Any) -> StandIn:
+        """Find the continuous distribution that comes closest."""
+        query = checked(queries.StandInQuery, query)
+        mass, family = query.pop("mass"), query.pop("family", None)
+        return stand_in(self.subject, pooled(self.chains()), self._line(**query), mass, family)
+
+    def update(self, likelihood: ArrayLike, *, backwards: bool = False, **query: Any) -> bayes.Solution:
+        """Apply Bayes' rule, draw by draw. Run backwards, it takes this for the posterior and gives the prior."""
+        query = checked(bayes.BayesQuery, query | {"likelihood": likelihood})
+        given, draws, _ = self.values("bins", **{name: query.get(name) for name in queries.EdgesQuery().fields})
+        return with_arrays(bayes.solve(draws, cast(bayes.Given, given), not backwards, query))
+
+    def values(self, question: str, **query: Any) -> tuple[dict[str, Any], Floats, float]:
+        """Give what is said of a question's columns, its answer on each draw, and the mass that was asked for."""
+        if question not in QUESTIONS:
+            raise BadInput(f"There is no question {question!r}, only {', '.join(QUESTIONS)}.")
+        query = checked(QUESTIONS[question].query, query)
+        mass, line = query.pop("mass"), {end: query.pop(end) for end in ("lowest", "highest") if end in query}
+        if question == "bins":
+            return {**self.subject, "bins": self._bins(**query)}, pooled(self.chains(**query, **line)), mass
+        values = QUESTIONS[question].values(self._line(**line), pooled(self.chains()), **query)
+        return {**self.subject} | ({"p": query["p"]} if "p" in query else {}), values, mass
+
+    def _line(self, **ends: float) -> NumberLine:
+        return NumberLine.of(self.item, [Bin(**bin) for bin in self.bins], **ends)
+
+    def _bins(self, edges: Sequence[float] | None = None) -> list[Any]:
+        return [vars(Bin.between(*bounds)) for bounds in pairwise(edges)] if edges else self.bins
+
+
+def _places(answer: dict[str, Any]) -> list[Any]:
+    """Bins are the same if their bounds are, or, having none, their labels."""
+    return [bin.extent if bin.has_bounds else bin.label for bin in (Bin(**each) for each in answer.get("bins", []))]

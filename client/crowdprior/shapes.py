@@ -1,0 +1,88 @@
+"""The shapes of priors and of answers about them. They type the code, and make the OpenAPI document."""
+
+from typing import Any, Generic, Literal, NotRequired, TypedDict, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+Vector = list[float]
+# A number, or a vector with one for each bin or level.
+Value = TypeVar("Value")
+Describes = Literal["beliefs", "best_guesses"]
+
+
+class Hdi(TypedDict, Generic[Value]):
+    """The narrowest interval that holds this share of the draws."""
+
+    mass: float
+    lower: Value
+    upper: Value
+
+
+class Estimate(TypedDict, Generic[Value]):
+    mean: Value
+    hdi: Hdi[Value]
+
+
+class Distribution(TypedDict):
+    """Each bin's posterior mean, and its interval."""
+
+    probabilities: Vector
+    hdi: Hdi[Vector]
+
+
+class ServedBin(TypedDict):
+    """A null bound is an open end."""
+
+    label: str
+    lower: float | None
+    upper: float | None
+
+
+class Average(TypedDict):
+    """The mean of the participants' normalised answers, with bootstrap 95% intervals."""
+
+    probabilities: Vector
+    lower: Vector
+    upper: Vector
+
+
+class Subject(TypedDict):
+    """Numbers alone describe `best_guesses`, which are sharper than `beliefs`."""
+
+    item: str
+    fit: str
+    describes: Describes
+
+
+class ServedPrior(Subject, Distribution):
+    model: str
+    participants: int
+    tasks: list[str]
+    bins: list[ServedBin]
+    mean_slider: Average | None
+
+
+class ServedPriors(TypedDict):
+    items: dict[str, ServedPrior]
+
+
+class Answer(Subject):
+    """`mean` is a number, or has one for each level in `p`. The question `bins` gives `probabilities` in its place."""
+
+    p: NotRequired[Vector]
+    bins: NotRequired[list[ServedBin]]
+    mean: NotRequired[Any]
+    probabilities: NotRequired[Vector]
+    hdi: Hdi[Any]
+
+
+class Difference(Answer):
+    """`joint` is true within a fit; two fits count as independent. `probability_greater` is the share above 0."""
+
+    other: Subject
+    joint: bool
+    probability_greater: Any

@@ -1,0 +1,131 @@
+"""Killing a service's parts at random, and looking for what they leave behind."""
+
+import time
+from contextlib import suppress
+
+import psutil
+import requests
+from redis import Redis
+
+from harness.running import eventually, small_study, study_files
+
+TARGETS = ("api", "worker", "horse", "stan", "redis", "everything")
+# What an idle, empty service keeps in Redis.
+OWN_KEYS = (b"crowdprior:format", b"crowdprior:workers", b"rq:worker", b"rq:queues", b"rq:queue:crowdprior:")
+
+
+def kill(processes):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
+def alive(processes):
+    found = []
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                found.append(process)
+    return found
+
+
+def kill_everything(service):
+    parent = psutil.Process(service.process.pid)
+    kill([parent, *parent.children(recursive=True)])
+    service.process.wait()
+
+
+def is_healthy(service):
+    with suppress(requests.ConnectionError):
+        return service.get("/health").ok
+
+
+def answered(call):
+    """Ask until the service is there to answer."""
+
+    def attempt():
+        with suppress(requests.RequestException):
+            reply = call()
+            return reply.status_code != 503 and [reply]
+
+    return eventually(attempt)[0]
+
+
+def stan_processes(service):
+    """By their files, so that orphans count too."""
+    found = psutil.process_iter(["cmdline"])
+    return alive(p for p in found if any(str(service.temp_dir) in word for word in p.info["cmdline"] or []))
+
+
+def temporary_files(service):
+    return list(service.temp_dir.iterdir())
+
+
+def leftovers(service):
+    """Of a service whose fits and datasets were all deleted."""
+    keys = [key for key in Redis.from_url(service.redis_url).keys() if not key.startswith(OWN_KEYS)]  # noqa: SIM118
+    return keys + stan_processes(service) + temporary_files(service)
+
+
+def delete_everything(service):
+    for fit in service.get("/v1/fits", limit=1000).json()["fits"]:
+        assert service.delete(f"/v1/fits/{fit['id']}", force=True).status_code == 204
+    for dataset in service.get("/v1/datasets", limit=1000).json()["datasets"]:
+        assert service.delete(f"/v1/datasets/{dataset}").status_code == 204
+
+
+def submit(service, number):
+    form = {"model": "franke2016" if number % 2 else "crowd"}
+    reply = answered(lambda: service.post("/v1/fits", files=study_files(small_study(number)), data=form))
+    assert reply.ok, reply.text
+    return reply.headers["Location"]
+
+
+def results(service, paths):
+    def ended(path):
+        fit = answered(lambda: service.get(path, wait=5)).json()
+        return (fit["state"] == "failed" or fit["checks"] in ("ready", "failed")) and fit
+
+    fits = [eventually(lambda path=path: ended(path), 300) for path in paths]
+    assert all(fit["checks"] == "ready" for fit in fits), [fit["error"] for fit in fits if fit["error"]]
+    return {path: [service.get(f"{path}/{part}").content for part in ("priors", "draws", "checks")] for path in paths}
+
+
+def strike(service, target, rng):
+    """False if there was no such process just then."""
+    if target == "everything":
+        kill_everything(service)
+        service.start()
+        return True
+    deadline = time.monotonic() + 2
+    while not (found := alive(service.parts(target))) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    kill([found[rng.integers(len(found))]] if found else [])
+    return bool(found)
+
+
+def fault_run(service, fits, kills, rng):
+    """Fit the same studies twice, the second time under fire. Returns what was killed and each fit's attempts."""
+    undisturbed = results(service, [submit(service, number) for number in range(fits)])
+    delete_everything(service)
+
+    paths, struck = [], []
+    # Each kind in turn, in a random order. Spare rounds make up for those that found nothing to kill.
+    for target in (str(target) for _ in range(kills) for target in rng.permutation(TARGETS)):
+        if len(struck) == kills:
+            break
+        while len(paths) < fits * (len(struck) + 1) // kills:
+            paths.append(submit(service, len(paths)))
+        time.sleep(rng.uniform(0, 0.4))
+        if strike(service, target, rng):
+            struck.append(target)
+        eventually(lambda: is_healthy(service))
+
+    assert len(struck) == kills
+    assert results(service, paths) == undisturbed
+    attempts = [service.get(path).json()["attempts"] for path in paths]
+    delete_everything(service)
+    with suppress(AssertionError):
+        eventually(lambda: not leftovers(service), 15)
+    assert not (left := leftovers(service)), left
+    return struck, attempts

@@ -1,0 +1,83 @@
+"""Simulated studies for the checks: drawn from a model itself, or with somebody planted in them."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import expit, logit, softmax
+
+from crowdprior_core.fitting.fit import fit
+from crowdprior_core.fitting.random import categorical
+from crowdprior_core.fitting.request import Choices, request_for
+from crowdprior_core.study.example import random_truth, simulate
+from crowdprior_core.study.tasks import Comparisons, Numbers, Sliders
+
+
+def fitted(study, model="crowd", seed=1, on_progress=lambda share: None, **settings):
+    request = request_for(study, "", Choices().load({"model": model, "seed": seed, "settings": settings}))
+    return fit(study, "", request, [], on_progress)
+
+
+def checks_of(result):
+    return result.criticise().checks
+
+
+def flagged(checks):
+    return [each["number"] for each in checks["participants"] if each["flagged"]]
+
+
+def backwards(study, number):
+    """One participant reads every scale from the wrong end, and picks the less likely bin of each pair."""
+
+    def turned(item):
+        sliders, numbers, pairs = item[Sliders], item[Numbers], item[Comparisons]
+        rated, named, chose = (answers.participant == number - 1 for answers in (sliders, numbers, pairs))
+        chosen, other = np.where(chose, [pairs.other, pairs.chosen], [pairs.chosen, pairs.other])
+        return item.having(
+            replace(sliders, ratings=np.where(rated[:, None], sliders.ratings[:, ::-1], sliders.ratings)),
+            replace(numbers, bin=np.where(named, len(item.scale) - 1 - numbers.bin, numbers.bin)),
+            replace(pairs, chosen=chosen, other=other),
+        )
+
+    return replace(study, items=tuple(map(turned, study.items)))
+
+
+def from_franke2016(participants, items, bins, rng, w=15, a=20, b=1.2):
+    """Straight from the paper's equations, sharing no code with the model's own simulator."""
+    truth = random_truth(items, bins, rng)
+    design = simulate(truth, participants, rng)
+
+    def answered(item):
+        beliefs = rng.dirichlet(w * truth[item.name], participants).clip(1e-9, 1 - 1e-9)
+        pairs = item[Comparisons]
+        mode = beliefs.argmax(axis=1)[pairs.participant]
+        kept = rng.random(len(pairs)) < expit(2 * b * np.sign(abs(pairs.other - mode) - abs(pairs.chosen - mode)))
+        ratings = expit(rng.normal(logit(beliefs), 0.28))
+        return _with_answers(item, ratings, categorical(softmax(a * beliefs, axis=1), rng), kept)
+
+    return replace(design, items=tuple(map(answered, design.items)))
+
+
+def from_fit(result, rng):
+    """New participants, asked the same questions, from one draw of a fitted model."""
+    model, draws = result.sampled.program, {name: values[:1] for name, values in result.sampled.checked_draws.items()}
+
+    def answered(item, q):
+        again = model.simulate(item, model.newcomers(item, q, draws, rng), draws, rng)
+        return _with_answers(item, *(answers[0] for answers in again.values()))
+
+    items = map(answered, model.study.items, model.study.by_item(result.sampled.checked_q[:1]))
+    return replace(model.study, items=tuple(items))
+
+
+def from_crowd(participants, items, bins, rng):
+    """The crowd model has no equation for a belief: it needs a first study to draw new people from."""
+    return from_fit(fitted(simulate(random_truth(items, bins, rng), participants, rng)), rng)
+
+
+def _with_answers(item, ratings, numbers, kept):
+    pairs = item[Comparisons]
+    return item.having(
+        Sliders(item[Sliders].participant, ratings),
+        replace(item[Numbers], bin=numbers),
+        Comparisons(pairs.participant, *np.where(kept, [pairs.chosen, pairs.other], [pairs.other, pairs.chosen])),
+    )

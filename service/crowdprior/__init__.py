@@ -1,1 +1,0 @@
-"""A service that tells a model what people believe."""

@@ -1,3 +1,0 @@
-from crowdprior.cli import main
-
-main()

@@ -1,1 +1,0 @@
-"""What a study is, and reading one from files."""

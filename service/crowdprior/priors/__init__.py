@@ -1,1 +1,0 @@
-"""Functions on draws: summaries, questions, Bayes' rule and exports."""

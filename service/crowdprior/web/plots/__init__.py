@@ -1,1 +1,0 @@
-"""The only code that imports Matplotlib. The API runs it in a process of its own."""

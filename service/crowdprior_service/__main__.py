@@ -1,0 +1,3 @@
+from crowdprior_service.cli import main
+
+main()

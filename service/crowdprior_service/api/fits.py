@@ -1,0 +1,97 @@
+"""Fits: start one, wait for it, delete it."""
+
+from contextlib import suppress
+from typing import Any, TypedDict
+
+import orjson
+from flask import request, url_for
+from marshmallow import Schema, fields
+
+from crowdprior.priors.queries import about
+from crowdprior_core.fitting.request import Choices, request_for
+from crowdprior_core.fitting.shapes import Fit, Request
+from crowdprior_service.api.plumbing import Blueprint, PageQuery, WaitQuery, json_body, store, wait_for
+from crowdprior_service.api.uploads import StudyFilesSchema, either_body, form_fields, has_files, read_files
+from crowdprior_service.logs import log
+
+blueprint = Blueprint("fits", __name__, url_prefix="/v1/fits", description=__doc__)
+
+
+class FitRequestSchema(Choices):
+    dataset = fields.String(required=True, metadata=about("A dataset's id."))
+
+
+class FitFilesSchema(Choices, StudyFilesSchema):
+    pass
+
+
+class ForceQuery(Schema):
+    force = fields.Boolean(load_default=False, metadata=about("Delete it even if it is published."))
+
+
+class Fits(TypedDict):
+    fits: list[Fit]
+    total: int
+
+
+@blueprint.call("POST", "", Fit, statuses={202: "Accepted", 200: "The same request was made before."})
+@blueprint.doc(requestBody=either_body(FitRequestSchema, FitFilesSchema))
+def add_fit() -> Any:
+    """Queue a fit of a stored dataset, or of files sent along."""
+    fit_id, queued = submit(request_from_files() if has_files() else request_for_dataset(json_body()))
+    return store().fits.get(fit_id), 202 if queued else 200, {"Location": url_for(".get_fit", fit_id=fit_id)}
+
+
+def submit(checked: Request) -> tuple[str, bool]:
+    fit_id, queued = store().fits.submit(checked)
+    if queued:
+        log.info("fit queued", fit=fit_id, model=checked["model"])
+    return fit_id, queued
+
+
+def request_for_dataset(body: dict[str, Any]) -> Request:
+    choices = FitRequestSchema().load(body)
+    return request_for(store().datasets.get(choices["dataset"]), choices["dataset"], choices)
+
+
+def choices_from_form(form: dict[str, Any]) -> dict[str, Any]:
+    """Take a fit's fields out of the form, as they would be in JSON."""
+    choices = {name: form.pop(name) for name in Choices().fields if name in form}
+    for name in {"seed", "settings"} & set(choices):
+        # What does not parse stays text, which the schema then refuses by name.
+        with suppress(orjson.JSONDecodeError):
+            choices[name] = orjson.loads(choices[name])
+    return choices | {"exclude": [name for name in request.form.getlist("exclude") if name]}
+
+
+def request_from_files() -> Request:
+    form = form_fields()
+    choices = Choices().load(choices_from_form(form))
+    reading = read_files(form)
+    checked = request_for(reading.study, reading.dataset_id, choices)
+    # The study is stored last, so that a refusal leaves nothing behind.
+    store().fits.check_room()
+    store().datasets.add(reading)
+    return checked
+
+
+@blueprint.call("GET", "", Fits, query=PageQuery)
+def list_fits(offset: int, limit: int) -> Fits:
+    """List the fits, the newest first."""
+    fits, total = store().fits.newest(offset, limit)
+    return {"fits": fits, "total": total}
+
+
+@blueprint.call("GET", "/<fit_id>", Fit, query=WaitQuery)
+def get_fit(fit_id: str, wait: float) -> Fit:
+    """A fit's state and progress, and in the end its parameters and diagnostics."""
+    return wait_for(fit_id, wait)
+
+
+@blueprint.delete("/<fit_id>")
+@blueprint.arguments(ForceQuery, location="query", as_kwargs=True)
+@blueprint.response(204)
+def delete_fit(fit_id: str, force: bool) -> None:
+    """Stop a fit if it runs, and remove it. Its dataset stays."""
+    store().fits.delete(fit_id, force)
+    log.info("fit deleted", fit=fit_id)

@@ -1,0 +1,61 @@
+"""A fit's priors and their draws, by the fit's id or by a name."""
+
+from typing import Any, TypedDict
+
+from flask import Response, request
+
+from crowdprior.priors.queries import DrawsQuery, MassQuery
+from crowdprior.shapes import ServedPrior, ServedPriors, Vector
+from crowdprior_service.api.access import for_readers
+from crowdprior_service.api.plumbing import Blueprint, json_response, store
+from crowdprior_service.api.sources import source_route
+
+blueprint = Blueprint("priors", __name__, url_prefix="/v1", description=__doc__)
+# Only documented: a plain read sends the stored bytes, and has no query to parse.
+takes_mass = blueprint.doc(parameters=[{"in": "query", "schema": MassQuery}])
+
+
+class Draws(TypedDict):
+    items: dict[str, list[Vector]]
+
+
+@takes_mass
+@for_readers
+def get_priors(fit_id: str) -> Any:
+    """Every item's prior. By a name, Content-Location has the pinned address."""
+    if not request.query_string:
+        return json_response(store().results.get(fit_id, "priors"))
+    query = MassQuery().load(request.args)
+    return {"items": {item: prior.view(**query).served for item, prior in store().results.priors(fit_id).items()}}
+
+
+@takes_mass
+@for_readers
+def get_prior(fit_id: str, item: str) -> Any:
+    """One item's prior. By a name, Content-Location has the pinned address."""
+    if not request.query_string:
+        return json_response(store().results.get(fit_id, "prior", item))
+    return store().results.prior(fit_id, item).view(**MassQuery().load(request.args)).served
+
+
+@for_readers
+def get_draws(fit_id: str, **query: Any) -> Any:
+    """Draws of Q, joint across items."""
+    return {"items": store().results.priors(fit_id).draws(**query)}
+
+
+for _resource, _rest, _shape, _view, _query in (
+    ("priors", "", ServedPriors, get_priors, None),
+    ("priors", "/<item:item>", ServedPrior, get_prior, None),
+    ("draws", "", Draws, get_draws, DrawsQuery),
+):
+    blueprint.call("GET", f"/fits/<fit_id>/{_resource}{_rest}", _shape, query=_query)(_view)
+    source_route(blueprint, f"/{_resource}/<source>{_rest}", _shape, query=_query, endpoint=f"named_{_view.__name__}")(
+        _view
+    )
+
+
+@source_route(blueprint, "/draws/<source>/<item:item>", bytes, media_type="application/octet-stream")
+def get_stored_draws(fit_id: str, item: str) -> Response:
+    """All of one item's draws as they are stored, in NumPy's format. The Python client answers questions from these."""
+    return Response(store().results.get(fit_id, "draws", item), mimetype="application/octet-stream")

@@ -1,0 +1,60 @@
+"""Views that take a fit's id, a name or a name@version alike, and how long their answers may be kept."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+from urllib.parse import quote
+
+from flask import Response, make_response, request
+
+from crowdprior.references import SOURCE, is_fit_id, split_source
+from crowdprior_service.api.access import for_readers
+from crowdprior_service.api.plumbing import Blueprint, View, store
+
+SOURCE_PARAMETER = {
+    "in": "path",
+    "name": "source",
+    "description": "A fit's id, a name for its latest version, or name@version.",
+    "schema": {"type": "string", "pattern": f"^{SOURCE.pattern}$"},
+}
+FOR_GOOD = "max-age=31536000, immutable"
+
+
+def resolve(source: str) -> tuple[str, str]:
+    """Give the fit's id, and the source with its version pinned."""
+    if is_fit_id(source):
+        return source, source
+    version = store().names.resolve(*split_source(source))
+    return version["fit"], f"{version['name']}@{version['version']}"
+
+
+def source_route(blueprint: Blueprint, rule: str, shape: Any, **options: Any) -> Callable[[View], View]:
+    """Add a cacheable GET that read-only tokens may make. Its rule has <source>, and its view gets `fit_id`."""
+
+    def register(view: View) -> View:
+        @wraps(view)
+        def resolved(source: str, **arguments: Any) -> Response:
+            fit_id, pinned = resolve(source)
+            return _cacheable(make_response(view(fit_id, **arguments)), source, pinned)
+
+        unchanged = blueprint.alt_response(304, description="The ETag in If-None-Match still holds.", success=True)
+        route = blueprint.call("GET", rule, shape, parameters=[SOURCE_PARAMETER], **options)
+        return route(for_readers(unchanged(resolved)))
+
+    return register
+
+
+def _cacheable(response: Response, source: str, pinned: str) -> Response:
+    # A difference from another name changes with that name.
+    settled = "@" in request.args.get("other_source", "@")
+    # With tokens on, every call that gets this far has sent one, and no shared cache may answer in our place.
+    audience = "private" if "Authorization" in request.headers else "public"
+    response.headers["Cache-Control"] = f"{audience}, {FOR_GOOD if settled and '@' in source else 'no-cache'}"
+    if settled and pinned != source:
+        *resource, rest = request.path.split("/", 3)
+        path = quote(request.script_root + "/".join([*resource, pinned + rest.removeprefix(source)]), safe="/@")
+        response.content_location = f"{path}?{quote(request.query_string, safe='%&=+,@:/')}".removesuffix("?")
+    response.add_etag()
+    if request.if_none_match:
+        response.make_conditional(request)
+    return response

@@ -1,0 +1,139 @@
+"""Commands that run the service."""
+
+import os
+import socket
+import sys
+import threading
+from pathlib import Path
+
+import click
+from platformdirs import user_data_path
+
+from crowdprior.errors import CannotStart
+from crowdprior_service.cli.calling import exit_codes
+from crowdprior_service.processes import PYTHON
+
+host_option = click.option("--host", default="127.0.0.1", show_default=True, help="Beyond loopback it needs tokens.")
+port_option = click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+redis_option = click.option(
+    "--redis-url", envvar="CROWDPRIOR_REDIS_URL", required=True, show_envvar=True, help="Such as redis://host:6379."
+)
+data_option = click.option(
+    "--data-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    default=user_data_path("crowdprior"),
+    show_default=True,
+    help="Where datasets and fits are kept.",
+)
+
+
+@click.command()
+@host_option
+@port_option
+@data_option
+@click.option("--workers", type=click.IntRange(0), help="Fits that run at once.  [default: one a core, 2 to 8]")
+@click.option("--redis-url", envvar="CROWDPRIOR_REDIS_URL", help="Use this Redis, not a private one.")
+@click.option("--redis-memory", help="The private Redis's limit, such as 4gb.  [default: half the machine's]")
+@click.option("--example", is_flag=True, help="Fit a simulated study, and publish it as `example`.")
+@exit_codes()
+def serve(
+    host: str, port: int, data_dir: Path, workers: int | None, redis_url: str, redis_memory: str, example: bool
+) -> None:
+    """Run the API, workers and a private Redis until Ctrl-C."""
+    from crowdprior_service.cli.welcome import welcome
+    from crowdprior_service.logs import configure_logs
+    from crowdprior_service.server import serve as server
+    from crowdprior_service.server.wsgi import address, tokens_for
+
+    configure_logs("serve")
+    tokens = tokens_for(host)
+    with server.listen(host, port) as listener:
+        reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        url = f"http://{address(reachable, listener.getsockname()[1])}"
+        workers = server.default_workers() if workers is None else workers
+        greeter = threading.Thread(target=welcome, args=(url, tokens.write, workers > 0, example), daemon=True)
+        server.serve(listener, data_dir, workers, redis_url, redis_memory, greeter.start)
+
+
+@click.command()
+@host_option
+@port_option
+@redis_option
+@click.option(
+    "--published-on-loopback",
+    is_flag=True,
+    help="Allow any --host without tokens, in a container whose port is published on loopback only.",
+)
+@click.option("--socket", "descriptor", type=int, hidden=True)
+@exit_codes()
+def api(host: str, port: int, redis_url: str, published_on_loopback: bool, descriptor: int | None) -> None:
+    """Run the API alone."""
+    from crowdprior_service.app import create_app
+    from crowdprior_service.logs import configure_logs
+    from crowdprior_service.server.wsgi import Server, address, tokens_for
+    from crowdprior_service.store.connection import await_store
+    from crowdprior_service.store.store import Store
+
+    configure_logs("api")
+    if descriptor is not None:
+        with socket.socket(fileno=os.dup(descriptor)) as inherited:
+            host = inherited.getsockname()[0]
+    tokens, store = tokens_for(host, published_on_loopback), Store(redis_url)
+    await_store(store.redis)
+    Server(create_app(store, tokens), address(host, port) if descriptor is None else f"fd://{descriptor}").run()
+
+
+@click.command()
+@redis_option
+@click.option("--check", is_flag=True, help="Only ask whether a worker on this machine is alive, for a health check.")
+@exit_codes()
+def worker(redis_url: str, check: bool) -> None:
+    """Run one worker alone. It needs nothing but Redis."""
+    if not check:
+        # A process of its own, because the service never imports the worker.
+        environment = os.environ | {"CROWDPRIOR_REDIS_URL": redis_url}
+        os.execve(sys.executable, [*PYTHON, "crowdprior_worker"], environment)
+
+    from crowdprior_service.store.store import Store
+
+    if not any(name.startswith(f"{socket.gethostname()}-") for name in Store(redis_url).upkeep.workers()):
+        raise CannotStart("No worker on this machine has reported lately.")
+
+
+@click.command()
+@click.option("--redis/--no-redis", default=True, help="Whether to fetch Redis too.")
+@exit_codes()
+def install(redis: bool) -> None:
+    """Fetch Stan and Redis and compile the models, which a first start otherwise does."""
+    from crowdprior_core.fitting.models import MODELS
+    from crowdprior_stan.build import build_all
+    from crowdprior_stan.toolchain import redis_server
+
+    if redis:
+        redis_server()
+    build_all(MODELS)
+
+
+@click.command()
+@click.argument("snapshot", type=click.Path(dir_okay=False, path_type=Path))
+@data_option
+@exit_codes()
+def backup(snapshot: Path, data_dir: Path) -> None:
+    """Write all that a running `serve` has stored to one file."""
+    from crowdprior_service.server.private_redis import back_up
+
+    back_up(data_dir, snapshot)
+
+
+@click.command()
+@click.argument("snapshot", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@data_option
+@exit_codes()
+def restore(snapshot: Path, data_dir: Path) -> None:
+    """Make a new data folder from a backup."""
+    from crowdprior_service.server import private_redis
+
+    private_redis.restore(snapshot, data_dir)
+
+
+COMMANDS = (serve, api, worker, install, backup, restore)

@@ -1,0 +1,23 @@
+"""Writing results without losing earlier ones."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+
+def check_free(files: Iterable[Path], overwrite: bool) -> None:
+    """Refuse files that are there or cannot be written, before any work is wasted."""
+    for file in files:
+        if os.path.lexists(file) and not overwrite:
+            raise click.UsageError(f"{file} is there already. Move it, or choose another --out.")
+        folder = next(parent for parent in file.absolute().parents if parent.exists())
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise click.UsageError(f"{folder} is not a folder that can be written to. Choose another --out.")
+
+
+def save(file: Path, content: bytes, overwrite: bool) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with file.open("wb" if overwrite else "xb") as opened:
+        opened.write(content)

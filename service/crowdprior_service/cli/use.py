@@ -1,0 +1,131 @@
+"""Commands on what a service holds."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from crowdprior.references import is_fit_id
+from crowdprior_service.cli.calling import connect, exit_codes, json_option, overwrite_option, url_option
+from crowdprior_service.cli.printing import prior_lines, show, table
+from crowdprior_service.cli.saving import check_free, save
+
+if TYPE_CHECKING:
+    from crowdprior.client import Client
+
+OUT = click.Path(dir_okay=False, path_type=Path)
+
+
+def _fit_id(client: "Client", source: str) -> str:
+    return source if is_fit_id(source) else next(iter(client.priors(source).served.values()))["fit"]
+
+
+@click.command("list")
+@click.argument("name", required=False)
+@click.option("--names", is_flag=True, help="List the published names, which a read-only token may.")
+@url_option
+@json_option
+@exit_codes()
+def list_(name: str | None, names: bool, url: str | None, as_json: bool) -> None:
+    """List the fits, the published names, or the versions of NAME."""
+    client = connect(url)
+    if name or names:
+        found = client.versions(name) if name else client.names()
+        rows = (
+            (f"{v['name']}@{v['version']}", "withdrawn" if v["withdrawn"] else v["fit"], v["model"], v["published"])
+            for v in found
+        )
+        return show(found, table(("version", "fit", "model", "published"), rows), as_json)
+    found = client.fits()
+    fits = ((fit["id"], fit["state"], fit["model"], fit["created"], " ".join(fit["published"])) for fit in found)
+    show(found, table(("fit", "state", "model", "created", "published as"), fits), as_json)
+
+
+@click.command()
+@click.argument("source")
+@click.argument("item", required=False)
+@click.option("--mass", type=float, help="The share that an HDI holds.  [default: 0.95]")
+@url_option
+@json_option
+@exit_codes()
+def get(source: str, item: str | None, mass: float | None, url: str | None, as_json: bool) -> None:
+    """Show the priors of SOURCE: a fit's id, a name or name@version."""
+    if item is None:
+        priors = connect(url).priors(source, mass)
+        return show({"items": priors.served}, [*prior_lines(priors.served.values()), f"From {priors.source}"], as_json)
+    prior = connect(url).prior(source, item, mass)
+    show(prior.served, [*prior_lines([prior.served]), f"From {prior.source}"], as_json)
+
+
+@click.command()
+@click.argument("source")
+@click.argument("file")
+@click.option("--item", multiple=True, help="Only this item. May be repeated.")
+@click.option("-n", "--draws", "n", type=int, help="How many, in a file that holds draws.")
+@click.option("--edges", help="Other bins than the study's, such as 0,100,250,inf.")
+@click.option("--lowest", type=float, help="How far an open lowest bin reaches.")
+@click.option("--highest", type=float, help="How far an open highest bin reaches.")
+@click.option("--out", type=OUT, help="Where to write it.  [default: FILE]")
+@overwrite_option
+@url_option
+@json_option
+@exit_codes()
+def export(source: str, file: str, out: Path, overwrite: bool, url: str | None, as_json: bool, **query: object) -> None:
+    """Save priors for another program.
+
+    FILE is priors.csv, draws.csv, stan.json, priors.wppl or posterior.nc.
+    """
+    out = out or Path(file)
+    check_free([out], overwrite)
+    priors = connect(url).priors(source)
+    save(out, priors.export(file, **query), overwrite)
+    show({"source": priors.source, "file": str(out)}, [f"Wrote {out} from {priors.source}"], as_json)
+
+
+@click.command()
+@click.argument("name")
+@click.argument("fit")
+@url_option
+@json_option
+@exit_codes()
+def publish(name: str, fit: str, url: str | None, as_json: bool) -> None:
+    """Publish a fit as the next version of NAME."""
+    version = connect(url).publish(name, fit)
+    show(version, [f"Fit {fit} is published as {name}@{version['version']}"], as_json)
+
+
+@click.command()
+@click.argument("source")
+@click.option("--out", type=OUT, default="report.html", show_default=True)
+@overwrite_option
+@url_option
+@json_option
+@exit_codes()
+def report(source: str, out: Path, overwrite: bool, url: str | None, as_json: bool) -> None:
+    """Save a fit's report, one HTML file."""
+    check_free([out], overwrite)
+    client = connect(url)
+    fit_id = _fit_id(client, source)
+    save(out, client.report(fit_id), overwrite)
+    show({"fit": fit_id, "file": str(out)}, [f"Wrote {out} for fit {fit_id}"], as_json)
+
+
+@click.command()
+@click.argument("fit")
+@click.option("--force", is_flag=True, help="Even if it is published. Its versions are withdrawn for good.")
+@click.option("--with-dataset", is_flag=True, help="Delete the participants' answers too, if no other fit needs them.")
+@url_option
+@json_option
+@exit_codes()
+def delete(fit: str, force: bool, with_dataset: bool, url: str | None, as_json: bool) -> None:
+    """Stop a fit if it runs, and delete it."""
+    client = connect(url)
+    dataset = client.get_fit(fit)["dataset"]
+    client.delete(fit, force)
+    if with_dataset:
+        client.delete_dataset(dataset)
+    line = f"Deleted fit {fit}. Its dataset {dataset} {'is deleted too' if with_dataset else 'stays'}."
+    show({"fit": fit, "dataset": dataset, "dataset_deleted": with_dataset}, [line], as_json)
+
+
+COMMANDS = (list_, get, export, publish, report, delete)

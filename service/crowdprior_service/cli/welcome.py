@@ -1,0 +1,59 @@
+"""What `crowdprior serve` says once it is ready."""
+
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from crowdprior.client import Client, CrowdpriorError, Refused, Unreachable
+from crowdprior_core.study.example import example_study
+from crowdprior_core.study.writing import bins_csv, responses_csv
+
+NAME, ITEM = "example", "watch"
+
+
+def welcome(url: str, write_tokens: Sequence[str], has_workers: bool, example: bool) -> None:
+    token = next(iter(write_tokens), None)
+    _await_health(Client(url, token, patience=0), has_workers)
+    click.echo(f"crowdprior is at {url}")
+    if not example:
+        return
+    try:
+        source = _publish_example(Client(url, token))
+    except (CrowdpriorError, OSError) as error:
+        return click.echo(f"The service is running, but the example could not be fitted. {error}", err=True)
+    header = ' -H "Authorization: Bearer $CROWDPRIOR_TOKEN"' if token else ""
+    click.echo(f"The simulated study's priors are at {url}/v1/priors/{source}. Try:")
+    click.echo(f"  curl{header} {url}/v1/priors/{source}/{ITEM}")
+
+
+def _await_health(client: Client, has_workers: bool) -> None:
+    # Not by Retry-After, which would add seconds to every start.
+    while True:
+        try:
+            client.health()
+            return
+        except Refused:
+            if not has_workers:
+                return
+        except Unreachable:
+            pass
+        time.sleep(0.05)
+
+
+def _publish_example(client: Client) -> str:
+    """Where its priors are."""
+    study = example_study()
+    with tempfile.TemporaryDirectory() as folder:
+        responses, bins = Path(folder, "responses.csv"), Path(folder, "bins.csv")
+        responses.write_bytes(responses_csv(study))
+        bins.write_bytes(bins_csv(study))
+        fit = client.submit(responses, bins)
+    client.wait(fit["id"], progress=False)
+    # A lab may have published a study of its own under this name, and simulated priors must not replace it.
+    if any(latest["name"] == NAME and latest["dataset"] != fit["dataset"] for latest in client.names()):
+        return fit["id"]
+    client.publish(NAME, fit["id"])
+    return NAME

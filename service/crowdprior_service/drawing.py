@@ -1,0 +1,67 @@
+"""Draw reports and figures in another process, one at a time, so that the API stays quick for its readers."""
+
+import fcntl
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from threading import BoundedSemaphore, Lock
+from typing import Any
+
+import orjson
+
+from crowdprior import limits
+from crowdprior.errors import QueueFull, Refused, Unavailable
+from crowdprior.priors.priors import Priors
+from crowdprior_core.fitting.fit import PackedDraws
+from crowdprior_service.logs import log
+from crowdprior_service.processes import PYTHON, ProcessGroup
+
+# Below the API, so that readers are not slowed, and above fits, since somebody is waiting for this.
+NICENESS = 10
+
+
+class DrawingQueue:
+    """Make it before the server forks. Its processes then share one lock, which is freed if its holder dies."""
+
+    def __init__(self) -> None:
+        self.places, self.threads = BoundedSemaphore(limits.WAITING_DRAWINGS), Lock()
+        self.processes = tempfile.TemporaryFile()  # noqa: SIM115
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        if not self.places.acquire(blocking=False):
+            raise QueueFull(f"{limits.WAITING_DRAWINGS} reports or figures are waiting to be drawn. Ask again shortly.")
+        with self.threads:
+            try:
+                fcntl.lockf(self.processes, fcntl.LOCK_EX)
+                yield
+            finally:
+                fcntl.lockf(self.processes, fcntl.LOCK_UN)
+                self.places.release()
+
+
+def draw(order: dict[str, Any]) -> bytes:
+    """Draw the order's `figure`, by its name, page and format, or else the report."""
+    with closing(ProcessGroup()) as group:
+        options: Any = {"capture_output": True, "timeout": limits.DRAWING_SECONDS, "process_group": group.id}
+        try:
+            done = subprocess.run(
+                ["nice", "-n", str(NICENESS), *PYTHON, __name__], input=orjson.dumps(order), **options
+            )
+        except subprocess.TimeoutExpired as error:
+            raise Unavailable(f"Drawing took over {error.timeout} s, as the server is busy. Ask again.") from error
+    if done.returncode:
+        log.error("drawing failed", fit=order["fit"]["id"], status=done.returncode, cause=repr(done.stderr[-2000:]))
+        raise Refused("The drawing failed. The service's log has the cause; the checks are there as JSON.")
+    return done.stdout
+
+
+if __name__ == "__main__":
+    from crowdprior_core.report.report import figure, report
+
+    order = orjson.loads(sys.stdin.buffer.read())
+    results = Priors(order["priors"]["items"], PackedDraws(), order["fit"]["id"]), order["checks"], order["curves"]
+    drawn = figure(*results, *order["figure"]) if order["figure"] else report(order["fit"], *results).encode()
+    sys.stdout.buffer.write(drawn)

@@ -1,0 +1,76 @@
+"""The API, workers and a private Redis under one parent."""
+
+import os
+import signal
+import socket
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from crowdprior.errors import CannotStart
+from crowdprior_core.fitting.models import MODELS
+from crowdprior_service.processes import PYTHON
+from crowdprior_service.server.private_redis import PrivateRedis, private_redis
+from crowdprior_service.server.supervisor import Part, Supervisor
+from crowdprior_service.server.wsgi import address
+from crowdprior_service.store.connection import await_store, connect
+from crowdprior_stan.build import build_all
+
+
+def default_workers() -> int:
+    """Give one a core, so that a short fit need not wait behind a long one while a core is free."""
+    return min(max(os.cpu_count() or 1, 2), 8)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Hold the socket ourselves, so that callers queue up instead of being refused while the API restarts."""
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise CannotStart(f"Cannot listen on {address(host, port)}: {error.strerror}. Try another --port.") from error
+
+
+def serve(
+    listener: socket.socket,
+    data_dir: Path,
+    workers: int,
+    redis_url: str | None,
+    redis_memory: str | None,
+    on_start: Callable[[], None],
+) -> None:
+    """Run until interrupted."""
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        # Under nohup a hang-up stays ignored.
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda *_: sys.exit(0))
+    with ExitStack() as stack:
+        redis = None if redis_url else stack.enter_context(private_redis(data_dir, redis_memory))
+        if workers:
+            build_all(MODELS)
+        supervisor = stack.enter_context(Supervisor())
+        if redis:
+            _start_redis(supervisor, redis)
+        else:
+            await_store(connect(str(redis_url)))
+        # Through the environment, because a command line, and a password in it, is there for every user to see.
+        shared = {"CROWDPRIOR_REDIS_URL": redis.url if redis else str(redis_url)}
+
+        descriptor = listener.fileno()
+        api = Part("api", [*PYTHON, "crowdprior_service", "api", "--socket", str(descriptor)], shared, [descriptor])
+        supervisor.start(api, *(Part("worker", [*PYTHON, "crowdprior_worker"], shared) for _ in range(workers)))
+        on_start()
+        while True:
+            supervisor.restart_dead()
+            time.sleep(0.2)
+
+
+def _start_redis(supervisor: Supervisor, redis: PrivateRedis) -> None:
+    def check_alive() -> None:
+        if part.process.poll() is not None:
+            raise CannotStart(f"Redis did not start. {redis.log_file} ends with: {redis.last_words()}")
+
+    part = Part("redis", redis.command, files=[redis.lock])
+    supervisor.start(part)
+    await_store(connect(redis.url), check_alive)

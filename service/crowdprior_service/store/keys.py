@@ -1,0 +1,60 @@
+"""Stored format 2. A change to what these keys hold needs a new FORMAT_VERSION and a tested migration."""
+
+from typing import Any
+
+# redis-py types each reply as possibly awaitable, which would take a cast on every call.
+Connection = Any
+
+FORMAT_VERSION = 2
+
+FORMAT = "crowdprior:format"
+# Sorted sets of ids, by the time of creation.
+DATASETS = "crowdprior:datasets"
+FITS = "crowdprior:fits"
+# A set of the names that priors are published under.
+NAMES = "crowdprior:names"
+# A set with the ticket of every fit that has work left.
+TICKETS = "crowdprior:tickets"
+# A sorted set of workers, by when they were last heard from.
+WORKERS = "crowdprior:workers"
+QUEUE_NAME = "crowdprior"
+
+
+def dataset(dataset_id: str) -> str:
+    """A hash: content, summary."""
+    return f"crowdprior:dataset:{dataset_id}"
+
+
+def dataset_fits(dataset_id: str) -> str:
+    """A set of the fits that need this dataset."""
+    return f"crowdprior:dataset-fits:{dataset_id}"
+
+
+def fit(fit_id: str) -> str:
+    """A hash: dataset, request, state, attempts, and in time ticket, outcome, error and checks_error."""
+    return f"crowdprior:fit:{fit_id}"
+
+
+def results(fit_id: str) -> str:
+    """A hash of finished answers, written once each: priors, prior:ITEM, draws:ITEM, and what the checks add."""
+    return f"crowdprior:results:{fit_id}"
+
+
+def fit_versions(fit_id: str) -> str:
+    """A set of the name@version that publish this fit."""
+    return f"crowdprior:fit-versions:{fit_id}"
+
+
+def lease(fit_id: str) -> str:
+    """The fit's progress. It expires unless a worker keeps renewing it."""
+    return f"crowdprior:lease:{fit_id}"
+
+
+def changes(fit_id: str) -> str:
+    """A channel that wakes whoever waits for this fit."""
+    return f"crowdprior:changes:{fit_id}"
+
+
+def name(published: str) -> str:
+    """A list of versions, oldest first, each JSON: fit, dataset, model, published, and withdrawn once deleted."""
+    return f"crowdprior:name:{published}"

@@ -1,0 +1,151 @@
+"""The checks on real Stan fits of simulated studies, where the truth is known."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import logit, softmax
+
+from crowdprior.bins import Bin
+from crowdprior_core.fitting.checks import criticism
+from crowdprior_core.fitting.checks.predictions import smaller_tail, upper_tail
+from crowdprior_core.fitting.checks.sliders import statistics
+from crowdprior_core.study.example import example_study, random_truth, simulate
+from crowdprior_core.study.scale import Scale
+from crowdprior_core.study.study import Item
+from crowdprior_core.study.tasks import Comparisons, Numbers, Sliders
+from harness import crowds
+from harness.planted import backwards, checks_of, fitted, flagged, from_crowd, from_franke2016
+
+BINS = Scale(tuple(Bin(str(k)) for k in range(3)))
+
+
+@pytest.fixture(scope="module")
+def paper_like():
+    return fitted(from_franke2016(80, 3, 6, np.random.default_rng(0)), "franke2016")
+
+
+@pytest.mark.parametrize("model", ["crowd", "franke2016"])
+def test_someone_who_answers_backwards_is_flagged(model):
+    checks = checks_of(fitted(backwards(example_study(), 7), model))
+    assert flagged(checks) == [7]
+    cells = checks["items"]["text messages"]["p_values"]
+    assert cells["new_participant"]["mean"][6] < 0.025
+    assert (cells["own_belief"] is None) == (model == "crowd")
+
+
+@pytest.mark.parametrize("task", ["slider", "number", "comparison"])
+def test_one_task_is_enough_to_find_them(task):
+    rng = np.random.default_rng(0)
+    study = simulate(random_truth(16, 9, rng), 25, rng, tasks=[task])
+    checks = checks_of(fitted(backwards(study, 3), "crowd"))
+    assert 3 in flagged(checks)
+    assert max(checks["participants"], key=lambda each: each["distance"])["number"] == 3
+
+
+def assert_as_chance_gives(checks):
+    p = np.array([each["p"] for each in checks["participants"]])
+    # Three standard deviations of a count, at the flag's level and at two that have more power to show a fault.
+    for level in (0.01, 0.2, 0.5):
+        assert abs((p <= level).sum() - level * len(p)) <= 3 * np.sqrt(level * (1 - level) * len(p))
+    assert not any(task["too_many"] for task in checks["tasks"].values())
+    assert not any(each["plain"] for each in checks["surprising"])
+    cells = np.concatenate([item["p_values"]["new_participant"]["mean"] for item in checks["items"].values()])
+    assert 0.1 < (cells < 0.1).mean() < 0.3
+
+
+def test_data_from_franke2016_raise_as_many_flags_as_chance(paper_like):
+    assert_as_chance_gives(checks_of(paper_like))
+
+
+def test_data_from_crowd_raise_as_many_flags_as_chance():
+    study = from_crowd(500, 4, 8, np.random.default_rng(0))
+    assert_as_chance_gives(checks_of(fitted(study, "crowd")))
+
+
+def test_a_camp_of_opinion_is_not_flagged_one_by_one():
+    study = crowds.simulated("two camps", np.random.default_rng(0), raters=100, everything=True).study
+    checks = checks_of(fitted(study, "crowd"))
+    assert len(flagged(checks)) <= 3
+    assert checks["spread"] > 2
+
+
+def test_numbers_that_contradict_the_sliders_are_plain_misses():
+    study = example_study()
+    first = study.items[0]
+    contrary = first.having(replace(first[Numbers], bin=np.full(len(first[Numbers]), 11)))
+    worst = checks_of(fitted(replace(study, items=(contrary, *study.items[1:])), "crowd"))["surprising"][0]
+    assert (worst["item"], worst["task"], worst["bins"], worst["plain"]) == (first.name, "number", [12], True)
+    assert worst["observed"] == pytest.approx(1)
+
+
+def test_rebuilt_beliefs_differ_from_the_sliders_by_the_models_noise(paper_like):
+    model, draws = paper_like.sampled.program, paper_like.sampled.checked_draws
+    for item, q in zip(model.study.items, model.study.by_item(paper_like.sampled.checked_q), strict=True):
+        beliefs = model.beliefs(item, q, draws, np.random.default_rng(0))
+        sliders = logit((1 - 2e-6) * item[Sliders].given(item.scale) + 1e-6)
+        noise = sliders - draws["scalars"][:, 1, None, None] * logit(beliefs)
+        # Five of six directions are free to vary, by sigma.
+        assert 0.8 * 0.28 < noise.std() < 0.28
+        assert beliefs.mean(axis=(0, 1)) == pytest.approx(q.mean(axis=0), abs=0.03)
+
+
+def test_beliefs_without_sliders_are_new_ones_weighted_by_bayes_rule(monkeypatch):
+    monkeypatch.setattr("crowdprior_core.fitting.sampling.MOST_CHECKED", 4000)
+    rng = np.random.default_rng(0)
+    study = from_franke2016(24, 1, 5, rng, w=6)
+    item = study.items[0].having(study.items[0][Sliders].without(range(12)), Comparisons())
+    result = fitted(replace(study, items=(item,)), "franke2016").sampled
+    arguments = item, result.checked_q, result.checked_draws, rng
+    beliefs, new = result.program.beliefs(*arguments).mean(axis=0), result.program.newcomers(*arguments)
+    likelihood = softmax(result.checked_draws["scalars"][:, 2, None, None] * new, axis=-1)
+    # (bin named, bin).
+    expected = np.einsum("dpn,dpk->nk", likelihood, new) / likelihood.sum(axis=(0, 1))[:, None]
+    assert beliefs[:12] == pytest.approx(expected[item[Numbers].bin[:12]], abs=0.03)
+
+
+def test_the_seed_settles_the_checks_and_blocks_do_not_bias_them(paper_like, monkeypatch):
+    whole = checks_of(paper_like)
+    assert whole == checks_of(paper_like)
+    assert whole != checks_of(replace(paper_like, request=paper_like.request | {"seed": 6}))
+    monkeypatch.setattr(criticism, "BLOCK", 20_000)
+    for name, item in checks_of(paper_like)["items"].items():
+        for task, found in item["tasks"].items():
+            expected = whole["items"][name]["tasks"][task]["predicted"]["mean"]
+            assert found["predicted"]["mean"] == pytest.approx(expected, abs=0.015)
+
+
+def test_shares_count_a_participant_once_and_a_pair_in_either_order():
+    who = np.array([0, 0, 1])
+    item = Item.of(
+        "x",
+        BINS,
+        Sliders(who, np.array([[1.0, 0, 0], [0, 5, 0], [0, 0, 2]])),
+        Numbers(who, np.array([0, 1, 2]), np.full(3, np.nan)),
+        Comparisons(who, chosen=np.array([2, 1, 0]), other=np.array([0, 0, 2])),
+    )
+    tasks = item.answers
+    shares = {name: task.shares(task.given(BINS)[None], BINS)[0].tolist() for name, task in tasks.items()}
+    assert shares == {"slider": [0.25, 0.25, 0.5], "number": [0.25, 0.25, 0.5], "comparison": [1, 0.5]}
+    assert tasks["comparison"].share_bins(BINS).tolist() == [[0, 1], [0, 2]]
+    distances = {
+        name: task.distances(task.given(BINS)[None], np.array([1.0, 0, 0]), BINS)[0].tolist()
+        for name, task in tasks.items()
+    }
+    assert distances == {"slider": [0, 1, 2], "number": [0, 1, 2], "comparison": [1, 1, 0]}
+
+
+def test_mean_and_entropy_of_sliders():
+    found = statistics(np.array([[0, 0, 0, 1], [0.25, 0.25, 0.25, 0.25]]))
+    assert found == pytest.approx(np.array([[4, 0], [2.5, np.log(4)]]))
+
+
+@given(st.lists(st.integers(0, 5), min_size=2, max_size=30), st.floats(0, 1))
+def test_p_values_are_valid_with_ties(values, level):
+    """Whichever of some exchangeable values is the real one, p is at most a level no more often than that."""
+    values = np.array(values, float)
+    cases = [(value, np.delete(values, at)) for at, value in enumerate(values)]
+    assert np.mean([upper_tail(*case) <= level for case in cases]) <= level
+    assert np.mean([smaller_tail(*case) <= level for case in cases]) <= 2 * level

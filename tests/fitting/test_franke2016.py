@@ -1,0 +1,75 @@
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import pytest
+from scipy.special import expit, logit
+
+from crowdprior.bins import Bin
+from crowdprior.priors.summaries import hdi
+from crowdprior_core.fitting.chains import Chains
+from crowdprior_core.fitting.diagnostics import shortfalls
+from crowdprior_core.study.example import random_truth, simulate
+from crowdprior_core.study.scale import Scale
+from crowdprior_core.study.study import Item, Study
+from crowdprior_core.study.tasks import Sliders
+from harness import planted
+from harness.running import small_study
+
+SUBSETS = [tasks for size in (1, 2, 3) for tasks in combinations(("slider", "number", "comparison"), size)]
+
+
+def fitted(study, **settings):
+    return planted.fitted(study, "franke2016", **settings).sampled
+
+
+def test_recovers_a_known_q_and_w():
+    rng, w = np.random.default_rng(0), 30
+    truth = list(random_truth(3, 8, rng).values())
+    items = []
+    for number, q in enumerate(truth):
+        ratings = expit(rng.normal(logit(rng.dirichlet(w * q, 30)), 0.1))
+        items.append(Item.of(str(number), Scale(tuple(Bin(str(k)) for k in range(8))), Sliders(np.arange(30), ratings)))
+    posterior = fitted(Study(tuple(map(str, range(30))), tuple(items)), sigma=0.1).posterior
+
+    lower, upper = hdi(posterior.q)
+    true_q = np.concatenate(truth)
+    assert np.mean((lower <= true_q) & (true_q <= upper)) >= 0.85
+    assert abs(posterior.q.mean(axis=0) - true_q).sum() / 2 / len(truth) < 0.04
+    lower, upper = hdi(posterior.parameters["w"], 0.99)
+    assert lower < w < upper
+
+
+@pytest.mark.parametrize("tasks", SUBSETS, ids="+".join)
+def test_any_subset_of_tasks_converges_and_reports_only_what_it_informs(tasks):
+    truth = {"long": np.array([0.6, 0.2, 0.1, 0.05, 0.05]), "short": np.array([0.1, 0.2, 0.7])}
+    posterior = fitted(simulate(truth, 10, np.random.default_rng(0), tasks)).posterior
+
+    names = {"slider": "kappa", "number": "a", "comparison": "b"}
+    assert set(posterior.parameters) == {"w", *(names[task] for task in tasks)}
+    assert posterior.fixed == ({"sigma": 0.28} if "slider" in tasks else {})
+    assert bool(posterior.notes) == ("slider" not in tasks)
+    mean = posterior.q.mean(axis=0)
+    assert (mean[:5].argmax(), mean[5:].argmax()) == (0, 2)
+
+
+def test_a_few_cells_without_sliders_keep_the_quick_path(monkeypatch):
+    study = small_study()
+    items = tuple(item.having(item[Sliders].without([0])) for item in study.items)
+    runs, carry_on = [], Chains.carry_on
+    monkeypatch.setattr(Chains, "carry_on", lambda *arguments: runs.append(carry_on(*arguments)))
+    result = fitted(replace(study, items=items), draws=100, max_draws=5000)
+    assert runs
+    assert not shortfalls(result.diagnostics)
+
+
+def test_gives_the_papers_table_2(service, real_data):
+    parameters = service.get(service.fit(real_data / "franke2016", model="franke2016")).json()["parameters"]
+    for name, published, tolerance in [
+        ("w", 15.55, 0.25),
+        ("kappa", 0.99, 0.006),
+        ("a", 27.43, 0.9),
+        ("b", 1.27, 0.03),
+    ]:
+        assert parameters[name]["mean"] == pytest.approx(published, abs=tolerance)
+    assert parameters["sigma"] == {"mean": 0.28, "hdi": None, "fixed": True}

@@ -1,0 +1,100 @@
+"""All the checks of a fit: the model answers each item again, once per draw, beside what the participants answered."""
+
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from crowdprior.priors.priors import Priors
+from crowdprior.priors.summaries import normalised
+from crowdprior.shapes import Floats
+from crowdprior_core.fitting.checks import beliefs, sliders
+from crowdprior_core.fitting.checks.participants import FLAG_LEVEL, Distances, identity
+from crowdprior_core.fitting.checks.predictions import overall, plain_beyond, predict
+from crowdprior_core.fitting.checks.shapes import Beliefs, Checks, ItemChecks, PValues, Surprise
+from crowdprior_core.fitting.sampling import Program, Sampled, values_per_draw
+from crowdprior_core.fitting.shapes import Request
+from crowdprior_core.study.study import Item
+from crowdprior_core.study.tasks import Sliders
+
+# Draws are simulated in blocks of about this many values, which bounds the memory.
+BLOCK = 600_000
+
+
+class Criticism(NamedTuple):
+    checks: Checks
+    beliefs: list[Beliefs]
+    # By item, the beliefs that their figure shows.
+    curves: dict[str, Any]
+
+
+def criticise(sampled: Sampled, priors: Priors, request: Request) -> Criticism:
+    # A stream of its own, apart from the fit's.
+    rng, program, study = np.random.default_rng([request["seed"], 1]), sampled.program, sampled.program.study
+    names, beyond = study.participants, plain_beyond(study)
+    distances, believed = Distances(names, len(sampled.checked_q)), []
+    items: dict[str, ItemChecks] = {}
+    surprises: list[Surprise] = []
+    for item, q in zip(study.items, study.by_item(sampled.checked_q), strict=True):
+        again, predictions = _replicate(sampled, item, q, rng), {}
+        for task, answers in item.answers.items():
+            predictions[task], found = predict(item, answers, again["shares", task], _same(program, item, task), beyond)
+            surprises += found
+            distances.add(answers, item.scale, q.mean(axis=0), again["distances", task])
+        believed.append(beliefs.summarise(priors.source, item, names, again["beliefs"]))
+        nearness = sliders.nearness(priors[item.name])
+        items[item.name] = {"tasks": predictions, "nearness": nearness, "p_values": _p_values(program, item, again)}
+    participants, spread = distances.judge()
+    by_task = {task: [each["tasks"][task] for each in items.values() if task in each["tasks"]] for task in study.tasks}
+    checks: Checks = {
+        "fit": priors.source,
+        "model": request["model"],
+        "excluded": [identity(names, index) for index in np.flatnonzero(np.isin(names, request["exclude"])).tolist()],
+        "draws": len(sampled.checked_q),
+        "tasks": {task: overall(own, sum(each["task"] == task for each in surprises)) for task, own in by_task.items()},
+        "surprising": sorted(surprises, key=lambda surprise: (not surprise["plain"], -surprise["deviations"])),
+        "correlation": sliders.correlation(priors.values()),
+        "flag_level": FLAG_LEVEL,
+        "spread": spread,
+        "participants": participants,
+        "items": items,
+    }
+    flagged = [each["number"] for each in sorted(participants, key=lambda each: -each["distance"]) if each["flagged"]]
+    return Criticism(checks, believed, {each["item"]: beliefs.curves(each, flagged) for each in believed})
+
+
+def _same(program: Program, item: Item, task: str) -> bool:
+    """Tell whether to predict for the same people. An answer that is taken at its word would merely be copied."""
+    return program.answers_are_noisy or task != item.tasks[0]
+
+
+def _replicate(sampled: Sampled, item: Item, q: Floats, rng: np.random.Generator) -> dict[Any, Floats]:
+    """Answer an item again, and keep only what the checks need. Every array has the draws along its first axis."""
+    program, step, kept = sampled.program, max(1, BLOCK // values_per_draw(item)), defaultdict[Any, list[Any]](list)
+    same = [task for task in item.tasks if _same(program, item, task)]
+    for rows in (slice(start, start + step) for start in range(0, len(q), step)):
+        draws = {name: values[rows] for name, values in sampled.checked_draws.items()}
+        believed = program.beliefs(item, q[rows], draws, rng)
+        new = program.simulate(item, program.newcomers(item, q[rows], draws, rng), draws, rng)
+        own = program.simulate(item, believed, draws, rng) if same else new
+        kept["beliefs"].append(believed.astype(np.float32))
+        for task, answers in item.answers.items():
+            kept["shares", task].append(answers.shares((own if task in same else new)[task], item.scale))
+            kept["distances", task].append(answers.distances(new[task], q.mean(axis=0), item.scale))
+        if item[Sliders]:
+            kept["new_participant"].append(sliders.statistics(normalised(new["slider"])))
+        if "slider" in same:
+            # As the model draws them, not normalised again.
+            kept["own_belief"].append(sliders.statistics(own["slider"]))
+    return {name: np.concatenate(parts) for name, parts in kept.items()}
+
+
+def _p_values(program: Program, item: Item, again: dict[Any, Floats]) -> PValues | None:
+    if not item[Sliders]:
+        return None
+    real = sliders.statistics(program.as_seen(item[Sliders].given(item.scale)))
+    return {
+        "participants": (item[Sliders].participant + 1).tolist(),
+        "own_belief": sliders.p_values(real, again["own_belief"]) if "own_belief" in again else None,
+        "new_participant": sliders.p_values(real, again["new_participant"]),
+    }

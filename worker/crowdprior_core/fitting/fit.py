@@ -1,0 +1,103 @@
+"""Fit a model to a study. The RQ job and `crowdprior.fit` both come here, and so give the same numbers."""
+
+import os
+import platform
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from crowdprior.priors.priors import Priors
+from crowdprior.priors.summaries import distribution, estimate, pack, pooled, thinned, unpack
+from crowdprior.progress import Progress
+from crowdprior.shapes import ServedPrior
+from crowdprior_core.fitting.chains import CHAINS
+from crowdprior_core.fitting.checks.criticism import Criticism, criticise
+from crowdprior_core.fitting.models import MODELS
+from crowdprior_core.fitting.sampling import Sampled
+from crowdprior_core.fitting.shapes import Outcome, Parameter, Request
+from crowdprior_core.study.study import Item, Study
+from crowdprior_core.study.tasks import Sliders
+
+# Chains grow longer than this only where neighbouring draws say much the same.
+STORED_PER_CHAIN = 2000
+# Taken at start-up, like the code itself.
+VERSIONS = {"python": platform.python_version()} | {
+    name: version(name) for name in ("crowdprior", "cmdstanpy", "numpy", "scipy")
+}
+
+
+class PackedDraws(dict[str, bytes]):
+    def __call__(self, item: str) -> np.ndarray:
+        return unpack(self[item])
+
+
+@dataclass(frozen=True)
+class Result:
+    request: Request
+    priors: Priors
+    packed: PackedDraws
+    outcome: Outcome
+    sampled: Sampled
+
+    def criticise(self) -> Criticism:
+        with threadpool_limits(1):
+            return criticise(self.sampled, self.priors, self.request)
+
+
+def fit(whole: Study, fit_id: str, request: Request, notes: Sequence[str], on_progress: Progress) -> Result:
+    """Carry out a request. `notes` say what was left out when the study was read."""
+    began, before = time.monotonic(), os.times()
+    study, model = whole.without(request["exclude"]), MODELS[request["model"]]
+    # Chains already fill the cores, and sums must not depend on how many there are.
+    with threadpool_limits(1):
+        sampled = model.fit(study, request["settings"], np.random.default_rng(request["seed"]), on_progress)
+        posterior = sampled.posterior
+        by_chain = thinned(posterior.q.reshape(CHAINS, -1, posterior.q.shape[1]), STORED_PER_CHAIN, axis=1)
+        packed = PackedDraws((item.name, pack(q)) for item, q in zip(study.items, study.by_item(by_chain), strict=True))
+        served = {item.name: _served(item, fit_id, request, sampled, packed) for item in study.items}
+    own_cpu, stan_cpu = np.subtract(os.times(), before)[:4].reshape(2, 2).sum(axis=1).round(3).tolist()
+    parameters = {name: Parameter(**estimate(draws), fixed=False) for name, draws in posterior.parameters.items()}
+    parameters |= {name: Parameter(mean=value, hdi=None, fixed=True) for name, value in posterior.fixed.items()}
+    outcome: Outcome = {
+        "parameters": parameters,
+        "diagnostics": sampled.diagnostics,
+        "timing": {
+            "wall_seconds": round(time.monotonic() - began, 3),
+            "cpu_seconds": round(own_cpu + stan_cpu, 3),
+            "stan_wall_seconds": round(sampled.stan_seconds, 3),
+            "stan_cpu_seconds": stan_cpu,
+        },
+        "provenance": {"model_hash": request["model_hash"], "versions": VERSIONS | {"stan": sampled.stan_version}},
+        "descriptions": {
+            **model.descriptions,
+            "parameters": {p: model.descriptions["parameters"][p] for p in parameters},
+        },
+        "notes": [*notes, *_exclusion_notes(whole, study, request["exclude"]), *posterior.notes],
+    }
+    return Result(request, Priors(served, packed, fit_id), packed, outcome, sampled)
+
+
+def _served(item: Item, fit_id: str, request: Request, sampled: Sampled, packed: PackedDraws) -> ServedPrior:
+    return {
+        "item": item.name,
+        "fit": fit_id,
+        "model": request["model"],
+        "participants": len(item.participants),
+        "tasks": item.tasks,
+        "describes": "best_guesses" if item.name in sampled.posterior.best_guess_items else "beliefs",
+        "bins": item.scale.served,
+        # From the draws as stored, so that every later question agrees with these numbers.
+        **distribution(pooled(packed(item.name))),
+        "mean_slider": item[Sliders].observed(item.scale) if item[Sliders] else None,
+    }
+
+
+def _exclusion_notes(whole: Study, kept: Study, exclude: list[str]) -> list[str]:
+    notes = [f"{len(exclude)} of {len(whole.participants)} participants were excluded on request."] if exclude else []
+    if emptied := sorted({item.name for item in whole.items} - {item.name for item in kept.items}):
+        notes.append(f"That left no answers, and so no prior, for: {', '.join(emptied)}.")
+    return notes

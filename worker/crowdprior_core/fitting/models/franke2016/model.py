@@ -1,0 +1,151 @@
+"""How franke2016 is sampled, read and simulated."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, log_expit, logit, softmax
+
+from crowdprior import limits
+from crowdprior.errors import TooLarge
+from crowdprior.progress import Progress
+from crowdprior.shapes import Floats
+from crowdprior_core.fitting.chains import Draws
+from crowdprior_core.fitting.models.base import Model
+from crowdprior_core.fitting.models.franke2016.cells import SCALARS, Cells
+from crowdprior_core.fitting.models.franke2016.geometry import geometry
+from crowdprior_core.fitting.models.franke2016.settings import Settings
+from crowdprior_core.fitting.random import categorical, dirichlet
+from crowdprior_core.fitting.sampling import Plan, Posterior, Program, Sampled, sample
+from crowdprior_core.study.study import Item, Study
+from crowdprior_core.study.tasks import Comparisons, Numbers, Sliders
+from crowdprior_core.study.tasks.comparison import nearer
+
+NEEDS_TASK = {"kappa": "slider", "a": "number", "b": "comparison"}
+
+
+class Franke2016(Program):
+    answers_are_noisy = True
+
+    def __init__(self, study: Study, settings: Mapping[str, Any]) -> None:
+        super().__init__(study, settings)
+        self.cells = Cells(study, settings)
+        self.data = self.cells.stan_data()
+        self.data |= geometry(self.cells, self.data)
+
+    def plan(self) -> Plan:
+        variables, options = ["scalars", "Q"], {"sig_figs": 6}
+        # The worst R-hat among more bins is worse by chance alone, so they need longer chains.
+        draws = 600 if self.cells.is_bin.sum() <= 200 else 1350
+        if any(2 * len(item[Sliders].who) < len(item.participants) for item in self.study.items):
+            # Where sliders are scarce the scales are not known in advance, so Stan has to learn them.
+            return Plan("franke2016", self.data, variables, warmup=300, draws=draws, options=options)
+        return Plan(
+            "franke2016", self.data, variables, warmup=60, draws=draws, options=options, first_try=self._tuning()
+        )
+
+    def _tuning(self) -> dict[str, Any]:
+        """Let warm-up find only a step size, since the posterior is round already."""
+        bins, items, rated, unrated = (self.data[size] for size in "KJSU")
+        # Half an orbit takes about 15 long steps, or 31 in many more dimensions.
+        steps = {"adapt_delta": 0.6, "max_treedepth": 4 if bins * self.cells.count < 60_000 else 5}
+        if not unrated:
+            return steps | {"metric": "unit_e"}
+        # Beliefs without sliders have sharp edges. Made heavy, they move slowly and do not hold back the rest.
+        inverse_mass = np.repeat([1, 0.1, 0.05], [len(SCALARS) + bins * (items + rated), *[bins * unrated] * 2])
+        never_adapted = {"adapt_init_phase": 0, "adapt_metric_window": 0}
+        return steps | never_adapted | {"metric": "diag_e", "inv_metric": inverse_mass}
+
+    def start(self, rng: np.random.Generator) -> dict[str, Any]:
+        bins, items, rated, unrated = (self.data[size] for size in "KJSU")
+        columns = {"z_q": items, "z_p": rated, "z_gamma": unrated, "z_uniform": unrated}
+        return {"z_scalars": rng.normal(size=4)} | {
+            name: rng.normal(size=(bins, n)) for name, n in columns.items() if n
+        }
+
+    def posterior(self, draws: Draws, rng: np.random.Generator) -> Posterior:
+        informed = [name for name in SCALARS if name == "w" or NEEDS_TASK[name] in self.study.tasks]
+        unrated = [item.name for item in self.study.items if "slider" not in item.tasks]
+        notes = [
+            f"{len(unrated)} of {len(self.study.items)} items have no sliders. For those, franke2016 cannot tell "
+            "sharp beliefs from a strong liking for the mode, so Q leans on the priors of w, a and b."
+        ]
+        return Posterior(
+            q=draws["Q"].transpose(0, 2, 1)[:, self.cells.is_bin.T],
+            parameters={name: draws["scalars"][:, SCALARS.index(name)] for name in informed},
+            fixed={"sigma": self.settings["sigma"]} if self.cells.rated else {},
+            notes=notes if unrated else [],
+        )
+
+    def beliefs(self, item: Item, q: Floats, draws: Draws, rng: np.random.Generator) -> Floats:
+        # Stan would have to write P out with every draw, so it is rebuilt here for the few that the checks use.
+        size, columns = len(item.scale), self.cells.columns[item.name]
+        rated = columns < self.cells.rated
+        w, kappa = draws["scalars"].T[:2, :, None, None]
+        log_mass = np.empty((len(q), size, len(columns)))
+        if rated.any():
+            own = np.s_[..., :size, columns[rated]]
+            centre, slope, scale, axis = (self.data[f"p_{name}"][own] for name in ("centre", "slope", "scale", "axis"))
+            z = draws["z_p"][own]
+            along = (axis * z).sum(axis=1, keepdims=True)
+            log_mass[..., rated] = centre + (1 / kappa - 1) * slope + scale * (z - axis * along)
+        if not rated.all():
+            own, alpha = np.s_[..., :size, columns[~rated] - self.cells.rated], w * q[..., None]
+            log_gamma = np.log1p(alpha) + draws["z_gamma"][own] / np.sqrt(1 + alpha)
+            log_mass[..., ~rated] = log_gamma + log_expit(1.5 * draws["z_uniform"][own]) / alpha
+        return softmax(log_mass, axis=1).transpose(0, 2, 1)
+
+    def newcomers(self, item: Item, q: Floats, draws: Draws, rng: np.random.Generator) -> Floats:
+        alpha = draws["scalars"][:, :1] * q
+        return dirichlet(np.repeat(alpha[:, None], len(item.participants), axis=1), rng)
+
+    def simulate(self, item: Item, beliefs: Floats, draws: Draws, rng: np.random.Generator) -> dict[str, Any]:
+        kappa, a, b = draws["scalars"].T[1:, :, None, None]
+        rating, naming, comparing = item.rows_of(Sliders), item.rows_of(Numbers), item.rows_of(Comparisons)
+
+        # Real sliders were moved in from 0 and 1, so replicates are too.
+        logits = kappa * logit(beliefs[:, rating].clip(self.settings["epsilon"], 1 - self.settings["epsilon"]))
+        sliders = expit(rng.normal(logits, self.settings["sigma"]))
+        numbers = categorical(softmax(a * beliefs[:, naming], axis=-1), rng)
+
+        pairs = item[Comparisons]
+        lead: np.ndarray
+        if self.settings["comparison_link"] == "mode":
+            modes = categorical(softmax(self.settings["sharpness"] * beliefs, axis=-1), rng)
+            lead = nearer(pairs.chosen, pairs.other, len(item.scale))[np.arange(len(pairs)), modes[:, comparing]]
+        else:
+            lead = beliefs[:, comparing, pairs.chosen] - beliefs[:, comparing, pairs.other]
+        again = rng.random(lead.shape) < expit(2 * b[..., 0] * lead)
+        return {"slider": sliders, "number": numbers, "comparison": again}
+
+    def as_seen(self, sliders: Floats) -> Floats:
+        return self.cells.moved_in(sliders)
+
+
+def fit(study: Study, settings: Mapping[str, Any], rng: np.random.Generator, on_progress: Progress) -> Sampled:
+    return sample(Franke2016(study, settings), rng, on_progress)
+
+
+def check(study: Study) -> None:
+    beliefs = sum(len(item.participants) for item in study.items) * max(len(item.scale) for item in study.items)
+    if beliefs > limits.FRANKE2016_BELIEFS:
+        raise TooLarge(
+            f"franke2016 has a parameter for each participant, item and bin: {beliefs:,} here, and it takes "
+            f"{limits.FRANKE2016_BELIEFS:,}. Use the model crowd, which is made for large studies."
+        )
+
+
+PARAMETERS = {
+    "w": "How closely individual beliefs follow Q.",
+    "kappa": "How much sliders sharpen (above 1) or flatten a belief.",
+    "sigma": "Slider noise, on the logit scale.",
+    "a": "How strongly a number favours the likeliest bin.",
+    "b": "How reliably a comparison follows the belief.",
+}
+FRANKE2016 = Model(
+    fit,
+    1,
+    {"model": "The model of Franke et al. (2016).", "parameters": PARAMETERS, "predictions": ""},
+    Settings,
+    check,
+)

@@ -1,0 +1,66 @@
+"""A request for a fit: what a caller chooses, checked and put in the one form that gives equal requests one id."""
+
+import hashlib
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+import orjson
+from marshmallow import Schema, ValidationError, fields, post_load
+from marshmallow.validate import OneOf, Range
+
+from crowdprior import limits
+from crowdprior.errors import BadInput, Fault, TooLarge
+from crowdprior.priors.queries import about
+from crowdprior_core.fitting.models import DEFAULT_MODEL, MODELS
+from crowdprior_core.fitting.shapes import Request
+from crowdprior_core.study.study import Study
+
+DEFAULT_SEED = 2016
+
+
+class Choices(Schema):
+    model = fields.String(load_default=DEFAULT_MODEL, validate=OneOf(list(MODELS)))
+    seed = fields.Integer(strict=True, load_default=DEFAULT_SEED, validate=Range(0, 2**32 - 1))
+    exclude: Any = fields.List(fields.String(), load_default=list, metadata=about("Participants to leave out."))
+    settings = fields.Dict(
+        load_default=dict, metadata=about("The model's settings, which /v1/models lists. In a form, a JSON object.")
+    )
+
+    @post_load
+    def complete_settings(self, choices: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
+        try:
+            return choices | {"settings": MODELS[choices["model"]].settings().load(choices["settings"])}
+        except ValidationError as error:
+            raise ValidationError({"settings": error.messages}) from error
+
+
+def request_for(study: Study, dataset_id: str, choices: Mapping[str, Any]) -> Request:
+    """Check loaded Choices against their study."""
+    exclude, model = sorted(set(choices["exclude"])), MODELS[choices["model"]]
+    if unknown := sorted(set(exclude) - set(study.participants)):
+        cause = f"the study has no participant {', '.join(map(repr, unknown[:10]))}"
+        raise BadInput(f"exclude: {cause}. Give each as it was uploaded.", [Fault(cause, column="exclude")])
+    if not (kept := study.without(exclude)).items:
+        raise BadInput("exclude leaves no answers to fit.")
+    model.check(kept)
+    if (bins := sum(len(item.scale) for item in kept.items)) > limits.BINS_PER_FIT:
+        raise TooLarge(f"The items have {bins:,} bins in all; one fit takes {limits.BINS_PER_FIT:,}. Split the study.")
+    return {
+        "dataset": dataset_id,
+        "model": choices["model"],
+        # A corrected model must not be answered with the old one's fit.
+        "model_version": model.version,
+        "model_hash": hashlib.sha256(f"{choices['model']} {model.version}".encode()).hexdigest(),
+        "settings": choices["settings"],
+        "seed": choices["seed"],
+        "exclude": exclude,
+    }
+
+
+def fit_id(request: Request) -> str:
+    return hashlib.sha256(orjson.dumps(request, option=orjson.OPT_SORT_KEYS)).hexdigest()[:16]
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

@@ -1,0 +1,163 @@
+"""Run a Stan program for a model, longer and longer until it converges or the limit is reached."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from crowdprior import limits
+from crowdprior.priors.summaries import evenly, pooled
+from crowdprior.progress import Progress
+from crowdprior.shapes import Floats
+from crowdprior_core.fitting.chains import CHAINS, Chains, Draws, SamplingFailed
+from crowdprior_core.fitting.diagnostics import diagnose, diverged, shortfalls
+from crowdprior_core.fitting.scratch import scratch_folder
+from crowdprior_core.fitting.shapes import Diagnostics
+from crowdprior_core.study.study import Item, Study
+
+DEFAULT_GROWTH = 16
+BADLY_MIXED_RHAT = 1.05
+LONGEST_WARMUP = 2000
+# The checks get as many draws as this many simulated values allow, within bounds. Fewer than 100 could flag nobody.
+SIMULATED_VALUES = 20_000_000
+FEWEST_CHECKED, MOST_CHECKED = 100, 400
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How to run a Stan program. Iterations are per chain, and grow until the fit converges."""
+
+    program: str
+    data: dict[str, Any]
+    # The variables that `posterior` needs. Reading the others can cost more than sampling them.
+    variables: Sequence[str]
+    warmup: int
+    draws: int
+    # Further arguments of CmdStanModel.sample, such as inv_metric, step_size or adapt_delta.
+    options: dict[str, Any] = field(default_factory=dict)
+    # More such arguments, for short cuts that are given up if the chains have to begin again.
+    first_try: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """The diagnostics cover Q and `parameters`."""
+
+    # (draw, bin), every item's bins in turn.
+    q: Floats
+    # Estimated scalars, each (draw,). One that no answer informs is left out.
+    parameters: dict[str, Floats]
+    # Constants that a reader might take for estimates.
+    fixed: dict[str, float] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    # Items whose Q is the distribution of people's best guesses, not of their beliefs.
+    best_guess_items: frozenset[str] = frozenset()
+
+
+class Program(ABC):
+    """A Stan program bound to one study: how it is sampled and read, and how it answers the study's questions again."""
+
+    # Whether there is noise between a belief and the answer that shows it best.
+    answers_are_noisy = False
+
+    def __init__(self, study: Study, settings: Mapping[str, Any]) -> None:
+        self.study, self.settings = study, settings
+
+    @abstractmethod
+    def plan(self) -> Plan: ...
+
+    @abstractmethod
+    def start(self, rng: np.random.Generator) -> dict[str, Any]:
+        """Give one chain's initial values."""
+
+    @abstractmethod
+    def posterior(self, draws: Draws, rng: np.random.Generator) -> Posterior:
+        """Work out Q from all the draws of the plan's variables."""
+
+    # The rest serve the checks. They get a few hundred draws of all Stan's variables, and the same of the item's Q.
+
+    @abstractmethod
+    def beliefs(self, item: Item, q: Floats, draws: Draws, rng: np.random.Generator) -> Floats:
+        """Give P_ij as (draw, item.participants, bin)."""
+
+    @abstractmethod
+    def newcomers(self, item: Item, q: Floats, draws: Draws, rng: np.random.Generator) -> Floats:
+        """Give the beliefs of as many new participants from the same crowd."""
+
+    @abstractmethod
+    def simulate(self, item: Item, beliefs: Floats, draws: Draws, rng: np.random.Generator) -> dict[str, Any]:
+        """Give, by task, what people with these beliefs would answer to the questions that were asked."""
+
+    def as_seen(self, sliders: Floats) -> Floats:
+        """Give normalised sliders as the model takes them."""
+        return sliders
+
+
+@dataclass(frozen=True)
+class Sampled:
+    program: Program
+    posterior: Posterior
+    diagnostics: Diagnostics
+    # For the checks: the same few hundred draws of all Stan's variables, and of Q.
+    checked_draws: Draws
+    checked_q: Floats
+    stan_seconds: float
+    stan_version: str
+
+
+def values_per_draw(item: Item) -> int:
+    return len(item.scale) * sum(map(len, item.answers.values()))
+
+
+def sample(program: Program, rng: np.random.Generator, on_progress: Progress) -> Sampled:
+    plan, settings = program.plan(), program.settings
+    warmup, draws = settings["warmup"] or plan.warmup, settings["draws"] or plan.draws
+    most = settings["max_draws"] or min(DEFAULT_GROWTH * draws, limits.ITERATIONS)
+    options, draws, restart = plan.options | plan.first_try, min(draws, most), True
+    with scratch_folder() as folder:
+        chains = Chains(plan.program, plan.data, folder)
+        for round_number in count():
+            report, seed = partial(_report, on_progress, round_number), int(rng.integers(2**31))
+            if restart:
+                lengths = {"iter_warmup": warmup, "iter_sampling": draws, "seed": seed}
+                chains.start([program.start(rng) for _ in range(CHAINS)], options | lengths, report)
+            else:
+                chains.carry_on(draws - chains.draws, seed, report)
+            posterior, diagnostics = _summarise(program, chains.read([*plan.variables, "divergent__"]), rng)
+            if not shortfalls(diagnostics):
+                break
+            if draws >= most:
+                raise SamplingFailed(
+                    f"The fit did not converge in {draws:,} draws per chain: {'; '.join(shortfalls(diagnostics))}. "
+                    "No prior is served. Raise the settings draws and max_draws, try the other model, or leave out "
+                    "items that have very few answers.",
+                    diagnostics,
+                )
+            # More draws mend noise. They do not mend chains that were badly tuned, which have to begin again.
+            restart = diverged(diagnostics) or (diagnostics["max_rhat"] or np.inf) >= BADLY_MIXED_RHAT
+            draws = min(draws + draws // 2, most)
+            if restart:
+                rejection = min(1 - options.get("adapt_delta", 0.8), 0.2) / (3 if diverged(diagnostics) else 1)
+                options = plan.options | {"adapt_delta": min(1 - rejection, 0.999)}
+                warmup = max(warmup, 300, min(2 * warmup, LONGEST_WARMUP))
+        affordable = SIMULATED_VALUES // sum(map(values_per_draw, program.study.items))
+        rows = evenly(draws, -(-min(max(affordable, FEWEST_CHECKED), MOST_CHECKED) // CHAINS))
+        q = pooled(posterior.q.reshape(CHAINS, draws, -1)[:, rows])
+        return Sampled(program, posterior, diagnostics, chains.read(rows=rows), q, chains.seconds, chains.stan_version)
+
+
+def _report(on_progress: Progress, round_number: int, share: float) -> None:
+    """Let each round take most of what is left of the bar, so that it never moves backwards."""
+    on_progress(0.99 * (1 - 0.2**round_number * (1 - 0.8 * share)))
+
+
+def _summarise(program: Program, draws: Draws, rng: np.random.Generator) -> tuple[Posterior, Diagnostics]:
+    posterior = program.posterior(draws, rng)
+    # Stan's files keep only so many figures.
+    for q in program.study.by_item(posterior.q):
+        q /= q.sum(axis=1, keepdims=True)
+    return posterior, diagnose(posterior.q, [*posterior.parameters.values()], int(draws["divergent__"].sum()), CHAINS)

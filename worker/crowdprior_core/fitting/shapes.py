@@ -1,0 +1,81 @@
+"""The shape of a fit's record, which types the code and makes the OpenAPI document."""
+
+from typing import Any, Literal, TypedDict
+
+from crowdprior.shapes import Hdi
+
+
+class Request(TypedDict):
+    """All that settles a fit's numbers. `model_hash` is the SHA-256 of the model's name and version."""
+
+    dataset: str
+    model: str
+    model_version: int
+    model_hash: str
+    settings: dict[str, Any]
+    seed: int
+    exclude: list[str]
+
+
+class Parameter(TypedDict):
+    """A `fixed` one is held at a setting, not estimated."""
+
+    mean: float
+    hdi: Hdi[float] | None
+    fixed: bool
+
+
+class Diagnostics(TypedDict):
+    """Over Q and the estimated parameters, but `min_ess_bulk_q` over Q alone. `draws` is per chain."""
+
+    max_rhat: float | None
+    min_ess_bulk: float | None
+    min_ess_tail: float | None
+    min_ess_bulk_q: float | None
+    divergences: int
+    chains: int
+    draws: int
+
+
+class Timing(TypedDict):
+    """From the start of the work until the priors are ready, Stan's processes included."""
+
+    wall_seconds: float
+    cpu_seconds: float
+    stan_wall_seconds: float
+    stan_cpu_seconds: float
+
+
+class Provenance(TypedDict):
+    model_hash: str
+    versions: dict[str, str]
+
+
+class Descriptions(TypedDict):
+    """The model's own words when it made the fit: on itself, on its parameters, and on what its predictions test."""
+
+    model: str
+    parameters: dict[str, str]
+    predictions: str
+
+
+class Outcome(TypedDict):
+    parameters: dict[str, Parameter] | None
+    diagnostics: Diagnostics | None
+    timing: Timing | None
+    provenance: Provenance | None
+    descriptions: Descriptions | None
+    notes: list[str]
+
+
+class Fit(Request, Outcome):
+    """`attempts` is above 1 if it was interrupted, and `published` has each name@version."""
+
+    id: str
+    created: str
+    state: Literal["queued", "running", "succeeded", "failed"]
+    progress: float
+    attempts: int
+    checks: Literal["pending", "ready", "failed"] | None
+    published: list[str]
+    error: str | None

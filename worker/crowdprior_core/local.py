@@ -1,0 +1,84 @@
+"""From files to priors in the caller's own process, with no service."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+from crowdprior.errors import FitFailed
+from crowdprior.priors.priors import Priors
+from crowdprior.priors.queries import checked
+from crowdprior.progress import progress_bar
+from crowdprior.uploads import Table, Tables, participant_ids, study_files
+from crowdprior_core.fitting import fit as fitting
+from crowdprior_core.fitting.chains import SamplingFailed
+from crowdprior_core.fitting.checks.criticism import Criticism
+from crowdprior_core.fitting.request import Choices, fit_id, now, request_for
+from crowdprior_core.fitting.shapes import Fit
+from crowdprior_core.readers.options import ReadOptions, ReadOptionsSchema
+from crowdprior_core.readers.reading import read_study
+from crowdprior_core.readers.summary import Dataset, Reading
+
+
+class Fitted(Priors):
+    """Priors with the `fit` and the `dataset` as the service gives them. Checks are worked out on first use."""
+
+    def __init__(self, result: fitting.Result, dataset: Dataset) -> None:
+        super().__init__(result.priors.served, result.priors.fetch, result.priors.source)
+        self._result, self.dataset = result, dataset
+        self.fit: Fit = {
+            "id": self.source,
+            **result.request,
+            "created": now(),
+            "state": "succeeded",
+            "progress": 1.0,
+            "attempts": 1,
+            **result.outcome,
+            "checks": "ready",
+            "published": [],
+            "error": None,
+        }
+
+    def __repr__(self) -> str:
+        return "\n".join([super().__repr__(), *(f"Note: {note}" for note in self.fit["notes"])])
+
+    @cached_property
+    def criticism(self) -> Criticism:
+        return self._result.criticise()
+
+    def report(self) -> bytes:
+        """Draw the report, one self-contained HTML file."""
+        from crowdprior_core.report.report import report
+
+        return report(self.fit, self, self.criticism.checks, self.criticism.curves).encode()
+
+
+def read(responses: Tables, bins: "Table | None" = None, **options: Any) -> Reading:
+    """Read a study from paths or DataFrames."""
+    files = [upload for _, upload in study_files(responses, bins)]
+    bins_file = None if bins is None else files.pop()
+    return read_study(files, bins_file, ReadOptions(**checked(ReadOptionsSchema, options)))
+
+
+def fit(
+    responses: Tables,
+    bins: "Table | None" = None,
+    *,
+    model: str | None = None,
+    seed: int | None = None,
+    exclude: Iterable[Any] = (),
+    settings: Mapping[str, Any] | None = None,
+    progress: bool = True,
+    **options: Any,
+) -> Fitted:
+    """Fit a study and give its priors. Further keywords say how to read the files, such as participant_column."""
+    choices = checked(
+        Choices, {"model": model, "seed": seed, "exclude": participant_ids(exclude), "settings": settings}
+    )
+    reading = read(responses, bins, **options)
+    request = request_for(reading.study, reading.dataset_id, choices)
+    try:
+        with progress_bar(progress) as show:
+            result = fitting.fit(reading.study, fit_id(request), request, reading.notes, show)
+    except SamplingFailed as error:
+        raise FitFailed({"id": fit_id(request), "error": str(error), "diagnostics": error.diagnostics}) from error
+    return Fitted(result, reading.describe())

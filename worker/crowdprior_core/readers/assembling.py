@@ -1,0 +1,103 @@
+"""From checked rows to a study: ratings gathered into whole answers, and everything put in one order."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from crowdprior.errors import BadInput
+from crowdprior.shapes import Ints, Mask
+from crowdprior_core.readers.checking import Checked
+from crowdprior_core.readers.entries import SLIDER
+from crowdprior_core.readers.findings import Findings, listed, shown
+from crowdprior_core.readers.items import BinsOf
+from crowdprior_core.readers.table import first_of_each, groups, pairs
+from crowdprior_core.study.scale import Scale
+from crowdprior_core.study.study import Item, Study
+from crowdprior_core.study.tasks import TASKS
+from crowdprior_core.study.tasks.base import Cells
+
+
+def assemble(rows: Checked, bins_of: BinsOf, blank_slider: str | None, findings: Findings) -> tuple[Study, list[str]]:
+    """Give the study, and the participants of whom nothing is left."""
+    rows = replace(rows, participant=rows.participant.distinct(), item=rows.item.distinct())
+    by_task = [np.flatnonzero(rows.task == code) for code in range(len(TASKS))]
+    by_task[SLIDER] = by_task[SLIDER][_whole_answers(rows.where(rows.task == SLIDER), bins_of, blank_slider, findings)]
+    names, who = rows.participant.texts, rows.participant.codes
+    kept = np.bincount(who[np.concatenate(by_task)], minlength=len(names)) > 0
+    if not kept.any():
+        causes = ", ".join(dict.fromkeys(part["cause"] for part in findings.left_out))
+        raise BadInput(f"The study has no answers after leaving out {causes}.")
+    order = sorted(np.flatnonzero(kept).tolist(), key=names.__getitem__)
+    rank = np.zeros(len(names), np.int64)
+    rank[order] = np.arange(len(order))
+    value = np.where((rows.task == SLIDER) & np.isnan(rows.value), 0, rows.value)
+    items = [Item.of(name, Scale(bins_of[name])) for name in rows.item.texts]
+    for kind, own in zip(TASKS.values(), by_task, strict=True):
+        for number, at in enumerate(own[part] for part in groups(rows.item.codes[own], len(items))):
+            cells = Cells(rows.bin[at], rows.other[at], value[at])
+            items[number] = items[number].having(kind.from_cells(rank[who[at]], cells, len(items[number].scale)))
+    answered = sorted((item for item in items if item.tasks), key=lambda item: item.name)
+    return Study(tuple(names[order]), tuple(answered)), sorted(names[~kept])
+
+
+def _whole_answers(rows: Checked, bins_of: BinsOf, blank_slider: str | None, findings: Findings) -> Ints:
+    """Give the slider rows that are kept, an answer at a time with its bins in order."""
+    sizes = np.array([len(bins_of[name]) for name in rows.item.texts], np.int64)
+    answer, item = _answers(rows, sizes)
+    size = sizes[item]
+    start = np.cumsum(size) - size
+    slot = start[answer] + rows.bin
+    if size.sum() != len(rows) or not np.bincount(slot, minlength=len(rows)).all():
+        _flag_incomplete(rows, answer, slot, size, bins_of, findings)
+    blanks = np.bincount(answer[np.isnan(rows.value)], minlength=len(size))
+    unanswered = blanks == np.bincount(answer, minlength=len(size))
+    if blank_slider is None and blanks.any():
+        cause = "the slider is blank or NA, which may mean zero or no answer; set blank_slider to 'zero' or 'skip'"
+        findings.flag(rows, np.isnan(rows.value) & ~unanswered[answer], cause, rows.column)
+    findings.stop_at_faults()
+    order = np.empty(len(rows), np.int64)
+    order[slot] = np.arange(len(rows))
+    keep, firsts = np.ones(len(size), bool), rows.take(order[start])
+    for cause, dropped in {
+        "slider answers that are blank": unanswered,
+        "slider answers with a blank slider": (blanks > 0) & (blank_slider == "skip"),
+        "slider answers that are all zeros": np.bincount(answer[rows.value > 0], minlength=len(size)) == 0,
+    }.items():
+        findings.leave_out(firsts, dropped & keep, cause)
+        keep &= ~dropped
+    if zeros := blanks[keep].sum():
+        findings.remarks.append(f"Blank sliders read as zero: {zeros}.")
+    return order[np.repeat(keep, size)]
+
+
+def _answers(rows: Checked, sizes: Ints) -> tuple[Ints, Ints]:
+    """Tell which answer each rating belongs to, and each answer's item."""
+    cell, _, item = pairs(rows.participant.codes, rows.item.codes)
+    repeated = np.bincount(cell, minlength=len(item)) > sizes[item]
+    if not repeated.any():
+        return cell, item
+    # Trials matter only among repeats, since some experiments count every slider as a trial.
+    answer, cell, _ = pairs(cell, np.where(repeated[cell], rows.trial.distinct().codes, 0))
+    return answer, item[cell]
+
+
+def _flag_incomplete(rows: Checked, answer: Ints, slot: Ints, size: Ints, bins_of: BinsOf, findings: Findings) -> None:
+    def whose(at: int) -> str:
+        return f"participant {shown(rows.participant.text(at))} on item {shown(rows.item.text(at))}"
+
+    def repeats(at: int) -> str:
+        first, label = int(np.argmax(slot == slot[at])), bins_of[rows.item.text(at)][rows.bin[at]].label
+        place = f"{rows.file.text(first)}, row {rows.row[first]}"
+        return f"a duplicate slider for bin {shown(label)} by {whose(at)} (see {place}); repeats need a trial column"
+
+    def lacks(at: int) -> str:
+        has = set(rows.bin[answer == answer[at]])
+        missing = [bin.label for number, bin in enumerate(bins_of[rows.item.text(at)]) if number not in has]
+        return f"the sliders of {whose(at)} are missing the bins {listed(missing, 6)}"
+
+    # A row that was refused for another cause is missing too, which would only confuse.
+    lone = not findings.faults
+    fresh = first_of_each(slot, np.ones(len(rows), bool))
+    findings.flag(rows, ~fresh, repeats)
+    short: Mask = np.bincount(answer[fresh]) < size
+    findings.flag(rows, first_of_each(answer, short[answer] & lone), lacks)

@@ -1,0 +1,113 @@
+"""The bins file: each item's bins, checked."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from crowdprior import limits
+from crowdprior.bins import Bin
+from crowdprior.errors import Fault, TooLarge
+from crowdprior.shapes import Floats
+from crowdprior_core.readers import labels
+from crowdprior_core.readers.columns import BINS
+from crowdprior_core.readers.findings import Findings, listed, refusal, shown
+from crowdprior_core.readers.names import flaw, loose, tidy
+from crowdprior_core.readers.numerals import read_numbers
+from crowdprior_core.readers.table import Column, Table, groups
+
+EVERY_ITEM = ""
+_OPEN = {"lower": ("-inf", "-infinity", "-∞"), "upper": ("inf", "+inf", "infinity", "∞")}
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """Each item's bins. A file with no item column gives the same ones to EVERY_ITEM."""
+
+    items: dict[str, tuple[Bin, ...]]
+
+    def find(self, name: str) -> str | None:
+        """The item as the bins file spells it."""
+        return name if name in self.items or EVERY_ITEM in self.items else self._by_loose_name.get(loose(name))
+
+    def bins(self, name: str) -> tuple[Bin, ...]:
+        return self.items.get(name) or self.items[EVERY_ITEM]
+
+    @cached_property
+    def _by_loose_name(self) -> dict[str, str | None]:
+        found: dict[str, str | None] = {}
+        for name in self.items:
+            found[loose(name)] = None if loose(name) in found else name
+        return found
+
+
+def read_bins(table: Table, roles: dict[str, int], decimal: str | None, findings: Findings) -> Catalogue:
+    if ("lower" in roles) != ("upper" in roles) or not roles.keys() & {"bin", "label", "lower"}:
+        cause = f"a bins file has the columns item, bin, label, lower and upper; this has {listed(table.header)}"
+        raise refusal(cause, table.name)
+    nothing = Column.filled("", len(table))
+    cells = {role: table.columns[roles[role]].distinct(tidy) if role in roles else nothing for role in BINS}
+    items, names = cells["item"], cells["label"]
+    check_counts(len(items.texts), np.bincount(items.codes).max())
+    if "item" in roles:
+        findings.flag(table, items.map(flaw), lambda at: f"the item's name {flaw(items.text(at))}")
+    findings.flag(table, names.map(flaw) & ~names.blank, lambda at: f"the label {flaw(names.text(at))}")
+    number, lower, upper = (_numbers(table, role, cells[role], decimal, findings) for role in ("bin", "lower", "upper"))
+    findings.stop_at_faults()
+    catalogue = {}
+    for item, rows in zip(items.texts, groups(items.codes, len(items.texts)), strict=True):
+        rows = rows[np.argsort(number[rows], kind="stable")]
+        bins = [_bin(names.text(at), lower[at], upper[at], place) for place, at in enumerate(rows, 1)]
+        if "lower" not in roles and not names[rows].blank.any():
+            bins = labels.bins_from_labels([bin.label for bin in bins], decimal) or bins
+        faults = (_misnumbered(number[rows]) if "bin" in roles else []) or disorder(bins)
+        for at, cause in faults:
+            findings.add(Fault(f"item {shown(item)} {cause}" if item else cause, table.name, int(table.row[rows[at]])))
+        catalogue[item] = tuple(bins)
+    findings.stop_at_faults()
+    return Catalogue(catalogue)
+
+
+def check_counts(items: int, bins: float = 0) -> None:
+    if items > limits.ITEMS:
+        raise TooLarge(f"The study has more than {limits.ITEMS:,} items. Check its item column, or split it.")
+    if bins > limits.BINS_PER_ITEM:
+        raise TooLarge(f"An item has more than {limits.BINS_PER_ITEM:,} bins. Check the bin column, or merge bins.")
+
+
+def disorder(bins: list[Bin]) -> list[tuple[int, str]]:
+    """What is wrong with an item's bins, each with the position of the bin at fault."""
+    if len(bins) < 2:
+        return [(0, "has one bin, and needs at least two")]
+    if faults := [(at, bin) for at, bin in enumerate(bins) if labels.backwards(bin)]:
+        return [(at, f"has a bin {shown(bin.label)} whose lower bound is above its upper") for at, bin in faults]
+    bounded = [(at, bin) for at, bin in enumerate(bins) if bin.has_bounds]
+    return [
+        (at, f"has bins that overlap or don't rise in order: {_described(first)}, then {_described(second)}")
+        for (_, first), (at, second) in pairwise(bounded)
+        if labels.clash((first, second))
+    ]
+
+
+def _numbers(table: Table, role: str, cells: Column, decimal: str | None, findings: Findings) -> Floats:
+    cells = cells.distinct(lambda text: "" if text.lower() in _OPEN.get(role, ()) else text)
+    parsed = read_numbers(cells, decimal, semicolons=table.semicolons)
+    findings.flag(table, ~parsed.flaw.blank, lambda at: f"{shown(cells.text(at))} {parsed.flaw.text(at)}", role)
+    return parsed.value
+
+
+def _bin(label: str, lower: float, upper: float, place: int) -> Bin:
+    bin = Bin.between(lower, upper)
+    return replace(bin, label=label or (bin.label if bin.has_bounds else str(place)))
+
+
+def _described(bin: Bin) -> str:
+    return f"{shown(bin.label)} ({Bin.between(bin.lower, bin.upper).label})"
+
+
+def _misnumbered(numbers: Floats) -> list[tuple[int, str]]:
+    for at in np.flatnonzero(numbers != np.arange(1, len(numbers) + 1)).tolist():
+        found = "an empty one" if np.isnan(numbers[at]) else f"{numbers[at]:g}"
+        return [(at, f"must have its bins numbered from 1, each once, but has {found} in place of {at + 1}")]
+    return []

@@ -1,0 +1,51 @@
+"""What every layout ends in: a row per rating, number or comparison, still as the file's text."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from crowdprior.shapes import Ints
+from crowdprior_core.readers.names import keyword
+from crowdprior_core.readers.table import Column, Rows
+from crowdprior_core.study.tasks import TASKS
+
+CODES = {task: code for code, task in enumerate(TASKS)}
+SLIDER, NUMBER, COMPARISON, UNKNOWN = CODES["slider"], CODES["number"], CODES["comparison"], -1
+_TASKS = {
+    word: CODES[task] for task, kind in TASKS.items() for word in (task, kind.words.plural, *kind.words.aliases.split())
+}
+
+
+@dataclass(frozen=True)
+class Form:
+    """Files of one form are read as one, so that a file per participant cannot each count bins in its own way."""
+
+    layout: str
+    # The ways in which its bins may be named.
+    readings: tuple[str, ...]
+    semicolons: bool
+    columns: tuple[tuple[str, str], ...]
+    # Whether an item with fewer bins than the others has empty cells for the rest.
+    padded: bool = False
+
+    def column(self, role: str) -> str | None:
+        return dict(self.columns).get(role)
+
+
+@dataclass(frozen=True)
+class Entries(Rows):
+    form: Form
+    participant: Column
+    item: Column
+    condition: Column
+    trial: Column
+    task: Column
+    bin: Column
+    other_bin: Column
+    value: Column
+    # The name of the column that each value stood in.
+    column: Column
+
+
+def task_codes(tasks: Column) -> Ints:
+    return tasks.map(lambda text: _TASKS.get(keyword(text), UNKNOWN), np.int8)

@@ -1,0 +1,87 @@
+"""The bins of a study that has no bins file: for each item, those that its sliders name."""
+
+import numpy as np
+
+from crowdprior.bins import Bin
+from crowdprior.shapes import Floats, Mask
+from crowdprior_core.readers import labels
+from crowdprior_core.readers.bins import check_counts, disorder
+from crowdprior_core.readers.entries import SLIDER, Entries, task_codes
+from crowdprior_core.readers.findings import Findings, listed
+from crowdprior_core.readers.items import BinsOf, flag_items
+from crowdprior_core.readers.locating import bin_numbers
+from crowdprior_core.readers.names import flaw
+from crowdprior_core.readers.options import ReadOptions
+from crowdprior_core.readers.table import Column, groups, pairs
+
+_COUNTS_FROM: dict[tuple[str, ...], int] = {("index0",): 0, ("index1",): 1}
+
+
+def infer_bins(parts: list[Entries], options: ReadOptions, findings: Findings) -> BinsOf:
+    bins_of: BinsOf = {}
+    for entries in parts:
+        bins_of = _bins_named(entries, task_codes(entries.task) == SLIDER, options, findings) | bins_of
+    bins_of |= _without_sliders(parts, bins_of, options, findings)
+    findings.stop_at_faults()
+    for entries in parts:
+        flag_items(entries, [_fault(bins_of.get(name)) for name in entries.item.texts], findings)
+    findings.stop_at_faults()
+    return bins_of
+
+
+def _fault(bins: tuple[Bin, ...] | None) -> str:
+    if not bins:
+        return "has no sliders that would show its bins; send a bins file"
+    return next((cause for _, cause in disorder(list(bins))), "")
+
+
+def _without_sliders(parts: list[Entries], known: BinsOf, options: ReadOptions, findings: Findings) -> BinsOf:
+    """Numbers and comparisons show an item's bins only where these are sure to be given by index."""
+    bins_of: BinsOf = {}
+    for entries in parts:
+        if entries.form.readings in _COUNTS_FROM:
+            unknown = entries.item.map(lambda name: name not in known)
+            for name, bins in _bins_named(entries, unknown, options, findings).items():
+                bins_of[name] = max(bins, bins_of.get(name, ()), key=len)
+    if bins_of:
+        findings.remarks.append("With no bins file and no sliders, an item's bins end at the highest that was used.")
+    return bins_of
+
+
+def _bins_named(entries: Entries, rows: Mask, options: ReadOptions, findings: Findings) -> BinsOf:
+    """The bins that these rows name, for each of their items."""
+    cells = Column.concat([entries.bin[rows], entries.other_bin[rows]]).distinct()
+    filled, names = ~cells.blank, entries.item.texts
+    _, items, codes = pairs(np.tile(entries.item.codes[rows], 2)[filled], cells.codes[filled])
+    check_counts(0, np.bincount(items).max(initial=0))
+    _, numbers = bin_numbers(cells.texts, options.decimal)
+    named = {name: codes[at] for name, at in zip(names, groups(items, len(names)), strict=True) if len(at)}
+    if (start := _COUNTS_FROM.get(entries.form.readings)) is not None:
+        return {name: _numbered_bins(numbers[at] - start + 1) for name, at in named.items()}
+    if options.bins_by not in ("label", "value") and all(_is_a_count(numbers[at]) for at in named.values()):
+        # Positions or amounts, their order is the same. They get no bounds, and keep their numbers as labels.
+        return {name: tuple(Bin(str(int(n))) for n in np.unique(numbers[at])) for name, at in named.items()}
+    return _labelled_bins(entries, {name: list(cells.texts[at]) for name, at in named.items()}, options, findings)
+
+
+def _numbered_bins(numbers: Floats) -> tuple[Bin, ...]:
+    count = np.nanmax(numbers, initial=0)
+    check_counts(0, count)
+    return tuple(Bin(str(number + 1)) for number in range(int(count)))
+
+
+def _is_a_count(numbers: Floats) -> bool:
+    numbers = np.unique(numbers)
+    return numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
+
+
+def _labelled_bins(entries: Entries, named: dict[str, list[str]], options: ReadOptions, findings: Findings) -> BinsOf:
+    bins_of, causes = {}, {}
+    for name, texts in named.items():
+        if not any(map(flaw, texts)) and (bins := labels.bins_from_labels(texts, options.decimal)):
+            bins_of[name] = tuple(sorted(bins, key=lambda bin: bin.extent))
+        else:
+            unclear = [text for text in texts if not labels.span(text)] or texts
+            causes[name] = f"has the bins {listed(unclear)}, whose bounds and order are not clear; send a bins file"
+    flag_items(entries, [causes.get(name, "") for name in entries.item.texts], findings)
+    return bins_of

@@ -1,0 +1,157 @@
+"""Which bin a cell means: by index from 0 or 1, by label, or by a value in it. One reading holds for all cells."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from crowdprior.bins import Bin
+from crowdprior.errors import BadInput
+from crowdprior.shapes import Floats, Ints, Mask
+from crowdprior_core.readers import labels
+from crowdprior_core.readers.bins import check_counts
+from crowdprior_core.readers.entries import Entries
+from crowdprior_core.readers.findings import Findings, listed, refusal, shown
+from crowdprior_core.readers.names import loose, numbered
+from crowdprior_core.readers.numerals import read_numbers
+from crowdprior_core.readers.options import ReadOptions
+from crowdprior_core.readers.table import Column, groups, pairs
+from crowdprior_core.study.tasks.base import NOWHERE
+
+IN_WORDS = {"index0": "counted from 0", "index1": "counted from 1", "label": "by label", "value": "by value"}
+
+
+@dataclass(frozen=True)
+class Mentions:
+    """Each distinct way in which the file names a bin of an item."""
+
+    item: Ints
+    text: np.ndarray
+    amount: Floats
+    index: Floats
+    # How many rows need it to be a bin, and whether sliders are among those that have it.
+    weight: Ints
+    slider: Mask
+    bins: Sequence[tuple[Bin, ...]]
+
+    def read(self, reading: str) -> Ints:
+        found = np.full(len(self.item), NOWHERE)
+        for bins, at in zip(self.bins, groups(self.item, len(self.bins)), strict=True):
+            if reading == "label":
+                found[at] = labels.find_labels(self.text[at], bins)
+            elif reading == "value":
+                found[at] = bin_of_value(self.amount[at], bins)
+            else:
+                index = self.index[at] - (reading == "index1")
+                found[at] = np.where((index % 1 == 0) & (index >= 0) & (index < len(bins)), index, NOWHERE)
+        return np.where(self.text == "", NOWHERE, found)
+
+    def misses(self, reading: str, found: Ints) -> float:
+        """How many rows speak against a reading that nobody asked for."""
+        known = (found != NOWHERE) & (self.weight > 0)
+        if reading == "value":
+            # Nearly any index is also a value in some bin, but a file has only one value to stand for each bin.
+            bins = pairs(self.item[known], found[known])[0]
+            known[known] = np.bincount(bins)[bins] == 1
+        return self.weight[~known].sum()
+
+    def covers(self, found: Ints) -> bool:
+        """Whether every bin of an item with sliders has one."""
+        known = self.slider & (found != NOWHERE)
+        covered = np.bincount(pairs(self.item[known], found[known])[1], minlength=len(self.bins))
+        return all(covered[item] == len(self.bins[item]) for item in np.unique(self.item[self.slider]))
+
+
+def locate(
+    entries: Entries, bins: list[tuple[Bin, ...]], slider: Mask, spare: Mask, options: ReadOptions, findings: Findings
+) -> tuple[Ints, Ints, str | None]:
+    """Each row's bin and other bin, and the reading. `bins` go by item code; `spare` rows may name no bin."""
+    compared = np.flatnonzero(~entries.other_bin.blank)
+    cells = Column.concat([entries.bin, entries.other_bin[compared]]).distinct()
+    row = np.concatenate([np.arange(len(entries)), compared])
+    mention, item, code = pairs(entries.item.codes.take(row), cells.codes)
+    if entries.form.readings != ("value",):
+        # Room for a second spelling of every bin.
+        check_counts(0, np.bincount(item).max(initial=0) // 2)
+    text, (amounts, indices) = cells.texts[code], bin_numbers(cells.texts, options.decimal)
+    own, rated = mention[: len(entries)], np.zeros(len(item), bool)
+    weight = (np.bincount(mention) - np.bincount(own[spare], minlength=len(item))) * (text != "")
+    rated[own[slider]] = True
+    mentions = Mentions(item, text, amounts[code], indices[code], weight, rated, bins)
+    reading, found = _choose(mentions, entries, row, mention, options)
+    bin, other = found.take(own), np.full(len(entries), NOWHERE)
+    other[compared] = found[mention[len(entries) :]]
+    for role, located in (("bin", bin), ("other_bin", other)):
+        _flag_unknown(entries, role, (located == NOWHERE) & ~spare, bins, reading, findings)
+    return bin, other, reading if weight.any() else None
+
+
+def bin_numbers(texts: np.ndarray, decimal: str | None) -> tuple[Floats, Floats]:
+    """Each text as an amount, and as an index, which has no unit. `bin1` and `bin2` count if all share one stem."""
+    numbers, _, units = read_numbers(Column(np.arange(len(texts)), texts), decimal)
+    names = {at: numbered(texts[at]) for at in np.flatnonzero(np.isnan(numbers))}
+    parts = {at: name for at, name in names.items() if name and not labels.span(texts[at])}
+    if len({loose(stem) for stem, _ in parts.values()}) == 1:
+        numbers[list(parts)] = [number for _, number in parts.values()]
+    return numbers, np.where(units.blank, numbers, np.nan)
+
+
+def bin_of_value(values: Floats, bins: Sequence[Bin]) -> Ints:
+    """A shared edge belongs to the higher bin unless the lower is that very point, and a gap to the nearer."""
+    if not all(bin.has_bounds for bin in bins):
+        return np.full(len(values), NOWHERE)
+    lower, upper = np.array([bin.extent for bin in bins]).T
+    gap = lower[1:] > upper[:-1]
+    edges = np.where(gap, (upper[:-1] + lower[1:]) / 2, lower[1:])
+    # Halfway between 0.1 and 0.2 must be 0.15, whatever floating point makes of it.
+    edges[gap] = [float(f"{edge:.15g}") for edge in edges[gap]]
+    edges = np.where(~gap & (lower == upper)[:-1], np.nextafter(edges, np.inf), edges)
+    inside = (values >= lower[0]) & (values <= upper[-1])
+    return np.where(inside, np.searchsorted(edges, values, side="right"), NOWHERE)
+
+
+def _choose(mentions: Mentions, entries: Entries, row: Ints, mention: Ints, options: ReadOptions) -> tuple[str, Ints]:
+    found = {reading: mentions.read(reading) for reading in entries.form.readings}
+    misses = {reading: mentions.misses(reading, found[reading]) for reading in found}
+    ranked = sorted(found, key=lambda reading: (misses[reading], reading != "index1"))
+    fitting = [reading for reading in ranked if not misses[reading]]
+    fitting = [reading for reading in fitting if mentions.covers(found[reading])] or fitting
+    if options.bins_by in fitting:
+        fitting = [options.bins_by]
+    if not fitting:
+        # The faults are those of the nearest miss, which must have some.
+        best = next(r for r in ranked if r != "value" or len(ranked) == 1 or _has_unknown(mentions, found[r]))
+        return best, found[best]
+    for rival in fitting[1:]:
+        differ = (found[fitting[0]] != found[rival]) & (mentions.weight > 0)
+        if differ.any():
+            at = int(np.argmax(differ[mention]))
+            raise _undecided(mentions, {r: found[r] for r in fitting}, mention[at], entries, row[at])
+    return fitting[0], found[fitting[0]]
+
+
+def _has_unknown(mentions: Mentions, found: Ints) -> bool:
+    return bool(mentions.weight[found == NOWHERE].any())
+
+
+def _undecided(mentions: Mentions, found: dict[str, Ints], at: int, entries: Entries, row: int) -> BadInput:
+    bins = mentions.bins[mentions.item[at]]
+    meanings = " or ".join(f"{shown(bins[bin[at]].label)} {IN_WORDS[reading]}" for reading, bin in found.items())
+    cause = f"bin {shown(mentions.text[at])} of item {shown(entries.item.text(row))} may be {meanings}"
+    advice = f"set bins_by to {' or '.join(map(repr, found))}"
+    return refusal(f"{cause}; {advice}", entries.file.text(row), int(entries.row[row]))
+
+
+def _flag_unknown(
+    entries: Entries, role: str, nowhere: Mask, bins: list[tuple[Bin, ...]], reading: str, findings: Findings
+) -> None:
+    cells: Column = getattr(entries, role)
+
+    def cause(at: int) -> str:
+        names = [bin.label for bin in bins[entries.item.codes[at]]]
+        has = f"its {len(names)} bins are {IN_WORDS[reading]}" if "index" in reading else f"it has {listed(names, 6)}"
+        from_zero = reading == "index1" and cells.text(at) == "0"
+        advice = "; set bins_by to 'index0' if this file counts from 0" if from_zero else ""
+        return f"item {shown(entries.item.text(at))} has no bin {shown(cells.text(at))}: {has}{advice}"
+
+    findings.flag(entries, nowhere & ~cells.blank, cause, entries.form.column(role) or entries.column)

@@ -1,0 +1,1 @@
+"""A fit's priors and checks as one HTML file, and its figures."""
