@@ -12,6 +12,8 @@ Vector = list[float]
 # A number, or a vector with one for each bin or level.
 Value = TypeVar("Value")
 Describes = Literal["beliefs", "best_guesses"]
+ScaleKind = Literal["numbers", "ordered", "categories"]
+RestsOn = Literal["values", "bins", "comparisons"]
 
 
 class Hdi(TypedDict, Generic[Value]):
@@ -59,11 +61,17 @@ class Subject(TypedDict):
 
 
 class ServedPrior(Subject, Distribution):
+    """Questions rest on the `values` that people gave, or on `bins`; `comparisons` alone answer none about numbers."""
+
     model: str
     participants: int
     tasks: list[str]
     bins: list[ServedBin]
     mean_slider: Average | None
+    # Fits of release 0.1.0 lack these.
+    scale: NotRequired[ScaleKind]
+    factors: NotRequired[dict[str, str]]
+    rests_on: NotRequired[RestsOn]
 
 
 class ServedPriors(TypedDict):
@@ -73,6 +81,7 @@ class ServedPriors(TypedDict):
 class Answer(Subject):
     """`mean` is a number, or has one for each level in `p`. The question `bins` gives `probabilities` in its place."""
 
+    rests_on: RestsOn
     p: NotRequired[Vector]
     bins: NotRequired[list[ServedBin]]
     mean: NotRequired[Any]

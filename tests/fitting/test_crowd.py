@@ -15,7 +15,7 @@ from crowdprior_core.study.tasks import TASKS, Numbers, Sliders
 from harness import crowds, planted
 
 REAL = ["franke2016", "kao-hyperbole", "marbles-sliders", "marbles-number", "bennett-prices", "ecb-spf"]
-SUBSETS = [tasks for size in (1, 2, 3) for tasks in combinations(TASKS, size)]
+SUBSETS = [tasks for size in (1, 2, 3) for tasks in combinations(("slider", "number", "comparison"), size)]
 
 
 def fitted(study):

@@ -11,7 +11,7 @@ from scipy.special import expit, logit, softmax
 from crowdprior_core.fitting.models import MODELS
 from crowdprior_core.fitting.models.franke2016.model import Franke2016
 from crowdprior_core.study.example import simulate
-from crowdprior_core.study.tasks import TASKS, Comparisons, Numbers, Sliders
+from crowdprior_core.study.tasks import Comparisons, Numbers, Sliders
 from crowdprior_stan.build import executable
 
 TRUTH = {"long": np.array([0.1, 0.4, 0.3, 0.15, 0.05]), "short": np.array([0.6, 0.3, 0.1])}
@@ -121,7 +121,7 @@ def log_density(model, z):
         (ragged, {}),
         (ragged, {"comparison_link": "difference"}),
         (complete, {"sigma": 0.5, "epsilon": 1e-3, "sharpness": 30, "q_concentration": 2.5, "w_rate": 1, "a_shape": 4}),
-        *((only(task), {}) for task in TASKS),
+        *((only(task), {}) for task in ("slider", "number", "comparison")),
     ],
 )
 def test_stan_has_the_density_of_the_equations(study, settings):

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from crowdprior.priors.summaries import hdi, pack, unpack
+from crowdprior.priors.draws import Draws, pack, unpack
+from crowdprior.priors.summaries import hdi
 from crowdprior_core.study.bootstrap import MOST_RESAMPLED, bootstrap_mean, bootstrap_share
 
 
@@ -26,7 +27,7 @@ def test_the_bootstrap_has_the_width_of_a_standard_error(participants):
 @given(seed=st.integers(0, 1000), bins=st.integers(2, 80), alpha=st.sampled_from([0.005, 1, 100]))
 def test_stored_draws_stay_positive_simplexes(seed, bins, alpha):
     draws = np.random.default_rng(seed).dirichlet(np.full(bins, alpha), (2, 5))
-    stored = unpack(pack(draws))
+    stored = unpack(pack(Draws(draws))).chains
     assert abs(stored.sum(axis=-1) - 1).max() < 1e-12
     assert stored.min() > 0
     assert np.allclose(stored, draws, rtol=1e-6)

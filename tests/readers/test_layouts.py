@@ -47,7 +47,7 @@ def test_other_columns_are_kept_nowhere(name, secret):
 
 def test_the_summary_says_what_was_used_and_left_out():
     summary = read(sample("qualtrics.csv")).describe()
-    assert summary["counts"] == {"participants": 4, "items": 2, "sliders": 8, "numbers": 0, "comparisons": 0}
+    assert {name: n for name, n in summary["counts"].items() if n} == {"participants": 4, "items": 2, "sliders": 8}
     assert summary["files"][0]["used"]["ResponseId"] == "participant"
     assert summary["files"][0]["ignored"] == ["StartDate", "IPAddress", "Finished"]
     assert [(part["cause"], part["rows"]) for part in summary["left_out"]] == [

@@ -14,11 +14,10 @@ from numpy.typing import ArrayLike
 from crowdprior.client.connection import Connection, parsed, path
 from crowdprior.errors import CrowdpriorError, FitFailed, Unreachable
 from crowdprior.priors.bayes import Solution
+from crowdprior.priors.draws import Draws, unpack
 from crowdprior.priors.prior import Prior, with_arrays
 from crowdprior.priors.priors import Priors
-from crowdprior.priors.summaries import unpack
 from crowdprior.progress import progress_bar
-from crowdprior.shapes import Floats
 from crowdprior.uploads import Table, Tables, participant_ids, study_files
 
 PROGRESS_SECONDS = 1
@@ -33,7 +32,7 @@ class RemoteDraws:
         self.connection, self.source = connection, source
         self.packed: dict[str, bytes] = {}
 
-    def __call__(self, item: str) -> Floats:
+    def __call__(self, item: str) -> Draws:
         if item not in self.packed:
             self.packed[item] = self.connection.send("GET", path("draws", self.source, item)).content
         return unpack(self.packed[item])

@@ -81,10 +81,15 @@ class NumberLine:
         result[..., filled] = np.add.reduceat(draws[..., old] * shares[old, new], starts, axis=-1)
         return result
 
+    def without_overlaps(self, draws: Floats) -> tuple["NumberLine", Floats]:
+        """Cut spans that overlap at one another's bounds, so that they rise as bins do."""
+        edges = np.sort(np.append(np.union1d(self.lower, self.upper), np.unique(self.lower[self.is_point])))
+        return NumberLine(self.item, edges[:-1], edges[1:]), self.rebin(draws, edges.tolist())
+
     def _shares(self, edges: Floats) -> Floats:
         """(old bin, new bin). A point on an edge goes to the higher bin, unless a repeated edge gives it its own."""
-        if edges[0] > self.lower[0] or edges[-1] < self.upper[-1]:
-            cause = f"must span the bins of {self.item!r}, {self.lower[0]:g} to {self.upper[-1]:g}, or mass is lost"
+        if edges[0] > (least := self.lower.min()) or edges[-1] < self.upper.max():
+            cause = f"must span the bins of {self.item!r}, {least:g} to {self.upper.max():g}, or mass is lost"
             advice = "An edge may be -inf or inf, and lowest and highest close the study's open bins."
             raise BadInput.of_field("edges", cause, advice)
         takes_its_point = np.append(False, edges[1:] == edges[:-1])

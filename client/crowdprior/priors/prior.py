@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from crowdprior.bins import Bin
 from crowdprior.errors import BadInput
 from crowdprior.priors import bayes, queries
+from crowdprior.priors.draws import Draws
 from crowdprior.priors.number_line import NumberLine
 from crowdprior.priors.queries import checked
 from crowdprior.priors.questions import QUESTIONS, independent_difference
@@ -46,8 +47,8 @@ class Prior:
     """Questions take the API's parameters, such as mass, lowest and highest, as keywords."""
 
     served: ServedPrior
-    # Gives an item's draws as (chain, draw, bin). It is called only when something needs them.
-    fetch: Callable[[str], Floats]
+    # Gives an item's draws. It is called only when something needs them.
+    fetch: Callable[[str], Draws]
     # The fit's id, or name@version.
     source: str
 
@@ -89,7 +90,26 @@ class Prior:
 
     def chains(self, edges: Sequence[float] | None = None, **ends: float) -> Floats:
         """Give every draw as (chain, draw, bin). The same chain and draw of two items belong together."""
-        return self._line(**ends).rebin(self.fetch(self.item), edges) if edges else self.fetch(self.item)
+        if not edges:
+            return self.fetch(self.item).on_bins()
+        line, chains = self.on_line(**ends)
+        return line.rebin(chains, edges)
+
+    def on_line(self, lowest: float | None = None, highest: float | None = None) -> tuple[NumberLine, Floats]:
+        """Give the finest spans that the prior has on the number line, and (chain, draw, span)."""
+        if self.served.get("rests_on") == "comparisons":
+            raise BadInput(
+                f"{self.item!r} has only comparisons, which say which bins are likelier but not by how much. They give "
+                "no trustworthy expected value, quantile or range. Ask some participants for sliders or numbers too."
+            )
+        chains, cells = self.fetch(self.item)
+        if cells is None:
+            return self._line(lowest=lowest, highest=highest), chains
+        # Values need no ends. Those that are given shorten the allowance for values that nobody gave.
+        lower, upper = cells[:2]
+        lower = lower if lowest is None else np.where(upper > lowest, lower.clip(lowest), lower)
+        upper = upper if highest is None else np.where(lower < highest, upper.clip(max=highest), upper)
+        return NumberLine(self.item, lower, upper).without_overlaps(chains)
 
     def draws(self, n: int = 500, **query: Any) -> Floats:
         """Give up to n draws as (draw, bin)."""
@@ -107,7 +127,9 @@ class Prior:
             # Only its mean: the bootstrap's intervals cannot be moved to other bins.
             moved = self._line(**ends).rebin(np.array(slider["probabilities"]), edges)
             served["mean_slider"] = {"probabilities": moved.tolist()}
-        return replace(self, served=served | {"bins": self._bins(edges)}, fetch=lambda _: self.chains(edges, **ends))
+        return replace(
+            self, served=served | {"bins": self._bins(edges)}, fetch=lambda _: Draws(self.chains(edges, **ends))
+        )
 
     def mean(self, **query: Any) -> Answer:
         return self.ask("mean", **query)
@@ -149,13 +171,14 @@ class Prior:
         """Find the continuous distribution that comes closest."""
         query = checked(queries.StandInQuery, query)
         mass, family = query.pop("mass"), query.pop("family", None)
+        self.on_line(**query)
         return stand_in(self.subject, pooled(self.chains()), self._line(**query), mass, family)
 
     def update(self, likelihood: ArrayLike, *, backwards: bool = False, **query: Any) -> bayes.Solution:
         """Apply Bayes' rule, draw by draw. Run backwards, it takes this for the posterior and gives the prior."""
         query = checked(bayes.BayesQuery, query | {"likelihood": likelihood})
         given, draws, _ = self.values("bins", **{name: query.get(name) for name in queries.EdgesQuery().fields})
-        return with_arrays(bayes.solve(draws, cast(bayes.Given, given), not backwards, query))
+        return with_arrays(bayes.solve(draws, {**self.subject, "bins": given["bins"]}, not backwards, query))
 
     def values(self, question: str, **query: Any) -> tuple[dict[str, Any], Floats, float]:
         """Give what is said of a question's columns, its answer on each draw, and the mass that was asked for."""
@@ -163,12 +186,14 @@ class Prior:
             raise BadInput(f"There is no question {question!r}, only {', '.join(QUESTIONS)}.")
         query = checked(QUESTIONS[question].query, query)
         mass, line = query.pop("mass"), {end: query.pop(end) for end in ("lowest", "highest") if end in query}
+        answer = {**self.subject, "rests_on": self.served.get("rests_on", "bins")}
         if question == "bins":
-            return {**self.subject, "bins": self._bins(**query)}, pooled(self.chains(**query, **line)), mass
-        values = QUESTIONS[question].values(self._line(**line), pooled(self.chains()), **query)
-        return {**self.subject} | ({"p": query["p"]} if "p" in query else {}), values, mass
+            return {**answer, "bins": self._bins(**query)}, pooled(self.chains(**query, **line)), mass
+        spans, chains = self.on_line(**line)
+        values = QUESTIONS[question].values(spans, pooled(chains), **query)
+        return answer | ({"p": query["p"]} if "p" in query else {}), values, mass
 
-    def _line(self, **ends: float) -> NumberLine:
+    def _line(self, **ends: float | None) -> NumberLine:
         return NumberLine.of(self.item, [Bin(**bin) for bin in self.bins], **ends)
 
     def _bins(self, edges: Sequence[float] | None = None) -> list[Any]:

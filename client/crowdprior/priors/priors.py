@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from crowdprior import limits
 from crowdprior.errors import NotFound, TooLarge
+from crowdprior.priors.draws import Draws
 from crowdprior.priors.exports import EXPORTS
 from crowdprior.priors.prior import Prior, frame
 from crowdprior.priors.queries import DrawsQuery, checked
@@ -20,9 +21,9 @@ class NoSuchItem(NotFound, KeyError):
 
 
 class Priors(Mapping[str, Prior]):
-    """`fetch` gives an item's draws as (chain, draw, bin), and `source` is the fit's id or name@version."""
+    """`fetch` gives an item's draws, and `source` is the fit's id or name@version."""
 
-    def __init__(self, served: dict[str, ServedPrior], fetch: Callable[[str], Floats], source: str) -> None:
+    def __init__(self, served: dict[str, ServedPrior], fetch: Callable[[str], Draws], source: str) -> None:
         self.served, self.fetch, self.source = served, fetch, source
 
     def __getitem__(self, item: str) -> Prior:

@@ -1,6 +1,5 @@
-"""Draws: packing, thinning and summarising them."""
+"""Thinning and summarising draws."""
 
-import io
 from typing import Any
 
 import numpy as np
@@ -8,17 +7,6 @@ import numpy as np
 from crowdprior.shapes import Distribution, Estimate, Floats, Hdi, Ints
 
 DEFAULT_MASS = 0.95
-
-
-def pack(chains: Floats) -> bytes:
-    """Write one item's (chain, draw, bin) as a .npy file. Single precision holds every figure that Stan writes."""
-    file = io.BytesIO()
-    np.save(file, chains.astype("<f4", order="C").clip(np.finfo("f4").tiny), allow_pickle=False)
-    return file.getvalue()
-
-
-def unpack(content: bytes) -> Floats:
-    return normalised(np.load(io.BytesIO(content), allow_pickle=False).astype(float))
 
 
 def normalised(weights: Floats) -> Floats:

@@ -6,10 +6,9 @@ from functools import partial
 import orjson
 
 from crowdprior.errors import Conflict, Refused
+from crowdprior.priors.draws import Draws, unpack
 from crowdprior.priors.prior import Prior
 from crowdprior.priors.priors import Priors
-from crowdprior.priors.summaries import unpack
-from crowdprior.shapes import Floats
 from crowdprior_core.fitting.checks.criticism import Criticism
 from crowdprior_core.fitting.fit import Result
 from crowdprior_service.store import keys
@@ -40,10 +39,10 @@ class Results:
         self.redis, self.fits = redis, fits
 
     def priors(self, fit_id: str) -> Priors:
-        return Priors(orjson.loads(self.get(fit_id, "priors"))["items"], partial(self._chains, fit_id), fit_id)
+        return Priors(orjson.loads(self.get(fit_id, "priors"))["items"], partial(self._draws, fit_id), fit_id)
 
     def prior(self, fit_id: str, item: str) -> Prior:
-        return Prior(orjson.loads(self.get(fit_id, "prior", item)), partial(self._chains, fit_id), fit_id)
+        return Prior(orjson.loads(self.get(fit_id, "prior", item)), partial(self._draws, fit_id), fit_id)
 
     def beliefs(self, fit_id: str, item: str) -> bytes:
         return zlib.decompress(self.get(fit_id, "beliefs", item))
@@ -61,7 +60,7 @@ class Results:
         """Store something worked out later, such as the report, for as long as the fit is there."""
         self.redis.eval(KEEP, 1, keys.results(fit_id), field, value)
 
-    def _chains(self, fit_id: str, item: str) -> Floats:
+    def _draws(self, fit_id: str, item: str) -> Draws:
         return unpack(self.get(fit_id, "draws", item))
 
     def _why_missing(self, fit_id: str, kind: str, item: str | None) -> Refused:

@@ -10,8 +10,9 @@ from importlib.metadata import version
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from crowdprior.priors.draws import Draws, pack, unpack
 from crowdprior.priors.priors import Priors
-from crowdprior.priors.summaries import distribution, estimate, pack, pooled, thinned, unpack
+from crowdprior.priors.summaries import distribution, estimate, pooled, thinned
 from crowdprior.progress import Progress
 from crowdprior.shapes import ServedPrior
 from crowdprior_core.fitting.chains import CHAINS
@@ -31,7 +32,7 @@ VERSIONS = {"python": platform.python_version()} | {
 
 
 class PackedDraws(dict[str, bytes]):
-    def __call__(self, item: str) -> np.ndarray:
+    def __call__(self, item: str) -> Draws:
         return unpack(self[item])
 
 
@@ -57,7 +58,9 @@ def fit(whole: Study, fit_id: str, request: Request, notes: Sequence[str], on_pr
         sampled = model.fit(study, request["settings"], np.random.default_rng(request["seed"]), on_progress)
         posterior = sampled.posterior
         by_chain = thinned(posterior.q.reshape(CHAINS, -1, posterior.q.shape[1]), STORED_PER_CHAIN, axis=1)
-        packed = PackedDraws((item.name, pack(q)) for item, q in zip(study.items, study.by_item(by_chain), strict=True))
+        packed = PackedDraws(
+            (item.name, pack(Draws(q))) for item, q in zip(study.items, study.by_item(by_chain), strict=True)
+        )
         served = {item.name: _served(item, fit_id, request, sampled, packed) for item in study.items}
     own_cpu, stan_cpu = np.subtract(os.times(), before)[:4].reshape(2, 2).sum(axis=1).round(3).tolist()
     parameters = {name: Parameter(**estimate(draws), fixed=False) for name, draws in posterior.parameters.items()}
@@ -91,8 +94,11 @@ def _served(item: Item, fit_id: str, request: Request, sampled: Sampled, packed:
         "describes": "best_guesses" if item.name in sampled.posterior.best_guess_items else "beliefs",
         "bins": item.scale.served,
         # From the draws as stored, so that every later question agrees with these numbers.
-        **distribution(pooled(packed(item.name))),
+        **distribution(pooled(packed(item.name).on_bins())),
         "mean_slider": item[Sliders].observed(item.scale) if item[Sliders] else None,
+        "scale": item.scale.kind,
+        "factors": item.factors,
+        "rests_on": "bins",
     }
 
 

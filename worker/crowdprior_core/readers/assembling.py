@@ -34,7 +34,7 @@ def assemble(rows: Checked, bins_of: BinsOf, blank_slider: str | None, findings:
     items = [Item.of(name, Scale(bins_of[name])) for name in rows.item.texts]
     for kind, own in zip(TASKS.values(), by_task, strict=True):
         for number, at in enumerate(own[part] for part in groups(rows.item.codes[own], len(items))):
-            cells = Cells(rows.bin[at], rows.other[at], value[at])
+            cells = Cells.of(bin=rows.bin[at], other_bin=rows.other[at], value=value[at])
             items[number] = items[number].having(kind.from_cells(rank[who[at]], cells, len(items[number].scale)))
     answered = sorted((item for item in items if item.tasks), key=lambda item: item.name)
     return Study(tuple(names[order]), tuple(answered)), sorted(names[~kept])

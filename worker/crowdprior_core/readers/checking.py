@@ -13,13 +13,14 @@ from crowdprior_core.readers.columns import CHOSEN
 from crowdprior_core.readers.entries import COMPARISON, NUMBER, SLIDER, Entries, task_codes
 from crowdprior_core.readers.findings import Findings, shown
 from crowdprior_core.readers.items import BinsOf
-from crowdprior_core.readers.locating import bin_of_value, locate
+from crowdprior_core.readers.locating import locate
 from crowdprior_core.readers.names import is_missing, keyword
 from crowdprior_core.readers.numerals import read_numbers
 from crowdprior_core.readers.options import ReadOptions
 from crowdprior_core.readers.table import Column, Rows, groups
+from crowdprior_core.study.scale import NOWHERE, Scale
 from crowdprior_core.study.tasks import TASKS
-from crowdprior_core.study.tasks.base import NOWHERE, Cells
+from crowdprior_core.study.tasks.base import Cells
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def check(entries: Entries, bins_of: BinsOf, options: ReadOptions, findings: Fin
     spare[slider] = blank & entries.form.padded
     bin, other, reading = locate(entries, bins, slider, spare, options, findings)
     value[number], bin[number] = _numbers(entries.where(number), bin[number], bins, options, findings)
-    _check_rules(entries, task, Cells(bin, other, value), findings)
+    _check_rules(entries, task, Cells.of(bin=bin, other_bin=other, value=value), findings)
     names = (entries.participant, entries.item, entries.trial, entries.column)
     return Checked(entries.file, entries.row, *names, task, bin, other, value).where(bin != NOWHERE), reading
 
@@ -89,7 +90,7 @@ def _numbers(
     found = given.copy()
     for item, at in enumerate(groups(rows.item.codes, len(bins))):
         if len(at):
-            found[at] = np.where(unbinned[at], bin_of_value(parsed.value[at], bins[item]), given[at])
+            found[at] = np.where(unbinned[at], Scale(bins[item]).bin_of(parsed.value[at]), given[at])
             _check_units(rows, at, parsed.unit, bins[item], findings)
 
     def outside(at: int) -> str:

@@ -16,7 +16,7 @@ from crowdprior_core.readers.names import loose, numbered
 from crowdprior_core.readers.numerals import read_numbers
 from crowdprior_core.readers.options import ReadOptions
 from crowdprior_core.readers.table import Column, groups, pairs
-from crowdprior_core.study.tasks.base import NOWHERE
+from crowdprior_core.study.scale import NOWHERE, Scale
 
 IN_WORDS = {"index0": "counted from 0", "index1": "counted from 1", "label": "by label", "value": "by value"}
 
@@ -40,7 +40,7 @@ class Mentions:
             if reading == "label":
                 found[at] = labels.find_labels(self.text[at], bins)
             elif reading == "value":
-                found[at] = bin_of_value(self.amount[at], bins)
+                found[at] = Scale(bins).bin_of(self.amount[at])
             else:
                 index = self.index[at] - (reading == "index1")
                 found[at] = np.where((index % 1 == 0) & (index >= 0) & (index < len(bins)), index, NOWHERE)
@@ -94,20 +94,6 @@ def bin_numbers(texts: np.ndarray, decimal: str | None) -> tuple[Floats, Floats]
     if len({loose(stem) for stem, _ in parts.values()}) == 1:
         numbers[list(parts)] = [number for _, number in parts.values()]
     return numbers, np.where(units.blank, numbers, np.nan)
-
-
-def bin_of_value(values: Floats, bins: Sequence[Bin]) -> Ints:
-    """A shared edge belongs to the higher bin unless the lower is that very point, and a gap to the nearer."""
-    if not all(bin.has_bounds for bin in bins):
-        return np.full(len(values), NOWHERE)
-    lower, upper = np.array([bin.extent for bin in bins]).T
-    gap = lower[1:] > upper[:-1]
-    edges = np.where(gap, (upper[:-1] + lower[1:]) / 2, lower[1:])
-    # Halfway between 0.1 and 0.2 must be 0.15, whatever floating point makes of it.
-    edges[gap] = [float(f"{edge:.15g}") for edge in edges[gap]]
-    edges = np.where(~gap & (lower == upper)[:-1], np.nextafter(edges, np.inf), edges)
-    inside = (values >= lower[0]) & (values <= upper[-1])
-    return np.where(inside, np.searchsorted(edges, values, side="right"), NOWHERE)
 
 
 def _choose(mentions: Mentions, entries: Entries, row: Ints, mention: Ints, options: ReadOptions) -> tuple[str, Ints]:

@@ -1,17 +1,34 @@
-"""What an item's answers are given on."""
+"""What an item's answers are given on: a number line, ordered labels, or categories with no order."""
 
 from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
 
 from crowdprior.bins import Bin
-from crowdprior.shapes import ServedBin
+from crowdprior.shapes import Floats, Ints, ScaleKind, ServedBin
+
+NOWHERE = -1
 
 
 @dataclass(frozen=True)
 class Scale:
-    bins: tuple[Bin, ...]
+    # Empty for numbers and quantiles that came without bins. The fit then chooses some.
+    bins: tuple[Bin, ...] = ()
+    # What the lab said of bins that have no bounds: "ordered" or "categories".
+    stated: ScaleKind | None = None
 
     def __len__(self) -> int:
         return len(self.bins)
+
+    @cached_property
+    def kind(self) -> ScaleKind:
+        """Labels have no order unless they are whole numbers or the lab says so, since that is never wrong."""
+        if all(bin.has_bounds for bin in self.bins):
+            return "numbers"
+        return self.stated or (
+            "ordered" if all(bin.label.lstrip("-").isdecimal() for bin in self.bins) else "categories"
+        )
 
     @property
     def served(self) -> list[ServedBin]:
@@ -20,4 +37,38 @@ class Scale:
     @property
     def key(self) -> tuple[object, ...]:
         """Equal for scales with the same bins, however those with bounds are labelled."""
-        return tuple(bin.extent if bin.has_bounds else bin.label for bin in self.bins)
+        return self.kind, *(bin.extent if bin.has_bounds else bin.label for bin in self.bins)
+
+    @cached_property
+    def extents(self) -> Floats:
+        """The bins' (lower, upper), infinite at an open end."""
+        return np.array([bin.extent for bin in self.bins], float).T
+
+    @cached_property
+    def cuts(self) -> Floats:
+        """The least value that falls in each bin but the first.
+
+        A shared edge belongs to the higher bin unless the lower is that very point, and a gap to the nearer.
+        """
+        lower, upper = self.extents
+        gap = lower[1:] > upper[:-1]
+        cuts = np.where(gap, (upper[:-1] + lower[1:]) / 2, lower[1:])
+        # Halfway between 0.1 and 0.2 must be 0.15, whatever floating point makes of it.
+        cuts[gap] = [float(f"{cut:.15g}") for cut in cuts[gap]]
+        return np.where(~gap & (lower == upper)[:-1], np.nextafter(cuts, np.inf), cuts)
+
+    def bin_of(self, values: Floats) -> Ints:
+        """Give each value's bin, or NOWHERE."""
+        if self.kind != "numbers" or not self.bins:
+            return np.full(len(values), NOWHERE)
+        inside = (values >= self.extents[0, 0]) & (values <= self.extents[1, -1])
+        return np.where(inside, np.searchsorted(self.cuts, values, side="right"), NOWHERE)
+
+    def distance(self, differences: Floats) -> Floats:
+        """Measure how far the mass must move to undo these differences: in bins, or among categories in shares."""
+        moved = differences / 2 if self.kind == "categories" else differences.cumsum(axis=-1)
+        return abs(moved) @ np.ones(len(self))
+
+
+# A yes-or-no event. As points, their expected value is the chance of yes.
+YES_OR_NO = Scale((Bin("no", 0, 0), Bin("yes", 1, 1)))

@@ -40,7 +40,9 @@ def from_bytes(content: bytes) -> Study:
 def _describe(item: Item) -> dict[str, Any]:
     bins = [[bin.label, *(None if x is None else x + 0.0 for x in (bin.lower, bin.upper))] for bin in item.scale.bins]
     counts = {task: len(answers) for task, answers in item.answers.items()}
-    return {"name": item.name, "bins": bins, "answers": [counts.pop(task, 0) for task in LISTED_TASKS]} | counts
+    listed = [counts.pop(task, 0) for task in LISTED_TASKS]
+    stated = {name: value for name, value in {"scale": item.scale.stated, "factors": item.factors}.items() if value}
+    return {"name": item.name, "bins": bins, "answers": listed} | counts | stated
 
 
 def _arrays(item: Item) -> list[bytes]:
@@ -53,7 +55,7 @@ def _arrays(item: Item) -> list[bytes]:
 
 
 def _read_item(described: dict[str, Any], stream: io.BytesIO) -> Item:
-    scale = Scale(tuple(Bin(*bin) for bin in described["bins"]))
+    scale = Scale(tuple(Bin(*bin) for bin in described["bins"]), described.get("scale"))
     counts = described | dict(zip(LISTED_TASKS, described["answers"], strict=True))
     arrays = {task: kind().arrays for task, kind in TASKS.items() if counts.get(task)}
     for kind in "if":
@@ -62,4 +64,5 @@ def _read_item(described: dict[str, Any], stream: io.BytesIO) -> Item:
                 if array.dtype.kind == kind:
                     shape = (counts[task], len(scale))[: array.ndim]
                     own[name] = np.frombuffer(stream.read(8 * np.prod(shape)), f"<{kind}8").reshape(shape).copy()
-    return Item.of(described["name"], scale, *(TASKS[task](**own) for task, own in arrays.items()))
+    answers = {task: TASKS[task](**own) for task, own in arrays.items()}
+    return Item(described["name"], scale, answers, described.get("factors", {}))

@@ -1,7 +1,7 @@
 """A study as every other part sees it: checked, in a fixed order, with bins and participants counted from 0."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self, TypeVar, cast
 
@@ -20,6 +20,8 @@ class Item:
     scale: Scale
     # Of the tasks that have any, in the order of TASKS.
     answers: dict[str, Answers]
+    # Its place in the design, such as {"route": "coast", "weather": "storm"}.
+    factors: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, name: str, scale: Scale, *answers: Answers) -> Self:

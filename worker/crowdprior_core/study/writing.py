@@ -36,7 +36,7 @@ def _rows(study: Study) -> Iterator[tuple[object, ...]]:
     for item, answers in ((own, answers) for own in study.items for answers in own.answers.values()):
         name, (participant, cells), rated = escape(item.name), answers.to_cells(), isinstance(answers, Sliders)
         trials: Counter[int] = Counter()
-        for who, bin, other, value in zip(*(array.tolist() for array in (participant, *cells)), strict=True):
+        for who, bin, other, value, _ in zip(*(array.tolist() for array in (participant, *cells)), strict=True):
             trials[who] += rated and bin == 0
             text = _number(value) if rated else _LIKE_THOUSANDS.sub(r"\g<0>0", _number(value))
             yield names[who], name, answers.task, bin + 1 or "", other + 1 or "", text, trials[who] or ""

@@ -8,11 +8,10 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from crowdprior.priors.summaries import normalised
 from crowdprior.shapes import Average, Floats, Ints, Mask
 from crowdprior_core.study.bootstrap import bootstrap_mean
-from crowdprior_core.study.scale import Scale
-
-NOWHERE = -1
+from crowdprior_core.study.scale import NOWHERE, Scale
 
 
 def empty(dtype: type, dimensions: int = 1) -> Any:
@@ -26,6 +25,13 @@ class Cells(NamedTuple):
     bin: Ints
     other_bin: Ints
     value: Floats
+    level: Floats
+
+    @classmethod
+    def of(cls, **columns: np.ndarray) -> Self:
+        """Leave the other columns empty."""
+        bins, numbers = (np.full(len(next(iter(columns.values()))), blank) for blank in (NOWHERE, np.nan))
+        return cls(bins, bins, numbers, numbers)._replace(**columns)
 
 
 class Words(NamedTuple):
@@ -115,6 +121,21 @@ class Answers(ABC):
     def least_spread(self) -> Floats | float:
         """Give the noise of a share on the arcsine scale, where counting noise does not depend on the share."""
         return 0.5 / np.sqrt(len(self.who))
+
+
+class Beliefs(Answers):
+    """Answers that each show a whole distribution over the bins, and are given as (row, bin)."""
+
+    resolution = 1e-3
+
+    def shares(self, given: Floats, scale: Scale) -> Floats:
+        return self.weights @ normalised(given)
+
+    def distances(self, given: Floats, q: Floats, scale: Scale) -> Floats:
+        return scale.distance(normalised(given) - q)
+
+    def least_spread(self) -> float:
+        return np.sqrt(self.resolution) / 2
 
 
 def in_order(*arrays: np.ndarray) -> list[np.ndarray]:

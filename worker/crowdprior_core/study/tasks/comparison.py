@@ -9,8 +9,8 @@ import numpy as np
 
 from crowdprior.shapes import Average, Floats, Ints, Mask
 from crowdprior_core.study.bootstrap import bootstrap_share
-from crowdprior_core.study.scale import Scale
-from crowdprior_core.study.tasks.base import NOWHERE, Answers, Cells, Words, empty, in_order, tally
+from crowdprior_core.study.scale import NOWHERE, Scale
+from crowdprior_core.study.tasks.base import Answers, Cells, Words, empty, in_order, tally
 
 
 def nearer(first: Ints, second: Ints, bins: int) -> Ints:
@@ -46,7 +46,7 @@ class Comparisons(Answers):
         return cls(*in_order(participant, cells.bin, cells.other_bin))
 
     def to_cells(self) -> tuple[Ints, Cells]:
-        return self.participant, Cells(self.chosen, self.other, np.full(len(self), np.nan))
+        return self.participant, Cells.of(bin=self.chosen, other_bin=self.other)
 
     @cached_property
     def pairs(self) -> tuple[Ints, Ints, Ints]:
@@ -66,6 +66,8 @@ class Comparisons(Answers):
     def distances(self, given: Mask, q: Floats, scale: Scale) -> Floats:
         # How much of the crowd's mass lies nearer the bin that was not chosen. Mass midway counts as half.
         pairs, pair, _ = self.pairs
+        if scale.kind == "categories":
+            return abs((given == (self.chosen > self.other)) - (q[pairs[:, 1]] / q[pairs].sum(axis=1))[pair])
         nearer_higher = (1 + nearer(pairs[:, 1], pairs[:, 0], len(scale))) / 2 @ q
         return abs((given == (self.chosen > self.other)) - nearer_higher[pair])
 

@@ -4,15 +4,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-
 from crowdprior.shapes import Floats, Ints, Mask
-from crowdprior_core.study.scale import Scale
-from crowdprior_core.study.tasks.base import NOWHERE, Answers, Cells, Words, empty, in_order, tally
+from crowdprior_core.study.tasks.base import Cells, Words, empty, in_order
+from crowdprior_core.study.tasks.choice import Choices
 
 
 @dataclass(frozen=True, eq=False)
-class Numbers(Answers):
+class Numbers(Choices):
+    """Its bin is NOWHERE where the item has none."""
+
     task = "number"
     words = Words(
         "numbers",
@@ -22,7 +22,6 @@ class Numbers(Answers):
         "{share} of the numbers fall in “{labels[0]}”",
     )
 
-    bin: Ints = empty(np.int64)
     # NaN where only the bin was given.
     value: Floats = empty(float)
 
@@ -36,17 +35,4 @@ class Numbers(Answers):
         return cls(*in_order(participant, cells.bin, cells.value))
 
     def to_cells(self) -> tuple[Ints, Cells]:
-        return self.participant, Cells(self.bin, np.full(len(self), NOWHERE), self.value)
-
-    def given(self, scale: Scale) -> Ints:
-        return self.bin
-
-    def histograms(self, scale: Scale) -> Floats:
-        return self.by_participant(self.bin[:, None] == np.arange(len(scale)))
-
-    def shares(self, given: Ints, scale: Scale) -> Floats:
-        return tally(given, self.weights, len(scale))
-
-    def distances(self, given: Ints, q: Floats, scale: Scale) -> Floats:
-        bins = np.arange(len(scale))
-        return (abs(bins[:, None] - bins) @ q)[given]
+        return self.participant, Cells.of(bin=self.bin, value=self.value)

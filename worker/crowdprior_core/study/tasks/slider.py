@@ -9,16 +9,15 @@ import numpy as np
 from crowdprior.priors.summaries import normalised
 from crowdprior.shapes import Floats, Ints, Mask
 from crowdprior_core.study.scale import Scale
-from crowdprior_core.study.tasks.base import NOWHERE, Answers, Cells, Words, empty
+from crowdprior_core.study.tasks.base import Beliefs, Cells, Words, empty
 
 
 @dataclass(frozen=True, eq=False)
-class Sliders(Answers):
+class Sliders(Beliefs):
     task = "slider"
     words = Words(
         "sliders", "histogram binnedhistogram", "mean slider", "mean sliders", "the sliders give “{labels[0]}” {share}"
     )
-    resolution = 1e-3
 
     # (row, bin), on the participant's own scale. No row is all zeros.
     ratings: Floats = empty(float, 2)
@@ -38,17 +37,7 @@ class Sliders(Answers):
 
     def to_cells(self) -> tuple[Ints, Cells]:
         row, bin = np.indices(self.ratings.shape).reshape(2, -1)
-        return self.participant[row], Cells(bin, np.full_like(bin, NOWHERE), self.ratings.ravel())
+        return self.participant[row], Cells.of(bin=bin, value=self.ratings.ravel())
 
     def given(self, scale: Scale) -> Floats:
         return normalised(self.ratings)
-
-    def shares(self, given: Floats, scale: Scale) -> Floats:
-        return self.weights @ (given / (given @ np.ones((len(scale), 1))))
-
-    def distances(self, given: Floats, q: Floats, scale: Scale) -> Floats:
-        # The earth mover's distance: how many bins the mass would have to travel.
-        return abs((normalised(given) - q).cumsum(axis=-1)) @ np.ones(len(scale))
-
-    def least_spread(self) -> float:
-        return np.sqrt(self.resolution) / 2

@@ -1,0 +1,36 @@
+"""One item's draws, and their bytes."""
+
+import io
+from typing import NamedTuple
+
+import numpy as np
+
+from crowdprior.priors.summaries import normalised
+from crowdprior.shapes import Floats
+
+
+class Draws(NamedTuple):
+    # (chain, draw, column). The columns are the bins, unless there are `cells`.
+    chains: Floats
+    # Where the prior rests on values, each column's (lower, upper, bin): a value that people gave, or a span over
+    # which its mass is even. Cells are finite and may overlap. They go by their bins, each of which has one.
+    cells: Floats | None = None
+
+    def on_bins(self) -> Floats:
+        if self.cells is None:
+            return self.chains
+        return np.add.reduceat(self.chains, np.flatnonzero(np.diff(self.cells[2], prepend=-1)), axis=-1)
+
+
+def pack(draws: Draws) -> bytes:
+    """Write the chains as a .npy file, and any cells as a second. Single precision holds all that Stan writes."""
+    file = io.BytesIO()
+    np.save(file, draws.chains.astype("<f4", order="C").clip(np.finfo("f4").tiny), allow_pickle=False)
+    if draws.cells is not None:
+        np.save(file, draws.cells, allow_pickle=False)
+    return file.getvalue()
+
+
+def unpack(content: bytes) -> Draws:
+    chains = normalised(np.load(file := io.BytesIO(content), allow_pickle=False).astype(float))
+    return Draws(chains, np.load(file, allow_pickle=False) if file.tell() < len(content) else None)
