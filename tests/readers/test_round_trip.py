@@ -11,6 +11,7 @@ from crowdprior_core.study.writing import bins_csv, responses_csv
 from tests.readers.files import OWN, id_of, read, sample
 
 REAL = ["bennett-prices", "ecb-spf", "franke2016", "kao-hyperbole", "marbles-number", "marbles-sliders"]
+WITHOUT_BINS = ["becker-crowds", "cooke-delft", "degen-facts", "jern-everyday"]
 
 
 def test_an_id_never_changes():
@@ -56,3 +57,9 @@ def test_real_data_agree_with_pandas(real_data, name):
     assert id_of(responses_csv(dataset), bins_csv(dataset)) == dataset_id(to_bytes(dataset))
     for task, rows in table.groupby("task"):
         assert read(rows.to_csv(index=False), bins).study.tasks == [task]
+
+
+@pytest.mark.parametrize("name", WITHOUT_BINS)
+def test_real_data_without_bins_come_back(real_data, name):
+    reading = read((real_data / name / "responses.csv").read_bytes(), None)
+    assert id_of(responses_csv(reading.study), bins_csv(reading.study)) == reading.dataset_id

@@ -70,7 +70,7 @@ def dry_run_lines(dataset: Answer) -> Iterator[str]:
 
 
 def _bins_in_brief(bins: Sequence[Answer]) -> str:
-    return f"{len(bins)}, from {bins[0]['label']!r} to {bins[-1]['label']!r}"
+    return f"{len(bins)}, from {bins[0]['label']!r} to {bins[-1]['label']!r}" if bins else "chosen by the fit"
 
 
 def fit_lines(fit: Answer) -> Iterator[str]:

@@ -7,20 +7,24 @@ import numpy as np
 from crowdprior.errors import BadInput
 from crowdprior.shapes import Ints, Mask
 from crowdprior_core.readers.checking import Checked
-from crowdprior_core.readers.entries import SLIDER
+from crowdprior_core.readers.entries import QUANTILE, SLIDER
 from crowdprior_core.readers.findings import Findings, listed, shown
 from crowdprior_core.readers.items import BinsOf
 from crowdprior_core.readers.table import first_of_each, groups, pairs
-from crowdprior_core.study.scale import Scale
 from crowdprior_core.study.study import Item, Study
 from crowdprior_core.study.tasks import TASKS
 from crowdprior_core.study.tasks.base import Cells
+from crowdprior_core.study.tasks.quantile import go_backwards
 
 
-def assemble(rows: Checked, bins_of: BinsOf, blank_slider: str | None, findings: Findings) -> tuple[Study, list[str]]:
+def assemble(
+    rows: Checked, designs: dict[str, Item], blank_slider: str | None, findings: Findings
+) -> tuple[Study, list[str]]:
     """Give the study, and the participants of whom nothing is left."""
     rows = replace(rows, participant=rows.participant.distinct(), item=rows.item.distinct())
+    bins_of = {name: item.scale.bins for name, item in designs.items()}
     by_task = [np.flatnonzero(rows.task == code) for code in range(len(TASKS))]
+    by_task[QUANTILE] = by_task[QUANTILE][_rising(rows.take(by_task[QUANTILE]), findings)]
     by_task[SLIDER] = by_task[SLIDER][_whole_answers(rows.where(rows.task == SLIDER), bins_of, blank_slider, findings)]
     names, who = rows.participant.texts, rows.participant.codes
     kept = np.bincount(who[np.concatenate(by_task)], minlength=len(names)) > 0
@@ -31,13 +35,31 @@ def assemble(rows: Checked, bins_of: BinsOf, blank_slider: str | None, findings:
     rank = np.zeros(len(names), np.int64)
     rank[order] = np.arange(len(order))
     value = np.where((rows.task == SLIDER) & np.isnan(rows.value), 0, rows.value)
-    items = [Item.of(name, Scale(bins_of[name])) for name in rows.item.texts]
+    items = [designs[name] for name in rows.item.texts]
     for kind, own in zip(TASKS.values(), by_task, strict=True):
-        for number, at in enumerate(own[part] for part in groups(rows.item.codes[own], len(items))):
-            cells = Cells.of(bin=rows.bin[at], other_bin=rows.other[at], value=value[at])
+        for number, at in enumerate(own[part] for part in groups(rows.item.codes[own], len(items)) if len(own)):
+            if not len(at):
+                continue
+            cells = Cells.of(bin=rows.bin[at], other_bin=rows.other[at], value=value[at], level=rows.level[at])
             items[number] = items[number].having(kind.from_cells(rank[who[at]], cells, len(items[number].scale)))
     answered = sorted((item for item in items if item.tasks), key=lambda item: item.name)
     return Study(tuple(names[order]), tuple(answered)), sorted(names[~kept])
+
+
+def _rising(rows: Checked, findings: Findings) -> Mask:
+    """Mark the quantiles that are kept."""
+    answer = pairs(rows.participant.codes, rows.item.codes)[0]
+    slot = pairs(answer, np.unique(rows.level, return_inverse=True)[1])[0]
+    twice = ~first_of_each(slot, np.ones(len(rows), bool)) & ~np.isnan(rows.level)
+    cause = "participant {} gives the level {:g} twice on item {}"
+    findings.flag(
+        rows,
+        twice,
+        lambda at: cause.format(shown(rows.participant.text(at)), rows.level[at], shown(rows.item.text(at))),
+    )
+    backwards = go_backwards(answer, rows.level, rows.value)
+    findings.leave_out(rows, backwards, "quantiles in answers that go backwards")
+    return ~backwards
 
 
 def _whole_answers(rows: Checked, bins_of: BinsOf, blank_slider: str | None, findings: Findings) -> Ints:

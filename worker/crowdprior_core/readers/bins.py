@@ -1,6 +1,6 @@
 """The bins file: each item's bins, checked."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -15,7 +15,9 @@ from crowdprior_core.readers.columns import BINS
 from crowdprior_core.readers.findings import Findings, listed, refusal, shown
 from crowdprior_core.readers.names import flaw, loose, tidy
 from crowdprior_core.readers.numerals import read_numbers
+from crowdprior_core.readers.options import SCALES, ReadOptions
 from crowdprior_core.readers.table import Column, Table, groups
+from crowdprior_core.study.writing import FACTOR
 
 EVERY_ITEM = ""
 _OPEN = {"lower": ("-inf", "-infinity", "-∞"), "upper": ("inf", "+inf", "infinity", "∞")}
@@ -26,13 +28,15 @@ class Catalogue:
     """Each item's bins. A file with no item column gives the same ones to EVERY_ITEM."""
 
     items: dict[str, tuple[Bin, ...]]
+    scales: dict[str, str] = field(default_factory=dict)
+    factors: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def find(self, name: str) -> str | None:
         """The item as the bins file spells it."""
         return name if name in self.items or EVERY_ITEM in self.items else self._by_loose_name.get(loose(name))
 
     def bins(self, name: str) -> tuple[Bin, ...]:
-        return self.items.get(name) or self.items[EVERY_ITEM]
+        return self.items[name if name in self.items else EVERY_ITEM]
 
     @cached_property
     def _by_loose_name(self) -> dict[str, str | None]:
@@ -42,7 +46,8 @@ class Catalogue:
         return found
 
 
-def read_bins(table: Table, roles: dict[str, int], decimal: str | None, findings: Findings) -> Catalogue:
+def read_bins(table: Table, roles: dict[str, int], options: ReadOptions, findings: Findings) -> Catalogue:
+    decimal = options.decimal
     if ("lower" in roles) != ("upper" in roles) or not roles.keys() & {"bin", "label", "lower"}:
         cause = f"a bins file has the columns item, bin, label, lower and upper; this has {listed(table.header)}"
         raise refusal(cause, table.name)
@@ -55,18 +60,33 @@ def read_bins(table: Table, roles: dict[str, int], decimal: str | None, findings
     findings.flag(table, names.map(flaw) & ~names.blank, lambda at: f"the label {flaw(names.text(at))}")
     number, lower, upper = (_numbers(table, role, cells[role], decimal, findings) for role in ("bin", "lower", "upper"))
     findings.stop_at_faults()
-    catalogue = {}
+    stated = cells["scale"].distinct(str.lower)
+    # A column of this name may be the lab's own.
+    if stated.map(SCALES.__contains__).any():
+        findings.flag(table, ~stated.map(("", *SCALES).__contains__), f"the scale is one of {listed(list(SCALES))}")
+    factors = {name.removeprefix(FACTOR): at for at, name in enumerate(table.header) if name.startswith(FACTOR)}
+    catalogue = Catalogue({})
     for item, rows in zip(items.texts, groups(items.codes, len(items.texts)), strict=True):
         rows = rows[np.argsort(number[rows], kind="stable")]
+        levels = {name: tidy(table.columns[at].text(rows[0])) for name, at in factors.items()}
+        catalogue.factors[item] = {name: level for name, level in levels.items() if level}
+        catalogue.scales[item] = next((text for at in rows if (text := stated.text(at)) in SCALES), "")
+        if len(rows) == 1 and all(cells[role][rows].blank.all() for role in ("bin", "label", "lower", "upper")):
+            catalogue.items[item] = ()
+            continue
         bins = [_bin(names.text(at), lower[at], upper[at], place) for place, at in enumerate(rows, 1)]
-        if "lower" not in roles and not names[rows].blank.any():
+        if (
+            "lower" not in roles
+            and not names[rows].blank.any()
+            and "categories" not in (options.scale, catalogue.scales[item])
+        ):
             bins = labels.bins_from_labels([bin.label for bin in bins], decimal) or bins
         faults = (_misnumbered(number[rows]) if "bin" in roles else []) or disorder(bins)
         for at, cause in faults:
             findings.add(Fault(f"item {shown(item)} {cause}" if item else cause, table.name, int(table.row[rows[at]])))
-        catalogue[item] = tuple(bins)
+        catalogue.items[item] = tuple(bins)
     findings.stop_at_faults()
-    return Catalogue(catalogue)
+    return catalogue
 
 
 def check_counts(items: int, bins: float = 0) -> None:

@@ -21,6 +21,7 @@ RESPONSES = {
     "bin": f"bin binnum binnumber binindex binid binno {CHOSEN} | binlabel",
     "other_bin": "otherbin unchosen unchosenbin notchosen rejected loser | other",
     "value": f"value rating response responses answer slidervalue probability {NUMBER} | slider ratings sliders prob",
+    "level": "level quantile percentile",
     "trial": "trial | repeat repetition",
     "condition": "condition",
 }
@@ -30,6 +31,7 @@ BINS = {
     "label": "label binlabel",
     "lower": "lower lowerbound | min low from",
     "upper": "upper upperbound | max high to",
+    "scale": "scale",
 }
 
 

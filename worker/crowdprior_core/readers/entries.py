@@ -1,6 +1,7 @@
 """What every layout ends in: a row per rating, number or comparison, still as the file's text."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from crowdprior_core.study.tasks import TASKS
 
 CODES = {task: code for code, task in enumerate(TASKS)}
 SLIDER, NUMBER, COMPARISON, UNKNOWN = CODES["slider"], CODES["number"], CODES["comparison"], -1
+PROBABILITY, CHOICE, QUANTILE = CODES["probability"], CODES["choice"], CODES["quantile"]
 _TASKS = {
     word: CODES[task] for task, kind in TASKS.items() for word in (task, kind.words.plural, *kind.words.aliases.split())
 }
@@ -43,8 +45,13 @@ class Entries(Rows):
     bin: Column
     other_bin: Column
     value: Column
+    level: Column
     # The name of the column that each value stood in.
     column: Column
+
+    @cached_property
+    def tasks(self) -> Ints:
+        return task_codes(self.task)
 
 
 def task_codes(tasks: Column) -> Ints:

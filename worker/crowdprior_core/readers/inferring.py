@@ -6,13 +6,14 @@ from crowdprior.bins import Bin
 from crowdprior.shapes import Floats, Mask
 from crowdprior_core.readers import labels
 from crowdprior_core.readers.bins import check_counts, disorder
-from crowdprior_core.readers.entries import SLIDER, Entries, task_codes
+from crowdprior_core.readers.entries import CHOICE, NUMBER, PROBABILITY, QUANTILE, SLIDER, Entries, task_codes
 from crowdprior_core.readers.findings import Findings, listed
 from crowdprior_core.readers.items import BinsOf, flag_items
 from crowdprior_core.readers.locating import bin_numbers
 from crowdprior_core.readers.names import flaw
 from crowdprior_core.readers.options import ReadOptions
 from crowdprior_core.readers.table import Column, groups, pairs
+from crowdprior_core.study.scale import YES_OR_NO
 
 _COUNTS_FROM: dict[tuple[str, ...], int] = {("index0",): 0, ("index1",): 1}
 
@@ -22,16 +23,22 @@ def infer_bins(parts: list[Entries], options: ReadOptions, findings: Findings) -
     for entries in parts:
         bins_of = _bins_named(entries, task_codes(entries.task) == SLIDER, options, findings) | bins_of
     bins_of |= _without_sliders(parts, bins_of, options, findings)
+    for entries in parts:
+        for task, bins in ((PROBABILITY, YES_OR_NO.bins), (NUMBER, ()), (QUANTILE, ())):
+            unbinned = entries.item[(entries.tasks == task) & entries.bin.blank].compact().texts
+            bins_of = dict.fromkeys(unbinned, bins) | bins_of
     findings.stop_at_faults()
     for entries in parts:
-        flag_items(entries, [_fault(bins_of.get(name)) for name in entries.item.texts], findings)
+        binned = np.bincount(entries.item.codes, ~entries.bin.blank, len(entries.item.texts)) > 0
+        causes = [_fault(bins_of.get(name), needed) for name, needed in zip(entries.item.texts, binned, strict=True)]
+        flag_items(entries, causes, findings)
     findings.stop_at_faults()
     return bins_of
 
 
-def _fault(bins: tuple[Bin, ...] | None) -> str:
+def _fault(bins: tuple[Bin, ...] | None, needed: bool) -> str:
     if not bins:
-        return "has no sliders that would show its bins; send a bins file"
+        return "has no sliders that would show its bins; send a bins file" if needed or bins is None else ""
     return next((cause for _, cause in disorder(list(bins))), "")
 
 
@@ -39,12 +46,14 @@ def _without_sliders(parts: list[Entries], known: BinsOf, options: ReadOptions, 
     """Numbers and comparisons show an item's bins only where these are sure to be given by index."""
     bins_of: BinsOf = {}
     for entries in parts:
-        if entries.form.readings in _COUNTS_FROM:
-            unknown = entries.item.map(lambda name: name not in known)
-            for name, bins in _bins_named(entries, unknown, options, findings).items():
-                bins_of[name] = max(bins, bins_of.get(name, ()), key=len)
+        unknown = entries.item.map(lambda name: name not in known)
+        unknown &= (entries.form.readings in _COUNTS_FROM) | (entries.tasks == CHOICE)
+        for name, bins in _bins_named(entries, unknown, options, findings).items():
+            bins_of[name] = max(bins, bins_of.get(name, ()), key=len)
     if bins_of:
-        findings.remarks.append("With no bins file and no sliders, an item's bins end at the highest that was used.")
+        findings.remarks.append(
+            "With no bins file and no sliders, an item's bins are only those up to the last that was used."
+        )
     return bins_of
 
 
@@ -77,9 +86,12 @@ def _is_a_count(numbers: Floats) -> bool:
 
 def _labelled_bins(entries: Entries, named: dict[str, list[str]], options: ReadOptions, findings: Findings) -> BinsOf:
     bins_of, causes = {}, {}
+    chosen = set(entries.item[entries.tasks == CHOICE].compact().texts)
     for name, texts in named.items():
         if not any(map(flaw, texts)) and (bins := labels.bins_from_labels(texts, options.decimal)):
             bins_of[name] = tuple(sorted(bins, key=lambda bin: bin.extent))
+        elif not any(map(flaw, texts)) and (options.scale == "categories" or (name in chosen and not options.scale)):
+            bins_of[name] = tuple(map(Bin, sorted(texts)))
         else:
             unclear = [text for text in texts if not labels.span(text)] or texts
             causes[name] = f"has the bins {listed(unclear)}, whose bounds and order are not clear; send a bins file"

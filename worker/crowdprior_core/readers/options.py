@@ -8,6 +8,7 @@ from crowdprior import limits
 from crowdprior_core.study.tasks import TASKS
 
 BINS_BY = ("index0", "index1", "label", "value")
+SCALES = ("ordered", "categories")
 ENCODINGS = ("cp1252", "cp1250", "cp1251", "mac-roman", "shift-jis", "gb18030")
 
 
@@ -19,12 +20,15 @@ class ReadOptions:
     bin_column: str | None = None
     other_bin_column: str | None = None
     value_column: str | None = None
+    level_column: str | None = None
     trial_column: str | None = None
     condition_column: str | None = None
     slider_columns: str | None = None
     item_name: str | None = None
     task: str | None = None
     bins_by: str | None = None
+    scale: str | None = None
+    probability_scale: str | None = None
     blank_slider: str | None = None
     decimal: str | None = None
     sheet: str | None = None
@@ -46,12 +50,15 @@ class ReadOptionsSchema(Schema):
     bin_column = _text("The column with the bin that was rated or chosen.")
     other_bin_column = _text("The column with the bin that was not chosen in a comparison.")
     value_column = _text("The column with the rating, the number, or all of an answer's ratings.")
+    level_column = _text("The column with a quantile's level, such as 0.05 or 5%.")
     trial_column = _text("The column that tells a participant's repeated slider answers apart.")
     condition_column = _text("The column that splits each item into item/condition.")
     slider_columns = _text("The columns with one slider each, as a pattern such as p_* or a list with commas.")
     item_name = _text("The item's name, for files that have no item column.")
     task = _choice(tuple(TASKS), "The task, for files that have no task column.")
     bins_by = _choice(BINS_BY, "How the responses name a bin: by index from 0 or 1, by label, or by a value in it.")
+    scale = _choice(SCALES, "Whether bins that are only labels have an order.")
+    probability_scale = _choice(("1", "100"), "The rating that means certainty, in the task probability.")
     blank_slider = _choice(("zero", "skip"), "Whether a blank slider is a zero, or its whole answer is left out.")
     decimal = _choice(("point", "comma"), "The decimal mark, which settles numbers such as 1,200.")
     sheet = _text("The sheet to read, in a workbook with several.")

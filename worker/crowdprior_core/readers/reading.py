@@ -16,13 +16,14 @@ from crowdprior_core.readers.findings import Findings, refusal, shown
 from crowdprior_core.readers.formats import read_table
 from crowdprior_core.readers.formats.records import tabulate
 from crowdprior_core.readers.inferring import infer_bins
-from crowdprior_core.readers.items import BinsOf, check_spellings, tidied, with_items
+from crowdprior_core.readers.items import BinsOf, check_spellings, designs, tidied, with_items
 from crowdprior_core.readers.layouts import read_entries
 from crowdprior_core.readers.layouts.sheet import Sheet
 from crowdprior_core.readers.locating import IN_WORDS
 from crowdprior_core.readers.options import ReadOptions
 from crowdprior_core.readers.summary import FileRead, LeftOut, Reading
 from crowdprior_core.readers.table import Table, check_size
+from crowdprior_core.readers.values import certainty
 
 
 def read_study(responses: Sequence[Upload], bins: Upload | None, options: ReadOptions) -> Reading:
@@ -66,8 +67,9 @@ def _read(tables: Iterable[Table], several: bool, bins: Table | None, options: R
     check_spellings(parts, catalogue, findings)
     if catalogue is None:
         bins_of = infer_bins(parts, options, findings)
-    checked, readings = zip(*(check(entries, bins_of, options, findings) for entries in parts), strict=True)
-    study, gone = assemble(Checked.concat(checked), bins_of, options.blank_slider, findings)
+    items, top = designs(parts, bins_of, catalogue, options, findings), certainty(parts, options, findings)
+    checked, readings = zip(*(check(entries, bins_of, top, options, findings) for entries in parts), strict=True)
+    study, gone = assemble(Checked.concat(checked), items, options.blank_slider, findings)
     bins_by = dict(zip(forms, readings, strict=True))
     findings.remarks += [f"Bins were read as {IN_WORDS[by]}." for by in readings if by == "index0"]
     used = {name for item in study.items for name in (item.name, item.name.rpartition("/")[0])}
@@ -80,7 +82,7 @@ def _read(tables: Iterable[Table], several: bool, bins: Table | None, options: R
 def _read_bins(table: Table, options: ReadOptions, findings: Findings) -> tuple[Catalogue, FileRead]:
     _begin(table, findings)
     roles = Vocabulary(BINS).roles(table)
-    catalogue = read_bins(table, roles, options.decimal, findings)
+    catalogue = read_bins(table, roles, options, findings)
     return catalogue, _describe(table, "bins", {at: role for role, at in roles.items()})
 
 

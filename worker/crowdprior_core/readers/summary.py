@@ -12,9 +12,11 @@ import numpy as np
 from crowdprior.shapes import ServedBin
 from crowdprior_core.study import storage
 from crowdprior_core.study.study import Study
-from crowdprior_core.study.tasks import TASKS, Sliders
+from crowdprior_core.study.tasks import TASKS, Numbers, Sliders
 
 MOST_LISTED = 1_000
+# How far from the median a number is pointed out, in widths of the middle 80% of its item's numbers.
+OUTLIER_SPREADS = 20
 
 
 class FileRead(TypedDict):
@@ -79,7 +81,11 @@ class Reading:
         counts: Counter[str] = Counter()
         for part in self.left_out:
             counts[part["cause"]] += part["count"]
-        return [f"Left out {cause}: {count}." for cause, count in counts.items()] + self.remarks
+        far = list(dict.fromkeys(repr(item) for _, item, _ in self._outliers))
+        where = ", ".join(far[:5]) + " and others" * (len(far) > 5)
+        outliers = [f"Numbers far from all others were kept, and may sway a mean: {len(self._outliers)}, in {where}."]
+        outliers *= bool(far)
+        return [f"Left out {cause}: {count}." for cause, count in counts.items()] + self.remarks + outliers
 
     def describe(self) -> Dataset:
         return {
@@ -97,8 +103,23 @@ class Reading:
             ],
         }
 
+    @cached_property
+    def _outliers(self) -> list[tuple[str, str, float]]:
+        found = []
+        for item in self.study.items:
+            numbers = item[Numbers]
+            if len(values := numbers.value[~np.isnan(numbers.value)]) > 3:
+                low, middle, high = np.sort(values)[[-(-len(values) // 10), len(values) // 2, -1 + -len(values) // 10]]
+                far = abs(numbers.value - middle) > OUTLIER_SPREADS * (max(high - low, abs(middle) / 2) or 1)
+                found += [
+                    (self.study.participants[numbers.participant[at]], item.name, numbers.value[at])
+                    for at in np.flatnonzero(far)
+                ]
+        return found
+
     def _worth_a_look(self) -> Iterator[tuple[str, str]]:
-        yield from ((name, "never moved a slider from zero or blank, and is left out") for name in self.gone)
+        yield from ((who, f"said {value:g} for {item!r}, far from all others") for who, item, value in self._outliers)
+        yield from ((name, "gave no answer that could be used, and is left out") for name in self.gone)
         yield from _level_sliders(self.study)
         first: dict[str, str] = {}
         for name in self.study.participants:

@@ -47,6 +47,12 @@ class Column:
     def __getitem__(self, rows: Any) -> "Column":
         return Column(self.codes[rows], self.texts)
 
+    def but(self, rows: Mask, other: "Column") -> "Column":
+        """Take these rows' cells from the other column."""
+        return Column(
+            np.where(rows, other.codes + np.int64(len(self.texts)), self.codes), np.r_[self.texts, other.texts]
+        )
+
     def text(self, row: int) -> str:
         return self.texts[self.codes[row]]
 

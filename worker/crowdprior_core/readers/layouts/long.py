@@ -4,7 +4,7 @@ import numpy as np
 
 from crowdprior.shapes import Mask
 from crowdprior_core.readers import columns
-from crowdprior_core.readers.entries import UNKNOWN, Entries, task_codes
+from crowdprior_core.readers.entries import CHOICE, UNKNOWN, Entries, task_codes
 from crowdprior_core.readers.layouts.sheet import Sheet
 from crowdprior_core.readers.names import is_missing, keyword
 from crowdprior_core.readers.numerals import numeral
@@ -35,7 +35,8 @@ def _readings(sheet: Sheet, own: bool) -> tuple[str, ...]:
     if not own:
         return BINS_BY
     # Under our own column names a bin's number counts from 1, whatever else would fit.
-    words = sheet.column("bin").map(_is_words)
+    chosen = task_codes(sheet.column("task")) == CHOICE
+    words = Column.concat([sheet.column("bin"), sheet.column("value")[chosen]]).map(_is_words)
     return ("index1", "label") if words.any() else ("index1",)
 
 

@@ -11,12 +11,17 @@ from crowdprior_core.readers.layouts.sheet import Sheet
 from crowdprior_core.readers.names import families, is_missing, keyword, loose, tidy
 from crowdprior_core.readers.numerals import numeral
 from crowdprior_core.readers.table import Column, first_of_each
+from crowdprior_core.readers.values import level_in
 
 _SLIDER_STEMS = {"bin", "slider", "rating", "response", "value", "prob", "p"}
 _NOT_BINS = {"", "age", "rt", "time", "duration", "order", "total", "sum"}
 
 
 def read(sheet: Sheet) -> Entries | None:
+    quantiles = [at for at, name in enumerate(sheet.free_names()) if 0 < level_in(name) < 1]
+    if sheet.options.task == "quantile" and "level" not in sheet.roles and quantiles:
+        levels = [sheet.table.header[at] for at in quantiles]
+        return sheet.melt("wide", quantiles, level=levels, task=["quantile"] * len(levels))
     sliders = sheet.named_sliders() or _find_sliders(sheet)
     if not sliders:
         return None
