@@ -11,7 +11,7 @@ from harness.running import eventually, small_study, study_files
 
 TARGETS = ("api", "worker", "horse", "stan", "redis", "everything")
 # What an idle, empty service keeps in Redis.
-OWN_KEYS = (b"crowdprior:format", b"crowdprior:workers", b"rq:worker", b"rq:queues", b"rq:queue:crowdprior:")
+OWN_KEYS = (b"crowdprior:format", b"crowdprior:workers", b"rq:worker", b"rq:queues", b"rq:queue:crowdprior-2:")
 
 
 def kill(processes):
@@ -68,10 +68,8 @@ def leftovers(service):
 
 
 def delete_everything(service):
-    for fit in service.get("/v1/fits", limit=1000).json()["fits"]:
-        assert service.delete(f"/v1/fits/{fit['id']}", force=True).status_code == 204
     for dataset in service.get("/v1/datasets", limit=1000).json()["datasets"]:
-        assert service.delete(f"/v1/datasets/{dataset}").status_code == 204
+        assert service.delete(f"/v1/datasets/{dataset}", fits=True, force=True).status_code == 204
 
 
 def submit(service, number):

@@ -4,7 +4,7 @@ from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
 from crowdprior import limits
-from crowdprior_service.api import bayes, checks, datasets, exports, fits, names, priors, questions, status
+from crowdprior_service.api import access, bayes, checks, datasets, exports, fits, names, priors, questions, status
 from crowdprior_service.api.access import PUBLIC, SAFETY_HEADERS, WRITE, Tokens, check_access
 from crowdprior_service.api.openapi import DOCS_BLUEPRINTS, documented_api
 from crowdprior_service.api.plumbing import ItemConverter, Json
@@ -18,7 +18,7 @@ RESOURCES = (datasets, fits, priors, names, questions, bayes, exports, checks, s
 def create_app(store: Store, tokens: Tokens) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.json = Json(app)
-    app.extensions["store"] = store
+    app.extensions.update(store=store, tokens=tokens)
     app.config.update(MAX_CONTENT_LENGTH=limits.REQUEST_BYTES, MAX_FORM_PARTS=limits.UPLOAD_FILES + 100)
     app.url_map.merge_slashes = False
     app.url_map.converters["item"] = ItemConverter
@@ -26,6 +26,7 @@ def create_app(store: Store, tokens: Tokens) -> Flask:
     api = documented_api(app)
     for resource in RESOURCES:
         api.register_blueprint(resource.blueprint)
+    app.register_blueprint(access.blueprint)
     app.register_blueprint(page.blueprint)
     for kind in (Exception, HTTPException):
         app.register_error_handler(kind, problem_response)

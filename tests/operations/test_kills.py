@@ -10,6 +10,7 @@ import pytest
 
 from crowdprior import limits
 from crowdprior_core.study.example import example_study
+from crowdprior_service.store import keys
 from crowdprior_service.store.store import Store
 from harness import faults
 from harness.running import COMMAND, Service, eventually, small_study
@@ -62,7 +63,7 @@ def test_a_fit_that_keeps_getting_killed_fails_with_the_reason(own_service):
 def test_deleting_a_running_fit_stops_it_and_a_late_worker_cannot_bring_it_back(own_service):
     path = long_fit(own_service, seed=1)
     store = Store(own_service.redis_url)
-    (ticket,) = (ticket.decode() for ticket in store.redis.smembers("crowdprior:tickets"))
+    (ticket,) = (ticket.decode() for ticket in store.redis.smembers(keys.TICKETS))
     faults.delete_everything(own_service)
 
     assert not store.tickets.succeed(ticket, {}, {"priors": b"{}"})

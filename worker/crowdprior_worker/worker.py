@@ -113,7 +113,6 @@ class FitWorker(Worker):
             return
         self.upkept = time.monotonic()
         remove_abandoned()
-        self.store.upkeep.compact()
         self.store.upkeep.check_in(self.name)
         super().heartbeat(timeout, pipeline)
         self._recover_dropped_fits()

@@ -14,6 +14,7 @@ from crowdprior import limits
 from crowdprior.errors import CrowdpriorError, Fault, Refused, Unreachable
 
 BUSY = (429, 503)
+RESTART_PAUSE_SECONDS = 0.5
 THIS_MACHINE = re.compile(r"localhost|::1|127\.[0-9.]+")
 # To connect, and between two parts of an answer. A large upload is read before anything is said.
 TIMEOUTS = (10, limits.WAIT_SECONDS + 240)
@@ -28,7 +29,7 @@ class Connection:
         self.url, self.token, self.patience = _checked(url), token, patience
         if token and not (token.isascii() and token.isprintable()):
             raise CrowdpriorError("The token has a line break or another character that no token has.")
-        self.session = requests.Session()
+        self.session, self.has_answered = requests.Session(), False
         # A proxy named in the environment has no business with a study bound for this machine.
         self.session.trust_env = not THIS_MACHINE.fullmatch(urlsplit(self.url).hostname or "")
         # As `auth`, because a .netrc would replace a plain header.
@@ -38,11 +39,11 @@ class Connection:
         return parsed(self.send(method, address, **options))
 
     def send(self, method: str, address: str, body: Any = None, **options: Any) -> requests.Response:
-        """Make a call. Each is safe to repeat, so a busy service is asked again for as long as patience lasts."""
+        """Make a call. Each is safe to repeat, so a busy or restarting service is asked again while patience lasts."""
         if body is not None:
             options |= {"data": orjson.dumps(body, _plain), "headers": {"Content-Type": "application/json"}}
         deadline = time.monotonic() + self.patience
-        while (reply := self._once(method, address, options)).status_code in BUSY:
+        while (reply := self._reach(method, address, options, deadline)).status_code in BUSY:
             if time.monotonic() + (pause := _retry_after(reply)) > deadline:
                 break
             time.sleep(pause)
@@ -56,13 +57,24 @@ class Connection:
             yield from entries
             seen += len(entries)
 
-    def _once(self, method: str, address: str, options: dict[str, Any]) -> requests.Response:
-        try:
-            # A redirect could take the study to another host.
-            return self.session.request(method, self.url + address, timeout=TIMEOUTS, allow_redirects=False, **options)
-        except requests.RequestException as error:
-            advice = "Check the address, or start one with `crowdprior serve`."
-            raise Unreachable(f"No service answered at {self.url} ({type(error).__name__}). {advice}") from error
+    def _reach(self, method: str, address: str, options: dict[str, Any], deadline: float) -> requests.Response:
+        while True:
+            try:
+                # A redirect could take the study to another host.
+                reply = self.session.request(
+                    method, self.url + address, timeout=TIMEOUTS, allow_redirects=False, **options
+                )
+            except requests.RequestException as error:
+                # An address where nothing has answered yet is more likely wrong than restarting.
+                if not self.has_answered or time.monotonic() + RESTART_PAUSE_SECONDS > deadline:
+                    advice = "Check the address, or start one with `crowdprior serve`."
+                    raise Unreachable(
+                        f"No service answered at {self.url} ({type(error).__name__}). {advice}"
+                    ) from error
+                time.sleep(RESTART_PAUSE_SECONDS)
+            else:
+                self.has_answered = True
+                return reply
 
     def _sign(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
         request.headers["Authorization"] = f"Bearer {self.token}"

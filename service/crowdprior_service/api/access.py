@@ -1,4 +1,4 @@
-"""Who may do what. A view needs a read-write token unless it is marked otherwise."""
+"""Who may do what. A view needs read-write access unless it is marked otherwise."""
 
 import hmac
 from collections.abc import Callable, Iterable, Mapping
@@ -8,14 +8,19 @@ from ipaddress import ip_address
 from typing import Any, Self, TypeVar
 from urllib.parse import urlsplit
 
-from werkzeug.datastructures import Authorization
+from flask import Blueprint, current_app, redirect, request
 
 from crowdprior.errors import CannotStart, Refused
+from crowdprior_service.api.peers import is_own_user
 
 SHORTEST_TOKEN = 16
 PUBLIC, READ, WRITE = range(3)
 SAFETY_HEADERS = [("X-Content-Type-Options", "nosniff"), ("X-Frame-Options", "DENY")]
 
+SIGN_IN = "/sign-in"
+HOW_TO_SEND = f"Send it as `Authorization: Bearer TOKEN`, or open {SIGN_IN} in a browser and give it as the password."
+
+blueprint = Blueprint("access", __name__)
 View = TypeVar("View", bound=Callable[..., Any])
 
 
@@ -42,8 +47,11 @@ def is_loopback(host: str) -> bool:
 
 @dataclass(frozen=True)
 class Tokens:
+    """If `local`, none were set: all on this machine may read, and the service's own user needs no token to write."""
+
     read: tuple[str, ...] = field(default=(), repr=False)
     write: tuple[str, ...] = field(default=(), repr=False)
+    local: bool = False
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str]) -> Self:
@@ -66,23 +74,42 @@ def _among(offered: str, tokens: Iterable[str]) -> bool:
     return any(hmac.compare_digest(offered.encode(), token.encode()) for token in tokens)
 
 
+def caller_access() -> int:
+    """Give the present request's level of access: PUBLIC, READ or WRITE."""
+    tokens: Tokens = current_app.extensions["tokens"]
+    sent = request.authorization
+    held = tokens.access((sent.token or sent.password or "") if sent else "")
+    if tokens.local and held < WRITE:
+        return WRITE if is_own_user(request.environ["gunicorn.socket"]) else READ
+    return held
+
+
 def check_access(environ: dict[str, str], needed: int, tokens: Tokens) -> None:
     _refuse_other_sites(environ)
-    if not tokens:
-        # A site can point its own name at 127.0.0.1, and the browser then takes us for that site.
-        if not is_loopback(environ.get("HTTP_HOST", "localhost")):
-            raise Refused("Without tokens this service answers only to localhost and 127.0.0.1.", status=403)
-    elif needed != PUBLIC:
-        sent = Authorization.from_header(environ.get("HTTP_AUTHORIZATION"))
-        held = tokens.access((sent.token or sent.password or "") if sent else "")
-        if held == PUBLIC:
-            raise Refused(
-                "Send a valid token as `Authorization: Bearer TOKEN`, or as the password in a browser.", status=401
-            )
-        if held < needed:
-            raise Refused(
-                "A read-only token gets priors and nothing else. This call needs a read-write token.", status=403
-            )
+    # A site can point its own name at 127.0.0.1, and the browser then takes us for that site.
+    if tokens.local and not is_loopback(environ.get("HTTP_HOST", "localhost")):
+        raise Refused("Without tokens this service answers only to localhost and 127.0.0.1.", status=403)
+    if needed <= (READ if tokens.local else PUBLIC) or (held := caller_access()) >= needed:
+        return
+    if held == PUBLIC:
+        raise Refused(f"This call needs a valid token. {HOW_TO_SEND}", status=401)
+    if tokens.local:
+        cause = (
+            "Only the user who runs this service gets more than priors without a token. That user gets the token from "
+            "`crowdprior token`, or under Compose from `docker compose exec api crowdprior token`."
+        )
+    else:
+        cause = "A read-only token gets priors and nothing else. This call needs a read-write token."
+    raise Refused(f"{cause} {HOW_TO_SEND}", status=403)
+
+
+@blueprint.get(SIGN_IN)
+@for_anyone
+def sign_in() -> Any:
+    """Have a browser ask for a read-write token. It asks only after a 401, and else keeps sending the one it has."""
+    if caller_access() < WRITE:
+        raise Refused("Give a read-write token as the password, with any name.", status=401)
+    return redirect("/", 303)
 
 
 def _refuse_other_sites(environ: dict[str, str]) -> None:

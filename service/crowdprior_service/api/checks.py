@@ -64,9 +64,11 @@ def get_figure(fit_id: str, name: str, format: str, page: int, wait: float) -> R
 
 
 def _wait_for_checks(fit_id: str, seconds: float) -> None:
-    """Wait as asked. They follow the priors, so a caller who has just seen the fit succeed waits without asking to."""
-    just_succeeded = store().fits.get(fit_id)["checks"] == "pending"
-    wait_for(fit_id, seconds or limits.WAIT_SECONDS * just_succeeded, is_checked)
+    """Run failed checks again, and wait as asked. Checks soon follow the priors, so for those nobody need ask."""
+    state = store().fits.get(fit_id)["checks"]
+    if state == "failed":
+        store().fits.check_again(fit_id)
+    wait_for(fit_id, seconds or limits.WAIT_SECONDS * (state is not None), is_checked)
 
 
 def _drawn(fit_id: str, field: str, figure: tuple[str, int, str] | None = None) -> bytes:

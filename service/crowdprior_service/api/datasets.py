@@ -1,21 +1,38 @@
-"""Studies: send one, see how it was understood, get it back."""
+"""Studies: send one, see how it was understood, get it back, erase it."""
 
 from typing import Any, TypedDict
 
 from flask import Response, url_for
 from marshmallow import Schema, fields
+from marshmallow.validate import Length, Regexp
 
+from crowdprior import limits
 from crowdprior.priors.queries import about
 from crowdprior_core.readers.summary import Dataset
 from crowdprior_core.study.writing import bins_csv, responses_csv
 from crowdprior_service.api.plumbing import Blueprint, PageQuery, store
 from crowdprior_service.api.uploads import StudyFilesSchema, StudyJsonSchema, either_body, read_upload
+from crowdprior_service.logs import log
+from crowdprior_service.store.datasets import TitledDataset
 
 blueprint = Blueprint("datasets", __name__, url_prefix="/v1/datasets", description=__doc__)
 
 
 class DryRunQuery(Schema):
     dry_run = fields.Boolean(load_default=False, metadata=about("Show how it is understood, and store nothing."))
+
+
+class DeleteQuery(Schema):
+    fits = fields.Boolean(load_default=False, metadata=about("Delete all its fits too."))
+    force = fields.Boolean(load_default=False, metadata=about("Delete those even if they are published."))
+
+
+class TitleSchema(Schema):
+    title = fields.String(
+        required=True,
+        validate=[Length(max=limits.NAME_LENGTH), Regexp(r"\s*\S", error="Must not be blank.")],
+        metadata=about("What to call the study. Read-only callers never see it."),
+    )
 
 
 class Datasets(TypedDict):
@@ -41,9 +58,17 @@ def list_datasets(offset: int, limit: int) -> Datasets:
     return {"datasets": ids, "total": total}
 
 
-@blueprint.call("GET", "/<dataset_id>", Dataset)
-def get_dataset(dataset_id: str) -> Dataset:
-    """How a study was understood when it was first sent."""
+@blueprint.call("GET", "/<dataset_id>", TitledDataset)
+def get_dataset(dataset_id: str) -> TitledDataset:
+    """A study's title, and how it was understood when it was last sent."""
+    return store().datasets.describe(dataset_id)
+
+
+@blueprint.call("PATCH", "/<dataset_id>", TitledDataset)
+@blueprint.arguments(TitleSchema, as_kwargs=True)
+def retitle_dataset(dataset_id: str, title: str) -> TitledDataset:
+    """Change a study's title. No id changes."""
+    store().datasets.retitle(dataset_id, title)
     return store().datasets.describe(dataset_id)
 
 
@@ -60,7 +85,9 @@ def get_bins(dataset_id: str) -> Response:
 
 
 @blueprint.delete("/<dataset_id>")
+@blueprint.arguments(DeleteQuery, location="query", as_kwargs=True)
 @blueprint.response(204)
-def delete_dataset(dataset_id: str) -> None:
-    """Delete a dataset that no fit needs."""
-    store().datasets.delete(dataset_id)
+def delete_dataset(dataset_id: str, fits: bool, force: bool) -> None:
+    """Erase a study that no fit needs, or with `fits` a study and all its fits."""
+    store().deletions.delete_dataset(dataset_id, fits, force)
+    log.info("dataset deleted", dataset=dataset_id)

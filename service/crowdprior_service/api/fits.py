@@ -1,4 +1,4 @@
-"""Fits: start one, wait for it, delete it."""
+"""Fits: start one, wait for it, stop it, delete it."""
 
 from contextlib import suppress
 from typing import Any, TypedDict
@@ -9,10 +9,12 @@ from marshmallow import Schema, fields
 
 from crowdprior.priors.queries import about
 from crowdprior_core.fitting.request import Choices, request_for
+from crowdprior_core.fitting.request import fit_id as id_of
 from crowdprior_core.fitting.shapes import Fit, Request
 from crowdprior_service.api.plumbing import Blueprint, PageQuery, WaitQuery, json_body, store, wait_for
 from crowdprior_service.api.uploads import StudyFilesSchema, either_body, form_fields, has_files, read_files
 from crowdprior_service.logs import log
+from crowdprior_service.store.fits import TitledFit
 
 blueprint = Blueprint("fits", __name__, url_prefix="/v1/fits", description=__doc__)
 
@@ -30,7 +32,7 @@ class ForceQuery(Schema):
 
 
 class Fits(TypedDict):
-    fits: list[Fit]
+    fits: list[TitledFit]
     total: int
 
 
@@ -49,9 +51,12 @@ def submit(checked: Request) -> tuple[str, bool]:
     return fit_id, queued
 
 
-def request_for_dataset(body: dict[str, Any]) -> Request:
+def request_for_dataset(body: dict[str, Any], reading_notes: list[str] | None = None) -> Request:
+    """Check a request on a stored study. Its notes are the latest upload's, unless an earlier fit's are given."""
     choices = FitRequestSchema().load(body)
-    return request_for(store().datasets.get(choices["dataset"]), choices["dataset"], choices)
+    dataset_id, datasets = choices["dataset"], store().datasets
+    notes = datasets.describe(dataset_id)["notes"] if reading_notes is None else reading_notes
+    return request_for(datasets.get(dataset_id), dataset_id, choices, notes)
 
 
 def choices_from_form(form: dict[str, Any]) -> dict[str, Any]:
@@ -68,9 +73,9 @@ def request_from_files() -> Request:
     form = form_fields()
     choices = Choices().load(choices_from_form(form))
     reading = read_files(form)
-    checked = request_for(reading.study, reading.dataset_id, choices)
+    checked = request_for(reading.study, reading.dataset_id, choices, reading.notes)
     # The study is stored last, so that a refusal leaves nothing behind.
-    store().fits.check_room()
+    store().fits.check_room(id_of(checked))
     store().datasets.add(reading)
     return checked
 
@@ -88,10 +93,16 @@ def get_fit(fit_id: str, wait: float) -> Fit:
     return wait_for(fit_id, wait)
 
 
+@blueprint.call("POST", "/<fit_id>/stop", Fit)
+def stop_fit(fit_id: str) -> Fit:
+    """Stop a fit that is waiting or running. It stays, as failed, and can be submitted again."""
+    return store().fits.stop(fit_id)
+
+
 @blueprint.delete("/<fit_id>")
 @blueprint.arguments(ForceQuery, location="query", as_kwargs=True)
 @blueprint.response(204)
 def delete_fit(fit_id: str, force: bool) -> None:
-    """Stop a fit if it runs, and remove it. Its dataset stays."""
-    store().fits.delete(fit_id, force)
+    """Stop a fit if it runs, and erase it. Its dataset stays."""
+    store().deletions.delete_fit(fit_id, force)
     log.info("fit deleted", fit=fit_id)

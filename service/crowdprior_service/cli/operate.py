@@ -23,7 +23,7 @@ data_option = click.option(
     type=click.Path(file_okay=False, path_type=Path),
     default=user_data_path("crowdprior"),
     show_default=True,
-    help="Where datasets and fits are kept.",
+    help="Where datasets, fits and the service's own token are kept.",
 )
 
 
@@ -43,15 +43,17 @@ def serve(
     from crowdprior_service.cli.welcome import welcome
     from crowdprior_service.logs import configure_logs
     from crowdprior_service.server import serve as server
-    from crowdprior_service.server.wsgi import address, tokens_for
+    from crowdprior_service.server.tokens import tokens_for
+    from crowdprior_service.server.wsgi import address
 
     configure_logs("serve")
-    tokens = tokens_for(host)
+    tokens = tokens_for(host, data_dir)
     with server.listen(host, port) as listener:
         reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         url = f"http://{address(reachable, listener.getsockname()[1])}"
         workers = server.default_workers() if workers is None else workers
-        greeter = threading.Thread(target=welcome, args=(url, tokens.write, workers > 0, example), daemon=True)
+        needed = () if tokens.local else tokens.write
+        greeter = threading.Thread(target=welcome, args=(url, needed, workers > 0, example), daemon=True)
         server.serve(listener, data_dir, workers, redis_url, redis_memory, greeter.start)
 
 
@@ -59,6 +61,7 @@ def serve(
 @host_option
 @port_option
 @redis_option
+@data_option
 @click.option(
     "--published-on-loopback",
     is_flag=True,
@@ -66,11 +69,14 @@ def serve(
 )
 @click.option("--socket", "descriptor", type=int, hidden=True)
 @exit_codes()
-def api(host: str, port: int, redis_url: str, published_on_loopback: bool, descriptor: int | None) -> None:
+def api(
+    host: str, port: int, redis_url: str, data_dir: Path, published_on_loopback: bool, descriptor: int | None
+) -> None:
     """Run the API alone."""
     from crowdprior_service.app import create_app
-    from crowdprior_service.logs import configure_logs
-    from crowdprior_service.server.wsgi import Server, address, tokens_for
+    from crowdprior_service.logs import configure_logs, log
+    from crowdprior_service.server.tokens import tokens_for
+    from crowdprior_service.server.wsgi import Server, address
     from crowdprior_service.store.connection import await_store
     from crowdprior_service.store.store import Store
 
@@ -78,8 +84,10 @@ def api(host: str, port: int, redis_url: str, published_on_loopback: bool, descr
     if descriptor is not None:
         with socket.socket(fileno=os.dup(descriptor)) as inherited:
             host = inherited.getsockname()[0]
-    tokens, store = tokens_for(host, published_on_loopback), Store(redis_url)
+    tokens, store = tokens_for(host, data_dir, published_on_loopback), Store(redis_url)
     await_store(store.redis)
+    if tokens.local and published_on_loopback:
+        log.info("Without a token callers get only priors. `docker compose exec api crowdprior token` prints it.")
     Server(create_app(store, tokens), address(host, port) if descriptor is None else f"fd://{descriptor}").run()
 
 
@@ -136,4 +144,14 @@ def restore(snapshot: Path, data_dir: Path) -> None:
     private_redis.restore(snapshot, data_dir)
 
 
-COMMANDS = (serve, api, worker, install, backup, restore)
+@click.command()
+@data_option
+@exit_codes()
+def token(data_dir: Path) -> None:
+    """Print the read-write token that a service with no tokens set has made for itself."""
+    from crowdprior_service.server.tokens import own_token
+
+    click.echo(own_token(data_dir))
+
+
+COMMANDS = (serve, api, worker, install, backup, restore, token)

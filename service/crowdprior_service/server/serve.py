@@ -58,7 +58,8 @@ def serve(
         shared = {"CROWDPRIOR_REDIS_URL": redis.url if redis else str(redis_url)}
 
         descriptor = listener.fileno()
-        api = Part("api", [*PYTHON, "crowdprior_service", "api", "--socket", str(descriptor)], shared, [descriptor])
+        options = ["--socket", str(descriptor), "--data-dir", str(data_dir)]
+        api = Part("api", [*PYTHON, "crowdprior_service", "api", *options], shared, [descriptor])
         supervisor.start(api, *(Part("worker", [*PYTHON, "crowdprior_worker"], shared) for _ in range(workers)))
         on_start()
         while True:

@@ -1,6 +1,5 @@
 """The API behind Gunicorn."""
 
-import os
 import socket
 from collections.abc import Callable
 from typing import Any
@@ -9,8 +8,7 @@ from gunicorn import util
 from gunicorn.app.base import BaseApplication
 
 from crowdprior import limits
-from crowdprior.errors import CannotStart, Refused
-from crowdprior_service.api.access import Tokens, is_loopback
+from crowdprior.errors import Refused
 from crowdprior_service.api.problems import CONTENT_TYPE, problem_json
 
 PROCESSES = 2
@@ -53,13 +51,3 @@ def _write_problem(client: socket.socket, status: int, reason: str, message: str
 
 def address(host: str, port: int) -> str:
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
-
-
-def tokens_for(host: str, published_on_loopback: bool = False) -> Tokens:
-    tokens = Tokens.from_environment(os.environ)
-    if not (tokens or is_loopback(host) or published_on_loopback):
-        raise CannotStart(
-            f"Listening on {host} would let other machines in. Set CROWDPRIOR_WRITE_TOKENS first, and "
-            "CROWDPRIOR_READ_TOKENS for those who only fetch priors."
-        )
-    return tokens

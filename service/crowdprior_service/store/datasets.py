@@ -4,24 +4,28 @@ import time
 
 import orjson
 
-from crowdprior.errors import Conflict, NotFound
+from crowdprior import limits
+from crowdprior.errors import NotFound
 from crowdprior_core.readers.summary import Dataset, Reading
 from crowdprior_core.study import storage
 from crowdprior_core.study.study import Study
 from crowdprior_service.store import keys
 from crowdprior_service.store.keys import Connection
 
-# A script, because Redis refuses transactions once its memory is full, which is when deleting matters most.
-DELETE = """
-local dataset, fits, all = unpack(KEYS)
-if redis.call('EXISTS', dataset) == 0 then return false end
-local used_by = redis.call('SMEMBERS', fits)
-if #used_by == 0 then
-    redis.call('DEL', dataset)
-    redis.call('ZREM', all, ARGV[1])
-end
-return used_by
-"""
+RETITLE = "if redis.call('EXISTS', KEYS[1]) == 1 then return redis.call('HSET', KEYS[1], 'title', ARGV[1]) end"
+ITEMS_IN_TITLE = 3
+
+
+class TitledDataset(Dataset):
+    """How a study's latest upload was understood. The `title` is no part of the id."""
+
+    title: str
+
+
+def default_title(summary: Dataset) -> str:
+    """Name a study by its first file, or by its first items if it came in none."""
+    names = [file["name"] for file in summary["files"][:1]] or [item["name"] for item in summary["items"]]
+    return ", ".join(names[:ITEMS_IN_TITLE])[: limits.NAME_LENGTH]
 
 
 def missing(dataset_id: str) -> NotFound:
@@ -33,34 +37,35 @@ class Datasets:
         self.redis = redis
 
     def add(self, reading: Reading) -> bool:
-        """Store a study, and tell whether it is new. The first upload's description stays."""
-        if self.redis.exists(keys.dataset(dataset_id := reading.dataset_id)):
+        """Store a study, and tell whether it is new. The same answers again replace its description, not its title."""
+        key, summary = keys.dataset(reading.dataset_id), reading.describe()
+        if self.redis.hget(key, "summary") == (described := orjson.dumps(summary)):
             return False
         with self.redis.pipeline() as pipe:
-            pipe.hsetnx(keys.dataset(dataset_id), "content", reading.content)
-            pipe.hsetnx(keys.dataset(dataset_id), "summary", orjson.dumps(reading.describe()))
-            pipe.zadd(keys.DATASETS, {dataset_id: time.time()}, nx=True)
+            pipe.hsetnx(key, "content", reading.content)
+            pipe.hsetnx(key, "title", default_title(summary))
+            pipe.hset(key, "summary", described)
+            pipe.zadd(keys.DATASETS, {reading.dataset_id: time.time()}, nx=True)
             return bool(pipe.execute()[0])
 
     def get(self, dataset_id: str) -> Study:
         return storage.from_bytes(self._field(dataset_id, "content"))
 
-    def describe(self, dataset_id: str) -> Dataset:
-        return {"id": dataset_id} | orjson.loads(self._field(dataset_id, "summary"))
+    def describe(self, dataset_id: str) -> TitledDataset:
+        return {"id": dataset_id, "title": self.title(dataset_id)} | orjson.loads(self._field(dataset_id, "summary"))
+
+    def title(self, dataset_id: str) -> str:
+        """Give the title. It may be a file's name, and so a participant's id: never show it to a read-only caller."""
+        return self._field(dataset_id, "title").decode()
+
+    def retitle(self, dataset_id: str, title: str) -> None:
+        if self.redis.eval(RETITLE, 1, keys.dataset(dataset_id), title) is None:
+            raise missing(dataset_id)
 
     def newest(self, offset: int, limit: int) -> tuple[list[str], int]:
         """Give a page of ids, and how many there are in all."""
         ids = self.redis.zrange(keys.DATASETS, offset, offset + limit - 1, desc=True)
         return [dataset_id.decode() for dataset_id in ids], self.redis.zcard(keys.DATASETS)
-
-    def delete(self, dataset_id: str) -> None:
-        own = [keys.dataset(dataset_id), keys.dataset_fits(dataset_id), keys.DATASETS]
-        used_by = self.redis.eval(DELETE, len(own), *own, dataset_id)
-        if used_by is None:
-            raise missing(dataset_id)
-        if used_by:
-            listed = b", ".join(sorted(used_by)[:10]).decode()
-            raise Conflict(f"This dataset is needed to repeat its fits. Delete them first: {listed}.")
 
     def _field(self, dataset_id: str, field: str) -> bytes:
         value = self.redis.hget(keys.dataset(dataset_id), field)

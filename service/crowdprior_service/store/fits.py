@@ -1,4 +1,4 @@
-"""Fits, as callers submit, read, wait for and delete them."""
+"""Fits, as callers submit, read, wait for and stop them."""
 
 import time
 from collections.abc import Callable
@@ -7,33 +7,18 @@ from typing import Any
 import orjson
 
 from crowdprior import limits
-from crowdprior.errors import Conflict, NotFound, QueueFull
+from crowdprior.errors import NotFound, QueueFull
 from crowdprior_core.fitting import request as requests
 from crowdprior_core.fitting.shapes import Fit, Outcome, Request
 from crowdprior_service.store import datasets, keys
 from crowdprior_service.store.keys import Connection
 from crowdprior_service.store.tickets import Tickets
 
-# A script, because Redis refuses transactions once its memory is full, which is when deleting matters most.
-DELETE = """
-local fit, results, lease, versions, all, tickets, dataset_fits = unpack(KEYS)
-local id, force, channel, name_prefix = unpack(ARGV)
-local published = redis.call('SMEMBERS', versions)
-if #published > 0 and force == '0' then return {'', published} end
-local ticket = redis.call('HGET', fit, 'ticket') or ''
-redis.call('DEL', fit, results, lease, versions)
-redis.call('ZREM', all, id)
-redis.call('SREM', tickets, ticket)
-redis.call('SREM', dataset_fits, id)
-for _, pinned in ipairs(published) do
-    local name, number = string.match(pinned, '(.*)@(%d+)')
-    local version = cjson.decode(redis.call('LINDEX', name_prefix .. name, number - 1))
-    version.withdrawn = true
-    redis.call('LSET', name_prefix .. name, number - 1, cjson.encode(version))
-end
-redis.call('PUBLISH', channel, '')
-return {ticket, {}}
-"""
+
+class TitledFit(Fit):
+    """A fit, with its study's `title`."""
+
+    title: str
 
 
 def missing(fit_id: str) -> NotFound:
@@ -52,8 +37,9 @@ class Fits:
     def __init__(self, redis: Connection, tickets: Tickets) -> None:
         self.redis, self.tickets = redis, tickets
 
-    def check_room(self) -> None:
-        if self.tickets.queue.count >= limits.QUEUE_LENGTH:
+    def check_room(self, fit_id: str) -> None:
+        """Refuse a fit that would need a place in a full queue."""
+        if self.tickets.queue.count >= limits.QUEUE_LENGTH and not self._stands(fit_id):
             raise QueueFull(f"{limits.QUEUE_LENGTH:,} fits are waiting already. Submit this one when some have ended.")
 
     def submit(self, request: Request) -> tuple[str, bool]:
@@ -62,11 +48,11 @@ class Fits:
         key, dataset_id = keys.fit(fit_id), request["dataset"]
 
         def queue_unless_there(pipe: Connection) -> bool:
-            if pipe.hget(key, "state") not in (None, b"failed"):
+            if self._stands(fit_id):
                 return False
             if not pipe.exists(keys.dataset(dataset_id)):
                 raise datasets.missing(dataset_id)
-            self.check_room()
+            self.check_room(fit_id)
             pipe.multi()
             pipe.delete(key)
             stored = orjson.dumps({**request, "created": requests.now()})
@@ -76,9 +62,31 @@ class Fits:
             self.tickets.issue(fit_id, pipe)
             return True
 
-        return fit_id, self.redis.transaction(
-            queue_unless_there, key, keys.dataset(dataset_id), value_from_callable=True
-        )
+        queued = self.redis.transaction(queue_unless_there, key, keys.dataset(dataset_id), value_from_callable=True)
+        return fit_id, queued or self.check_again(fit_id)
+
+    def check_again(self, fit_id: str) -> bool:
+        """Queue a fit's checks if they failed, and tell whether they had."""
+        key = keys.fit(fit_id)
+
+        def queue_if_failed(pipe: Connection) -> bool:
+            if not pipe.hexists(key, "checks_error"):
+                return False
+            pipe.multi()
+            pipe.hdel(key, "checks_error")
+            pipe.hset(key, "attempts", 0)
+            self.tickets.issue(fit_id, pipe)
+            return True
+
+        return self.redis.transaction(queue_if_failed, key, value_from_callable=True)
+
+    def stop(self, fit_id: str) -> Fit:
+        """End a fit as failed, or its checks if the priors are there. One that has ended stays as it is."""
+        # A fit that is queued again meanwhile has a new ticket.
+        while ticket := self.redis.hget(keys.fit(fit_id), "ticket"):
+            self.tickets.fail(ticket.decode(), "It was stopped on request. Submit it again to start afresh.")
+            self.tickets.discard(ticket.decode())
+        return self.get(fit_id)
 
     def get(self, fit_id: str) -> Fit:
         found = self._read([fit_id])
@@ -86,10 +94,20 @@ class Fits:
             raise missing(fit_id)
         return found[0]
 
-    def newest(self, offset: int, limit: int) -> tuple[list[Fit], int]:
+    def newest(self, offset: int, limit: int) -> tuple[list[TitledFit], int]:
         """Give a page of fits, and how many there are in all."""
         ids = self.redis.zrange(keys.FITS, offset, offset + limit - 1, desc=True)
-        return self._read([fit_id.decode() for fit_id in ids]), self.redis.zcard(keys.FITS)
+        fits = self._read([fit_id.decode() for fit_id in ids])
+        with self.redis.pipeline(transaction=False) as pipe:
+            for fit in fits:
+                pipe.hget(keys.dataset(fit["dataset"]), "title")
+            titled = zip(fits, pipe.execute(), strict=True)
+        return [{**fit, "title": title.decode()} for fit, title in titled if title], self.redis.zcard(keys.FITS)
+
+    def of_dataset(self, dataset_id: str) -> list[Fit]:
+        """Give a study's fits, the oldest first."""
+        ids = [fit_id.decode() for fit_id in self.redis.smembers(keys.dataset_fits(dataset_id))]
+        return sorted(self._read(ids), key=lambda fit: (fit["created"], fit["id"]))
 
     def wait(self, fit_id: str, seconds: float, until: Callable[[Fit], bool] = has_ended) -> Fit:
         deadline = time.monotonic() + seconds
@@ -100,22 +118,8 @@ class Fits:
                 changes.get_message(timeout=left)
         return fit
 
-    def delete(self, fit_id: str, force: bool = False) -> None:
-        """Delete a fit. A worker that has it finds its ticket void, and stops."""
-        dataset_id = self.redis.hget(keys.fit(fit_id), "dataset")
-        if dataset_id is None:
-            raise missing(fit_id)
-        own = [key(fit_id) for key in (keys.fit, keys.results, keys.lease, keys.fit_versions)]
-        own += [keys.FITS, keys.TICKETS, keys.dataset_fits(dataset_id.decode())]
-        arguments = [fit_id, int(force), keys.changes(fit_id), keys.name("")]
-        ticket, published = self.redis.eval(DELETE, len(own), *own, *arguments)
-        if published:
-            raise Conflict(
-                f"This fit is published as {b', '.join(sorted(published)).decode()}, and others may cite it. "
-                "To withdraw those versions for good, delete it with force=true."
-            )
-        if ticket:
-            self.tickets.discard(ticket.decode())
+    def _stands(self, fit_id: str) -> bool:
+        return self.redis.hget(keys.fit(fit_id), "state") not in (None, b"failed")
 
     def _read(self, fit_ids: list[str]) -> list[Fit]:
         with self.redis.pipeline(transaction=False) as pipe:

@@ -13,15 +13,18 @@ DATASETS = "crowdprior:datasets"
 FITS = "crowdprior:fits"
 # A set of the names that priors are published under.
 NAMES = "crowdprior:names"
+# A set with a mark for each deletion whose data may still be in Redis's files.
+UNERASED = "crowdprior:unerased"
+# The next three carry the format, so that a worker left running from an earlier release finds nothing to take.
 # A set with the ticket of every fit that has work left.
-TICKETS = "crowdprior:tickets"
+TICKETS = "crowdprior:tickets-2"
 # A sorted set of workers, by when they were last heard from.
-WORKERS = "crowdprior:workers"
-QUEUE_NAME = "crowdprior"
+WORKERS = "crowdprior:workers-2"
+QUEUE_NAME = "crowdprior-2"
 
 
 def dataset(dataset_id: str) -> str:
-    """A hash: content, summary."""
+    """A hash: content, title, and the summary of its latest upload."""
     return f"crowdprior:dataset:{dataset_id}"
 
 

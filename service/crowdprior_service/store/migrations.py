@@ -1,10 +1,13 @@
 """Bring what an earlier release stored up to today's format. A step may be cut short, and is then run again."""
 
 import orjson
+from rq.job import Job
 
 from crowdprior.errors import CannotStart
 from crowdprior_service.store import keys
+from crowdprior_service.store.datasets import default_title
 from crowdprior_service.store.keys import Connection
+from crowdprior_service.store.tickets import Tickets, fit_of
 
 # What the two models said of themselves when format 1 was written. These never change.
 FORMAT_1_MODELS = {
@@ -30,16 +33,47 @@ FORMAT_1_PARAMETERS = {
 
 
 def _from_format_1(redis: Connection) -> None:
-    """Give each fit its model's version and descriptions."""
+    notes = _title_datasets(redis)
+    _describe_fits(redis, notes)
+    _move_queue(redis)
+    # That release left what it deleted in Redis's files.
+    redis.sadd(keys.UNERASED, "format 1")
+
+
+def _title_datasets(redis: Connection) -> dict[str, list[str]]:
+    """Give each dataset its title, and answer with their notes."""
+    notes = {}
+    for dataset_id in (dataset_id.decode() for dataset_id in redis.zrange(keys.DATASETS, 0, -1)):
+        summary = orjson.loads(redis.hget(keys.dataset(dataset_id), "summary"))
+        redis.hsetnx(keys.dataset(dataset_id), "title", default_title(summary))
+        notes[dataset_id] = summary["notes"]
+    return notes
+
+
+def _describe_fits(redis: Connection, notes: dict[str, list[str]]) -> None:
+    """Give each fit its model's version and descriptions, and the notes on reading its study."""
     for key in (keys.fit(fit_id.decode()) for fit_id in redis.zrange(keys.FITS, 0, -1)):
         request, outcome = (orjson.loads(value or "{}") for value in redis.hmget(key, "request", "outcome"))
-        changed = {"request": {"model_version": 1} | request}
+        changed = {"request": {"model_version": 1, "reading_notes": notes[request["dataset"]]} | request}
         if outcome.get("parameters") is not None and "descriptions" not in outcome:
             parameters = {name: FORMAT_1_PARAMETERS[name.partition("_")[0]] for name in outcome["parameters"]}
             changed["outcome"] = outcome | {
                 "descriptions": {**FORMAT_1_MODELS[request["model"]], "parameters": parameters}
             }
         redis.hset(key, mapping={field: orjson.dumps(value) for field, value in changed.items()})
+
+
+def _move_queue(redis: Connection) -> None:
+    """Queue unfinished fits under new tickets, which voids those that a worker of that release may hold."""
+    tickets, queue = "crowdprior:tickets", "rq:queue:crowdprior"
+    for ticket in sorted(redis.smembers(tickets), key=lambda each: redis.zscore(keys.FITS, fit_of(each.decode()))):
+        with redis.pipeline() as pipe:
+            pipe.multi()
+            pipe.srem(tickets, ticket)
+            pipe.delete(Job.key_for(ticket.decode()))
+            Tickets(redis).issue(fit_of(ticket.decode()), pipe)
+            pipe.execute()
+    redis.delete(queue, f"{queue}:intermediate", "crowdprior:workers")
 
 
 STEPS = {1: _from_format_1}

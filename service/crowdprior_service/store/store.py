@@ -2,6 +2,7 @@
 
 from crowdprior_service.store.connection import connect
 from crowdprior_service.store.datasets import Datasets
+from crowdprior_service.store.deletions import Deletions
 from crowdprior_service.store.fits import Fits
 from crowdprior_service.store.names import Names
 from crowdprior_service.store.results import Results
@@ -17,4 +18,5 @@ class Store:
         self.fits = Fits(self.redis, self.tickets)
         self.results = Results(self.redis, self.fits)
         self.names = Names(self.redis, self.fits)
+        self.deletions = Deletions(self.redis, self.tickets)
         self.upkeep = Upkeep(self.redis, self.tickets)

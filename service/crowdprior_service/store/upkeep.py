@@ -1,15 +1,10 @@
 """Who is working, and how Redis is doing."""
 
-from contextlib import suppress
 from typing import TypedDict
-
-from redis.exceptions import ResponseError
 
 from crowdprior_service.store import keys
 from crowdprior_service.store.keys import Connection
 from crowdprior_service.store.tickets import LEASE_SECONDS, Tickets
-
-LOG_SLACK_BYTES = 2**20
 
 
 class RedisHealth(TypedDict):
@@ -54,14 +49,6 @@ class Upkeep:
                 "durable": bool(info["aof_enabled"]) and info["maxmemory_policy"] == "noeviction",
             },
         }
-
-    def compact(self) -> None:
-        """Have Redis rewrite its log, which keeps deleted data. By itself it only rewrites a log that grows."""
-        info = self.redis.info()
-        if info.get("aof_current_size", 0) > 2 * info["used_memory_dataset"] + LOG_SLACK_BYTES:
-            # A rewrite may be under way, and a hosted Redis may not allow the command.
-            with suppress(ResponseError):
-                self.redis.bgrewriteaof()
 
     def _now(self) -> int:
         # Redis's clock, because workers on other machines have their own.

@@ -118,3 +118,45 @@ def test_progress_shows_while_a_fit_runs_and_wait_gives_up_on_time(service):
     assert service.get(path, wait=0.2).json()["state"] == "running"
     assert "still running" in service.get(f"{path}/priors").json()["detail"]
     assert service.delete(path).status_code == 204
+
+
+def test_a_running_fit_is_stopped_and_stays_to_be_submitted_again(service):
+    choices = {"model": "franke2016", "settings": {"draws": 20_000}}
+    path = service.submit(example_study(), **choices)
+    eventually(lambda: service.get(path).json()["state"] == "running")
+    stopped = service.post(f"{path}/stop").json()
+    assert (stopped["state"], "stopped on request" in stopped["error"]) == ("failed", True)
+    eventually(lambda: not service.parts("stan"), 10)
+    assert service.post("/v1/fits", json={"dataset": stopped["dataset"], **choices}).status_code == 202
+    assert service.delete(path).status_code == 204
+    assert service.post(f"{path}/stop").status_code == 404
+
+
+def test_a_study_is_titled_by_its_file_until_it_is_given_a_title(service):
+    files = study_files(small_study(31))
+    files["responses"] = ("pilot 1.csv", files["responses"][1])
+    fit = service.post("/v1/fits", files=files).json()
+    dataset = f"/v1/datasets/{fit['dataset']}"
+    assert service.get(dataset).json()["title"] == "pilot 1.csv"
+
+    assert service.request("PATCH", dataset, json={"title": "Café <b>"}).json()["title"] == "Café <b>"
+    assert {service.request("PATCH", dataset, json={"title": bad}).status_code for bad in (" ", "x" * 301, 3)} == {422}
+    assert service.request("PATCH", "/v1/datasets/0", json={"title": "None"}).status_code == 404
+    assert service.post("/v1/fits", files=study_files(small_study(31))).json()["id"] == fit["id"]
+    assert {each["id"]: each["title"] for each in service.get("/v1/fits").json()["fits"]}[fit["id"]] == "Café <b>"
+
+
+def test_a_fits_notes_follow_the_upload_that_asked_for_it(service):
+    clean = study_files(small_study(32))
+    header, *rows = clean["responses"][1].decode().splitlines()
+    for number in range(1, 6):
+        untouched = {"participant": "late", "item": "item 0001", "task": "slider", "bin": str(number), "value": "0"}
+        rows.append(",".join(untouched.get(column, "") for column in header.split(",")))
+    gappy = clean | {"responses": ("responses.csv", "\n".join([header, *rows]))}
+
+    first, second = (service.wait(service.post("/v1/fits", files=each).headers["Location"]) for each in (clean, gappy))
+    assert first["dataset"] == second["dataset"]
+    assert [any("Left out" in note for note in fit["notes"]) for fit in (first, second)] == [False, True]
+    for files, fit in ((clean, first), (gappy, second)):
+        dataset = service.post("/v1/datasets", files=files).json()["id"]
+        assert service.post("/v1/fits", json={"dataset": dataset}).json()["id"] == fit["id"]

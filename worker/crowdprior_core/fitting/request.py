@@ -1,7 +1,7 @@
 """A request for a fit: what a caller chooses, checked and put in the one form that gives equal requests one id."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -35,8 +35,8 @@ class Choices(Schema):
             raise ValidationError({"settings": error.messages}) from error
 
 
-def request_for(study: Study, dataset_id: str, choices: Mapping[str, Any]) -> Request:
-    """Check loaded Choices against their study."""
+def request_for(study: Study, dataset_id: str, choices: Mapping[str, Any], notes: Sequence[str] = ()) -> Request:
+    """Check loaded Choices against their study. `notes` say what was left out when it was read."""
     exclude, model = sorted(set(choices["exclude"])), MODELS[choices["model"]]
     if unknown := sorted(set(exclude) - set(study.participants)):
         cause = f"the study has no participant {', '.join(map(repr, unknown[:10]))}"
@@ -55,6 +55,7 @@ def request_for(study: Study, dataset_id: str, choices: Mapping[str, Any]) -> Re
         "settings": choices["settings"],
         "seed": choices["seed"],
         "exclude": exclude,
+        "reading_notes": list(notes),
     }
 
 

@@ -6,7 +6,7 @@ from crowdprior.shapes import Hdi
 
 
 class Request(TypedDict):
-    """All that settles a fit's numbers. `model_hash` is the SHA-256 of the model's name and version."""
+    """All that settles a fit's numbers and notes. `model_hash` is the SHA-256 of the model's name and version."""
 
     dataset: str
     model: str
@@ -15,6 +15,7 @@ class Request(TypedDict):
     settings: dict[str, Any]
     seed: int
     exclude: list[str]
+    reading_notes: list[str]
 
 
 class Parameter(TypedDict):

@@ -1,0 +1,47 @@
+"""The tokens that a starting API takes: those that were set, or else one of its own making."""
+
+import os
+import secrets
+import tempfile
+from pathlib import Path
+
+from crowdprior.errors import CannotStart
+from crowdprior_service.api.access import Tokens, is_loopback
+
+FILE_NAME = "token"
+
+
+def tokens_for(host: str, data_dir: Path, published_on_loopback: bool = False) -> Tokens:
+    if tokens := Tokens.from_environment(os.environ):
+        return tokens
+    if not (is_loopback(host) or published_on_loopback):
+        raise CannotStart(
+            f"Listening on {host} would let other machines in. Set CROWDPRIOR_WRITE_TOKENS first, and "
+            "CROWDPRIOR_READ_TOKENS for those who only fetch priors."
+        )
+    try:
+        if not (data_dir / FILE_NAME).exists():
+            _make_token(data_dir)
+        return Tokens(write=(own_token(data_dir),), local=True)
+    except OSError as error:
+        raise CannotStart(f"The data folder {data_dir} cannot be used: {error.strerror}.") from error
+
+
+def own_token(data_dir: Path) -> str:
+    file = data_dir / FILE_NAME
+    if not file.exists():
+        raise CannotStart(f"{data_dir} has no token. A service makes one there when it starts with no tokens set.")
+    # An empty token would let in whoever sends none.
+    if not (token := file.read_text().strip()):
+        raise CannotStart(f"{file} is empty. Remove it, and the next start makes a new token.")
+    return token
+
+
+def _make_token(data_dir: Path) -> None:
+    data_dir.mkdir(parents=True, exist_ok=True)
+    # Closed to other users, and whole before it gets its name.
+    with tempfile.NamedTemporaryFile("w", dir=data_dir, delete=False) as file:
+        file.write(secrets.token_hex(24))
+        file.flush()
+        os.fsync(file.fileno())
+    Path(file.name).replace(data_dir / FILE_NAME)
