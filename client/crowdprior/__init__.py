@@ -1,18 +1,25 @@
 """Priors for Bayesian cognitive models, from what participants said."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from crowdprior.extras import extra
+
 if TYPE_CHECKING:
+    from crowdprior.loading import load as load
     from crowdprior.priors.prior import Prior as Prior
     from crowdprior.priors.priors import Priors as Priors
     from crowdprior_core.local import fit as fit
 
 # Imported on first use, so that the command line starts quickly and the client stands without the models.
-_HOMES = {"fit": "crowdprior_core.local", "Prior": "crowdprior.priors.prior", "Priors": "crowdprior.priors.priors"}
+_HOMES = {
+    "fit": "crowdprior_core.local",
+    "load": "crowdprior.loading",
+    "Prior": "crowdprior.priors.prior",
+    "Priors": "crowdprior.priors.priors",
+}
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"crowdprior has no {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(extra(_HOMES[name]), name)

@@ -14,7 +14,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from crowdprior.client import Client, CrowdpriorError, FitFailed, Refused, Unreachable
 from crowdprior_core.study.example import example_study
 from crowdprior_core.study.writing import bins_csv, responses_csv
+from harness.running import COMMAND, small_study
 from tests.awkward import BINS, awkward_study
+from tests.consumers import own_environment, run
 
 RESPONSES, BINS_TABLE = (pd.read_csv(BytesIO(write(example_study()))) for write in (responses_csv, bins_csv))
 
@@ -125,6 +127,25 @@ def test_the_report_is_waited_for_however_long_the_checks_take():
     fits = [(200, {}, b'{"checks": "%s"}' % state) for state in (b"pending", b"pending", b"ready")]
     with scripted(*fits, (200, {}, b"<html>")) as (url, _):
         assert Client(url).report("f") == b"<html>"
+
+
+def test_failed_checks_are_asked_for_again_and_waited_for_through_a_restart():
+    failed, pending, ready = ((200, {}, b'{"checks": "%s"}' % state) for state in (b"failed", b"pending", b"ready"))
+    down, unfinished = (None, {}, b""), (409, {}, b"")
+    with scripted(failed, unfinished, pending, down, pending, ready, down, (200, {}, b"{}")) as (url, _):
+        assert Client(url).checks("f") == {}
+    with scripted(failed, unfinished, failed) as (url, _), pytest.raises(Refused, match="409"):
+        Client(url).checks("f")
+
+
+def test_a_study_is_erased_with_its_fits(client, service):
+    fit = service.get(service.fit(small_study(seed=1515))).json()
+    client.publish("erased", fit["id"])
+    with pytest.raises(Refused, match="published"):
+        client.delete_dataset(fit["dataset"], fits=True)
+    run([*COMMAND, "delete-study", fit["dataset"], "--force", "--url", service.url], None, own_environment())
+    assert service.get(f"/v1/fits/{fit['id']}").status_code == 404
+    assert service.get(f"/v1/datasets/{fit['dataset']}").status_code == 404
 
 
 def test_patience_and_timeouts_end():

@@ -4,19 +4,19 @@ import math
 import os
 import time
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from typing import Any, Self
 from urllib.parse import unquote
 
 import orjson
 from numpy.typing import ArrayLike
+from requests import Response
 
 from crowdprior.client.connection import Connection, parsed, path
-from crowdprior.errors import CrowdpriorError, FitFailed, Unreachable
+from crowdprior.errors import Conflict, CrowdpriorError, FitFailed, Refused, Unreachable
 from crowdprior.priors.bayes import Solution
 from crowdprior.priors.draws import Draws, unpack
 from crowdprior.priors.prior import Prior, with_arrays
-from crowdprior.priors.priors import Priors
+from crowdprior.priors.priors import BUNDLE, Priors
 from crowdprior.progress import progress_bar
 from crowdprior.uploads import Table, Tables, participant_ids, study_files
 
@@ -38,10 +38,21 @@ class RemoteDraws:
         return unpack(self.packed[item])
 
 
+class RemotePriors(Priors):
+    """The priors of one fit or pinned version on a service."""
+
+    def __init__(self, served: dict[str, Any], connection: Connection, source: str) -> None:
+        super().__init__(served, RemoteDraws(connection, source), source)
+        self._connection = connection
+
+    def bundle(self) -> bytes:
+        return self._connection.send("GET", path("exports", self.source, BUNDLE)).content
+
+
 class Client:
     """`url` and `token` default to CROWDPRIOR_URL and CROWDPRIOR_TOKEN.
 
-    A call bears with a busy service for `patience` seconds, and so does a wait with one that is restarting.
+    A call bears with a busy or restarting service for `patience` seconds.
     """
 
     def __init__(self, url: str | None = None, token: str | None = None, patience: float = 60) -> None:
@@ -103,7 +114,7 @@ class Client:
     def priors(self, source: str, mass: float | None = None) -> Priors:
         """Fetch the priors of a fit's id, a name or name@version."""
         pinned, served = self._pinned(source, [], mass)
-        return Priors(served["items"], RemoteDraws(self._connection, pinned), pinned)
+        return RemotePriors(served["items"], self._connection, pinned)
 
     def prior(self, source: str, item: str, mass: float | None = None) -> Prior:
         pinned, served = self._pinned(source, [item], mass)
@@ -137,20 +148,24 @@ class Client:
         return self._connection.json("GET", path("datasets", dataset_id))
 
     def checks(self, fit_id: str) -> Json:
-        self._await_checks(fit_id)
-        return self._connection.json("GET", path("fits", fit_id, "checks"))
+        return parsed(self._after_checks(fit_id, "checks"))
 
     def report(self, fit_id: str) -> bytes:
         """Fetch the report, one self-contained HTML file."""
-        self._await_checks(fit_id)
-        return self._connection.send("GET", path("fits", fit_id, "report")).content
+        return self._after_checks(fit_id, "report").content
+
+    def stop(self, fit_id: str) -> Json:
+        """Stop a fit that is queued or running."""
+        return self._connection.json("POST", path("fits", fit_id, "stop"))
 
     def delete(self, fit_id: str, force: bool = False) -> None:
         """Delete a fit. `force` deletes even a published one, and withdraws its versions for good."""
         self._connection.send("DELETE", path("fits", fit_id), params={"force": str(force).lower()})
 
-    def delete_dataset(self, dataset_id: str) -> None:
-        self._connection.send("DELETE", path("datasets", dataset_id))
+    def delete_dataset(self, dataset_id: str, fits: bool = False, force: bool = False) -> None:
+        """Erase a study, and with `fits` all its fits. `force` deletes even published ones."""
+        query = {"fits": str(fits).lower(), "force": str(force).lower()}
+        self._connection.send("DELETE", path("datasets", dataset_id), params=query)
 
     def _pinned(self, source: str, item: list[str], mass: float | None) -> tuple[str, Any]:
         """Fetch priors and their version, so that draws come from the same one whatever is published meanwhile."""
@@ -158,16 +173,21 @@ class Client:
         pinned = reply.headers.get("Content-Location", "").partition("/v1/priors/")[2]
         return unquote(pinned.partition("?")[0].partition("/")[0]) or source, parsed(reply)
 
+    def _after_checks(self, fit_id: str, resource: str) -> Response:
+        """Fetch what needs the checks. Asking runs failed ones again, which may take longer than one call is held."""
+        self._await_checks(fit_id)
+        try:
+            return self._connection.send("GET", path("fits", fit_id, resource))
+        except Refused as error:
+            if error.status != Conflict.status or self.get_fit(fit_id)["checks"] not in ("pending", "ready"):
+                raise
+        self._await_checks(fit_id)
+        return self._connection.send("GET", path("fits", fit_id, resource))
+
     def _await_checks(self, fit_id: str) -> None:
-        """Wait for the checks, which on a large study take longer than the service will hold one call."""
         while self.get_fit(fit_id)["checks"] == "pending":
             time.sleep(CHECKS_PAUSE_SECONDS)
 
     def _poll(self, fit_id: str, deadline: float) -> Json:
         wait = {"wait": min(max(deadline - time.monotonic(), 0), PROGRESS_SECONDS)}
-        give_up = min(time.monotonic() + self._connection.patience, deadline)
-        while time.monotonic() < give_up:
-            with suppress(Unreachable):
-                return self._connection.json("GET", path("fits", fit_id), params=wait)
-            time.sleep(PROGRESS_SECONDS)
         return self._connection.json("GET", path("fits", fit_id), params=wait)

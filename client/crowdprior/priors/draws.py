@@ -16,6 +16,9 @@ class Draws(NamedTuple):
     # which its mass is even. Cells are finite and may overlap. They go by their bins, each of which has one.
     cells: Floats | None = None
 
+    def normalised(self) -> "Draws":
+        return Draws(normalised(self.chains.astype(float)), self.cells)
+
     def on_bins(self) -> Floats:
         if self.cells is None:
             return self.chains
@@ -31,6 +34,11 @@ def pack(draws: Draws) -> bytes:
     return file.getvalue()
 
 
-def unpack(content: bytes) -> Draws:
-    chains = normalised(np.load(file := io.BytesIO(content), allow_pickle=False).astype(float))
+def as_stored(content: bytes) -> Draws:
+    """Read the chains in single precision, in which a draw sums to 1 only nearly."""
+    chains = np.load(file := io.BytesIO(content), allow_pickle=False)
     return Draws(chains, np.load(file, allow_pickle=False) if file.tell() < len(content) else None)
+
+
+def unpack(content: bytes) -> Draws:
+    return as_stored(content).normalised()

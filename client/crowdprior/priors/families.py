@@ -4,23 +4,27 @@ Each maps free numbers, which are 0 at a rough match of the prior's moments, to 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from importlib import import_module
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import product
 from typing import Any
 
 import numpy as np
 
+from crowdprior.extras import extra
 from crowdprior.shapes import Floats
 
 Parameters = dict[str, Floats]
 
 # With more degrees of freedom a Student t is a normal.
 MOST_DF = 100
+ENDS = ("lower", "upper")
 
 
+@cache
 def _special() -> Any:
     """Import SciPy on first use, since nothing else in the client needs it."""
-    return import_module("scipy.special")
+    return extra("scipy.special")
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,15 @@ class Family:
     free: int = 2
     # Why it cannot stand in for this prior, or nothing.
     objection: Callable[[Moments], str] = lambda moments: ""
+    truncated: bool = False
+    components: int = 1
+
+    @property
+    def starts(self) -> list[tuple[float, ...]]:
+        """Give free numbers to search from. Two components begin narrow, and on either side of the mean."""
+        if self.components == 1:
+            return list(product((-1.0, 0.0, 1.0), repeat=self.free))
+        return list(product((-1.0, 1.0), (-1.5, -0.5), [-1.5], (0.5, 1.5), [-1.5]))
 
 
 def _normal(moments: Moments, shift: Floats, spread: Floats) -> Parameters:
@@ -64,7 +77,7 @@ def _beta(moments: Moments, shift: Floats, spread: Floats) -> Parameters:
     size = max(mean * (1 - mean) / (moments.sd / width) ** 2 - 1, 0.1) * np.exp(-spread)
     log_odds = _special().logit(mean) + shift
     shapes = {"alpha": size * _special().expit(log_odds), "beta": size * _special().expit(-log_odds)}
-    return shapes | {"lower": np.full_like(shift, moments.lower), "upper": np.full_like(shift, moments.upper)}
+    return shapes | _ends(moments, shift)
 
 
 def _student_t(moments: Moments, shift: Floats, spread: Floats, tails: Floats) -> Parameters:
@@ -72,8 +85,12 @@ def _student_t(moments: Moments, shift: Floats, spread: Floats, tails: Floats) -
     return {"df": MOST_DF ** _special().expit(tails), "location": location, "scale": scale}
 
 
-def _lognormal_cdf(x: Floats, meanlog: Floats, sdlog: Floats) -> Floats:
-    return _special().ndtr((np.log(x.clip(0)) - meanlog) / sdlog)
+def _normal_score(x: Floats, mean: Floats, sd: Floats) -> Floats:
+    return (x - mean) / sd
+
+
+def _lognormal_score(x: Floats, meanlog: Floats, sdlog: Floats) -> Floats:
+    return (np.log(x.clip(0)) - meanlog) / sdlog
 
 
 def _beta_cdf(x: Floats, alpha: Floats, beta: Floats, lower: Floats, upper: Floats) -> Floats:
@@ -94,12 +111,67 @@ def _not_bounded(moments: Moments) -> str:
     )
 
 
+def _not_truncated(moments: Moments, lowest: float) -> str:
+    return "has no end to be cut off at" if moments.lower <= lowest and np.isinf(moments.upper) else ""
+
+
+def _ends(moments: Moments, like: Floats) -> Parameters:
+    ends = {"lower": moments.lower, "upper": moments.upper}
+    return {name: np.full_like(like, end) for name, end in ends.items() if np.isfinite(end)}
+
+
+def _truncated(family: Family, score: Callable[..., Floats]) -> Family:
+    """Cut a family off at the ends that the item has. `score` turns a value into a standard normal's."""
+
+    def parameters(moments: Moments, shift: Floats, spread: Floats) -> Parameters:
+        # Any wider it is flat, and its CDF a ratio of rounding errors.
+        return family.parameters(moments, shift, np.minimum(spread, 5)) | _ends(moments, shift)
+
+    def cdf(x: Floats, lower: Any = -np.inf, upper: Any = np.inf, **own: Floats) -> Floats:
+        scores = score(np.concatenate([[lower, upper], x.clip(lower, upper)]), **own)
+        # From the far side, where the digits are.
+        below = _special().ndtr(-scores if scores[0] > 0 else scores)
+        return (below[2:] - below[0]) / (below[1] - below[0])
+
+    return replace(family, parameters=parameters, cdf=cdf, truncated=True)
+
+
+def _two(family: Family) -> Family:
+    """Mix two of a family. Their parameters end in _1 and _2, and `weight` is the first one's."""
+
+    def parameters(moments: Moments, log_odds: Floats, *free: Floats) -> Parameters:
+        own = {1: family.parameters(moments, *free[:2]), 2: family.parameters(moments, *free[2:])}
+        named = {f"{name}_{at}": value for at in own for name, value in own[at].items() if name not in ENDS}
+        return {"weight": _special().expit(log_odds), **named, **_ends(moments, log_odds)}
+
+    def cdf(x: Floats, weight: Floats, **both: Floats) -> Floats:
+        first, second = (
+            family.cdf(x, **{name.removesuffix(own): value for name, value in both.items() if not name.endswith(other)})
+            for own, other in (("_1", "_2"), ("_2", "_1"))
+        )
+        return weight * first + (1 - weight) * second
+
+    return replace(family, parameters=parameters, cdf=cdf, free=5, components=2)
+
+
+NORMAL = Family(_normal, lambda x, **own: _special().ndtr(_normal_score(x, **own)))
+LOGNORMAL = Family(_lognormal, lambda x, **own: _special().ndtr(_lognormal_score(x, **own)), objection=_not_positive)
+BETA = Family(_beta, _beta_cdf, objection=_not_bounded)
+CUT_NORMAL, CUT_LOGNORMAL = _truncated(NORMAL, _normal_score), _truncated(LOGNORMAL, _lognormal_score)
+
 FAMILIES = {
-    "normal": Family(_normal, lambda x, mean, sd: _special().ndtr((x - mean) / sd)),
-    "lognormal": Family(_lognormal, _lognormal_cdf, objection=_not_positive),
+    "normal": NORMAL,
+    "lognormal": LOGNORMAL,
     "gamma": Family(
         _gamma, lambda x, shape, rate, scale: _special().gammainc(shape, x.clip(0) * rate), objection=_not_positive
     ),
-    "beta": Family(_beta, _beta_cdf, objection=_not_bounded),
+    "beta": BETA,
     "student_t": Family(_student_t, lambda x, df, location, scale: _special().stdtr(df, (x - location) / scale), 3),
+    "truncated_normal": replace(CUT_NORMAL, objection=lambda moments: _not_truncated(moments, -np.inf)),
+    "truncated_lognormal": replace(
+        CUT_LOGNORMAL, objection=lambda moments: _not_positive(moments) or _not_truncated(moments, 0)
+    ),
+    "two_normals": _two(CUT_NORMAL),
+    "two_lognormals": _two(CUT_LOGNORMAL),
+    "two_betas": _two(BETA),
 }

@@ -17,7 +17,7 @@ from crowdprior.shapes import Floats, Mask
 
 @dataclass(frozen=True, eq=False)
 class NumberLine:
-    """An item's bins, rising. An open end that the caller has not closed is infinite."""
+    """An item's bins, rising, or its cells, which may overlap. An open end that nobody has closed is infinite."""
 
     item: str
     lower: Floats
@@ -83,6 +83,8 @@ class NumberLine:
 
     def without_overlaps(self, draws: Floats) -> tuple["NumberLine", Floats]:
         """Cut spans that overlap at one another's bounds, so that they rise as bins do."""
+        if (self.upper[:-1] <= self.lower[1:]).all():
+            return self, draws
         edges = np.sort(np.append(np.union1d(self.lower, self.upper), np.unique(self.lower[self.is_point])))
         return NumberLine(self.item, edges[:-1], edges[1:]), self.rebin(draws, edges.tolist())
 

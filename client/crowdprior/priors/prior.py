@@ -1,6 +1,6 @@
 """One item's prior, which answers questions from its own draws."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Self
@@ -10,22 +10,18 @@ from numpy.typing import ArrayLike
 
 from crowdprior.bins import Bin
 from crowdprior.errors import BadInput
-from crowdprior.priors import bayes, queries
+from crowdprior.priors import bayes, planning, queries
 from crowdprior.priors.draws import Draws
 from crowdprior.priors.number_line import NumberLine
 from crowdprior.priors.queries import checked
 from crowdprior.priors.questions import QUESTIONS, independent_difference
 from crowdprior.priors.stand_in import StandIn, stand_in
 from crowdprior.priors.summaries import DEFAULT_MASS, distribution, estimate, interval, pooled, thinned
-from crowdprior.shapes import Answer, Difference, Floats, Hdi, ServedBin, ServedPrior, Subject
+from crowdprior.priors.tables import Row, Table, estimate_rows
+from crowdprior.shapes import Answer, Difference, Floats, Hdi, RestsOn, ServedBin, ServedPrior, Subject
 
 if TYPE_CHECKING:
     import pandas as pd
-
-COLUMNS = (
-    *("item", "bin", "label", "lower", "upper", "probability", "hdi_lower", "hdi_upper", "hdi_mass"),
-    *("mean_slider", "describes", "fit"),
-)
 
 
 def with_arrays(value: Any) -> Any:
@@ -35,11 +31,17 @@ def with_arrays(value: Any) -> Any:
     return np.array(value) if isinstance(value, list) and value and isinstance(value[0], int | float) else value
 
 
-def frame(priors: Sequence["Prior"]) -> "pd.DataFrame":
-    import pandas as pd
+def bin_table(priors: Iterable["Prior"]) -> Table:
+    """Give a row for each item and bin."""
+    return Table.of((row, prior.factors) for prior in priors for row in prior.rows())
 
-    table = pd.DataFrame([row for prior in priors for row in prior.rows()], columns=list(COLUMNS))
-    return table.astype(dict.fromkeys(("lower", "upper", "mean_slider"), float))
+
+def same_bins(answer: Mapping[str, Any], other: Mapping[str, Any]) -> None:
+    """Refuse to set two answers side by side unless their bins have the same bounds or, having none, labels."""
+    bins = ([Bin(**bin) for bin in each.get("bins", [])] for each in (answer, other))
+    first, second = ([bin.extent if bin.has_bounds else bin.label for bin in own] for own in bins)
+    if first != second:
+        raise BadInput(f"{answer['item']!r} and {other['item']!r} have different bins. Give edges that span both.")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -75,18 +77,28 @@ class Prior:
     def subject(self) -> Subject:
         return {"item": self.item, "fit": self.served["fit"], "describes": self.served["describes"]}
 
-    def rows(self) -> Iterator[tuple[Any, ...]]:
-        """Give each bin's values for COLUMNS."""
-        served, hdi, slider = self.served, self.served["hdi"], self.served["mean_slider"]
-        for at, bin in enumerate(self.bins):
-            yield (
-                *(self.item, at + 1, bin["label"], bin["lower"], bin["upper"]),
-                *(served["probabilities"][at], hdi["lower"][at], hdi["upper"][at], hdi["mass"]),
-                *(slider and slider["probabilities"][at], served["describes"], served["fit"]),
-            )
+    @property
+    def factors(self) -> dict[str, str]:
+        return self.served.get("factors", {})
+
+    @property
+    def rests_on(self) -> RestsOn:
+        return self.served.get("rests_on", "bins")
+
+    def rows(self) -> Iterator[Row]:
+        slider = self.served["mean_slider"]
+        for at, row in enumerate(estimate_rows(self.served)):
+            average = slider and slider["probabilities"][at]
+            yield {
+                "item": self.item,
+                **row,
+                "mean_slider": average,
+                "describes": self.served["describes"],
+                "fit": self.served["fit"],
+            }
 
     def to_frame(self) -> "pd.DataFrame":
-        return frame([self])
+        return bin_table([self]).to_frame()
 
     def chains(self, edges: Sequence[float] | None = None, **ends: float) -> Floats:
         """Give every draw as (chain, draw, bin). The same chain and draw of two items belong together."""
@@ -97,7 +109,7 @@ class Prior:
 
     def on_line(self, lowest: float | None = None, highest: float | None = None) -> tuple[NumberLine, Floats]:
         """Give the finest spans that the prior has on the number line, and (chain, draw, span)."""
-        if self.served.get("rests_on") == "comparisons":
+        if self.rests_on == "comparisons":
             raise BadInput(
                 f"{self.item!r} has only comparisons, which say which bins are likelier but not by how much. They give "
                 "no trustworthy expected value, quantile or range. Ask some participants for sliders or numbers too."
@@ -109,7 +121,7 @@ class Prior:
         lower, upper = cells[:2]
         lower = lower if lowest is None else np.where(upper > lowest, lower.clip(lowest), lower)
         upper = upper if highest is None else np.where(lower < highest, upper.clip(max=highest), upper)
-        return NumberLine(self.item, lower, upper).without_overlaps(chains)
+        return NumberLine(self.item, lower, upper), chains
 
     def draws(self, n: int = 500, **query: Any) -> Floats:
         """Give up to n draws as (draw, bin)."""
@@ -156,8 +168,7 @@ class Prior:
         answer, values, mass = self.values(question, **query)
         query |= {name.removeprefix("other_"): end for name, end in own_ends.items()}
         other_answer, other_values, _ = other.values(question, **query)
-        if _places(answer) != _places(other_answer):
-            raise BadInput(f"{self.item!r} and {other.item!r} have different bins. Give edges that span both.")
+        same_bins(answer, other_answer)
         joint = self.served["fit"] == other.served["fit"]
         differences = values - other_values if joint else independent_difference(values, other_values)
         found = {
@@ -168,11 +179,18 @@ class Prior:
         return with_arrays(answer | {"other": other.subject, "joint": joint} | found)
 
     def stand_in(self, **query: Any) -> StandIn:
-        """Find the continuous distribution that comes closest."""
+        """Find a continuous distribution, perhaps with point masses, that can take the prior's place."""
         query = checked(queries.StandInQuery, query)
-        mass, family = query.pop("mass"), query.pop("family", None)
-        self.on_line(**query)
-        return stand_in(self.subject, pooled(self.chains()), self._line(**query), mass, family)
+        line, chains = self.on_line(query.pop("lowest", None), query.pop("highest", None))
+        return stand_in(self.subject, pooled(chains), line, **query, on_values=self.rests_on == "values")
+
+    def plan(self, participants: int | None = None, **query: Any) -> planning.Plan:
+        """Take this for a pilot: give the width that so many participants should give, or how many `width` needs."""
+        query = checked(queries.PlanQuery, query | {"participants": participants})
+        aim = {name: query.pop(name) for name in ("participants", "width") if name in query}
+        planning.check_pilot(self.served)
+        _, means, mass = self.values("mean", **query)
+        return planning.plan(self.subject, self.served["participants"], means, mass, **aim)
 
     def update(self, likelihood: ArrayLike, *, backwards: bool = False, **query: Any) -> bayes.Solution:
         """Apply Bayes' rule, draw by draw. Run backwards, it takes this for the posterior and gives the prior."""
@@ -186,7 +204,7 @@ class Prior:
             raise BadInput(f"There is no question {question!r}, only {', '.join(QUESTIONS)}.")
         query = checked(QUESTIONS[question].query, query)
         mass, line = query.pop("mass"), {end: query.pop(end) for end in ("lowest", "highest") if end in query}
-        answer = {**self.subject, "rests_on": self.served.get("rests_on", "bins")}
+        answer = {**self.subject, "rests_on": self.rests_on}
         if question == "bins":
             return {**answer, "bins": self._bins(**query)}, pooled(self.chains(**query, **line)), mass
         spans, chains = self.on_line(**line)
@@ -198,8 +216,3 @@ class Prior:
 
     def _bins(self, edges: Sequence[float] | None = None) -> list[Any]:
         return [vars(Bin.between(*bounds)) for bounds in pairwise(edges)] if edges else self.bins
-
-
-def _places(answer: dict[str, Any]) -> list[Any]:
-    """Bins are the same if their bounds are, or, having none, their labels."""
-    return [bin.extent if bin.has_bounds else bin.label for bin in (Bin(**each) for each in answer.get("bins", []))]

@@ -1,19 +1,29 @@
 """A fit's priors, by item: the one result that the library, the API, the client and the report all use."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from marshmallow import Schema
+
 from crowdprior import limits
-from crowdprior.errors import NotFound, TooLarge
+from crowdprior.errors import BadInput, Conflict, NotFound, TooLarge
+from crowdprior.priors import contrasts
+from crowdprior.priors.asking import ASKED, answer_table
 from crowdprior.priors.draws import Draws
 from crowdprior.priors.exports import EXPORTS
-from crowdprior.priors.prior import Prior, frame
-from crowdprior.priors.queries import DrawsQuery, checked
+from crowdprior.priors.prior import Prior, bin_table
+from crowdprior.priors.queries import ChosenQuery, DrawsQuery, checked
+from crowdprior.priors.questions import QUESTIONS
 from crowdprior.priors.summaries import pooled
+from crowdprior.priors.tables import Table
 from crowdprior.shapes import Floats, ServedPrior
 
 if TYPE_CHECKING:
     import pandas as pd
+
+BUNDLE = "bundle.zip"
 
 
 class NoSuchItem(NotFound, KeyError):
@@ -44,9 +54,48 @@ class Priors(Mapping[str, Prior]):
         listed = ", ".join(map(repr, list(self)[:20])) + (", …" if len(self) > 20 else "")
         return NoSuchItem(f"This fit has no item {item!r}. It has {listed}.")
 
-    def to_frame(self) -> "pd.DataFrame":
-        """Give a row for each item and bin."""
-        return frame(list(self.values()))
+    def ask(self, question: str, **query: Any) -> dict[str, Any]:
+        """Answer one of ASKED for every item, or for each `item`, as {"items": {item: answer}}."""
+        chosen, query = self._asked(ASKED, question, query)
+        if len(chosen) > (most := ASKED[question].most_items):
+            raise TooLarge(f"One call answers {question} for at most {most} items. Choose some with item.")
+        return {"items": {prior.item: ASKED[question].answer(prior, **query) for prior in chosen}}
+
+    def minus(self, other: "Priors | Prior", question: str = "mean", **query: Any) -> dict[str, Any]:
+        """Subtract from every item the same item of another fit, or one prior, as {"items": {item: difference}}."""
+        ends = {name: query.pop(name) for name in list(query) if name.startswith("other_")}
+        chosen, query = self._asked(QUESTIONS, question, query)
+        if isinstance(other, Prior):
+            pairs = [(prior, other) for prior in chosen if prior.subject != other.subject]
+        else:
+            pairs = [(prior, other[prior.item]) for prior in chosen]
+        return {"items": {one.item: one.minus(two, question, **query, **ends) for one, two in pairs}}
+
+    def contrast(self, question: str = "mean", **query: Any) -> contrasts.Contrast:
+        """Compare the `level` of a `factor` with its `other_level`, or add up items by `weights={item: weight}`."""
+        if isinstance(weights := query.get("weights"), Mapping):
+            query |= {"item": list(weights), "weights": list(weights.values())}
+        design = checked(contrasts.ContrastQuery, _taken(contrasts.ContrastQuery, query))
+        chosen, query = self._asked(QUESTIONS, question, query | {"item": design["item"]})
+        return contrasts.contrast({prior.item: prior for prior in chosen}, question, design, query)
+
+    def table(self, answers: Mapping[str, Any] | None = None) -> Table:
+        """Make a tidy table, with factors, of what `ask`, `minus` or `contrast` gave, or else of the priors' bins."""
+        if answers is None:
+            return bin_table(self.values())
+        return answer_table(self, answers["items"]) if "items" in answers else contrasts.table(answers)
+
+    def to_frame(self, answers: Mapping[str, Any] | None = None) -> "pd.DataFrame":
+        """Give `table` as a DataFrame."""
+        return self.table(answers).to_frame()
+
+    def save(self, file: str | os.PathLike[str]) -> None:
+        """Write the bundle, which `crowdprior.load` opens. A file that is there is replaced."""
+        Path(file).expanduser().write_bytes(self.bundle())
+
+    def bundle(self) -> bytes:
+        """Give the bundle's bytes. Each kind of Priors that knows its fit has its own way to."""
+        raise Conflict("These priors come without the record of their fit, so they make no bundle.")
 
     def draws(self, n: int = 500, **query: Any) -> dict[str, Floats]:
         """Give each item's (draw, bin). The same row of two items belongs together."""
@@ -55,13 +104,25 @@ class Priors(Mapping[str, Prior]):
 
     def export(self, file: str, **query: Any) -> bytes:
         """Write one of EXPORTS, such as priors.csv or stan.json."""
+        if file == BUNDLE:
+            if given := [name for name, value in query.items() if value not in (None, ())]:
+                raise BadInput.of_field(given[0], "does not go with a bundle, which holds the whole fit")
+            return self.bundle()
         if file not in EXPORTS:
-            raise NotFound(f"There is no export {file!r}, only {', '.join(EXPORTS)}.")
+            raise NotFound(f"There is no export {file!r}, only {', '.join([BUNDLE, *EXPORTS])}.")
         export = EXPORTS[file]
         query = checked(export.query, query)
         count = query.pop("n", 0)
         chosen = self._chosen(query.pop("item"), count, query, export.most_values, export.padded)
         return export.write([prior.view(**query) for prior in chosen], count)
+
+    def _asked(self, known: Mapping[str, Any], question: str, query: dict[str, Any]) -> tuple[list[Prior], Any]:
+        """Check a question that is put to several items, and give those and its own parameters."""
+        if question not in known:
+            raise BadInput(f"There is no question {question!r}, only {', '.join(known)}.")
+        items = checked(ChosenQuery, _taken(ChosenQuery, query))["item"]
+        query = checked(known[question].query, query)
+        return self._chosen(list(dict.fromkeys(items)), 0, query), query
 
     def _chosen(
         self, items: Sequence[str], n: int, query: Any, most: int = limits.VALUES_PER_CALL, padded: bool = False
@@ -75,3 +136,8 @@ class Priors(Mapping[str, Prior]):
         if n * each > most and len(pooled(chosen[0].chains())) * each > most:
             raise TooLarge(f"This call gives at most {most:,} numbers. Ask for n={most // each} draws, or fewer items.")
         return chosen
+
+
+def _taken(schema: type[Schema], query: dict[str, Any]) -> dict[str, Any]:
+    """Take a schema's fields out of a query."""
+    return {name: query.pop(name) for name in schema().fields if name in query}

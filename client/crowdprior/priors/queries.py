@@ -13,6 +13,8 @@ from crowdprior.errors import BadInput
 from crowdprior.priors.families import FAMILIES
 from crowdprior.priors.summaries import DEFAULT_MASS
 
+MOST_PLANNED = 10_000_000
+
 
 def checked(schema: type[Schema], given: Mapping[str, Any]) -> dict[str, Any]:
     """Check keywords and fill in their defaults. None counts as not given."""
@@ -79,8 +81,12 @@ class EdgesQuery(EndsQuery):
     )
 
 
-class ItemsQuery(EdgesQuery):
+class ChosenQuery(Schema):
     item = Several(fields.String(), load_default=list, metadata=about("Only these items, in this order."))
+
+
+class ItemsQuery(EdgesQuery, ChosenQuery):
+    pass
 
 
 class DrawsQuery(ItemsQuery):
@@ -118,6 +124,20 @@ class QuantilesQuery(MeanQuery):
 
 class StandInQuery(MeanQuery):
     family = fields.String(validate=OneOf(list(FAMILIES)), metadata=about("This family, in place of the best."))
+    points = fields.Boolean(metadata=about("Whether spikes become point masses. By default yes, but not with family."))
+
+
+class PlanQuery(MeanQuery):
+    participants = fields.Integer(validate=Range(2, MOST_PLANNED), metadata=about("How many will answer the item."))
+    width = fields.Float(
+        validate=Range(0, limits.MAGNITUDE, min_inclusive=False),
+        metadata=about("In place of participants: the width that the expected value's HDI should have."),
+    )
+
+    @validates_schema
+    def check_aim(self, query: dict[str, Any], **kwargs: Any) -> None:
+        if ("participants" in query) == ("width" in query):
+            raise ValidationError("Give either participants, or the width that you need.")
 
 
 class OtherEndsQuery(Schema):

@@ -26,6 +26,7 @@ def probability(line: NumberLine, draws: Floats, at_least: float = -np.inf, at_m
 
 def quantiles(line: NumberLine, draws: Floats, p: Sequence[float]) -> Floats:
     """Find, for each level, the least value with that much mass at or below it."""
+    line, draws = line.without_overlaps(draws)
     cumulative, rows = draws.cumsum(axis=1), np.arange(len(draws))[:, None]
     bin = np.array([row.searchsorted(p) for row in cumulative[:, :-1]])
     line.require_ends(bin.min() == 0, bin.max() == len(line.lower) - 1)

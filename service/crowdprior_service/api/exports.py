@@ -1,21 +1,37 @@
-"""A fit's priors as files for R, Stan, WebPPL and ArviZ."""
+"""A fit's priors as files for R, Stan, WebPPL, NumPy and ArviZ, and the whole fit as a bundle."""
 
+from functools import partial
 from typing import Any
 
 from flask import Response
+from marshmallow import Schema
 
+from crowdprior.priors import bundle
 from crowdprior.priors.exports import EXPORTS, Export
+from crowdprior.priors.priors import BUNDLE
 from crowdprior_service.api.plumbing import Blueprint, store
 from crowdprior_service.api.sources import source_route
 
 blueprint = Blueprint("exports", __name__, url_prefix="/v1/exports", description=__doc__)
 
 
+def download(content: bytes, file: str, media_type: str) -> Response:
+    response = Response(content, mimetype=media_type)
+    response.headers.set("Content-Disposition", "attachment", filename=file)
+    return response
+
+
+@source_route(blueprint, f"/<source>/{BUNDLE}", bytes, query=Schema.from_dict({}), media_type="application/zip")
+def get_bundle(fit_id: str) -> Response:
+    """The priors with their draws, factors, diagnostics and lineage: the file that `crowdprior.load` opens."""
+    results = store().results
+    content = bundle.write(results.priors(fit_id), partial(results.get, fit_id, "draws"), store().fits.get(fit_id))
+    return download(content, BUNDLE, "application/zip")
+
+
 def _add_route(file: str, export: Export) -> None:
     def view(fit_id: str, **query: Any) -> Response:
-        response = Response(store().results.priors(fit_id).export(file, **query), mimetype=export.media_type)
-        response.headers.set("Content-Disposition", "attachment", filename=file)
-        return response
+        return download(store().results.priors(fit_id).export(file, **query), file, export.media_type)
 
     view.__name__, view.__doc__ = f"get_{file.replace('.', '_')}", export.description
     shape = dict if export.media_type == "application/json" else bytes

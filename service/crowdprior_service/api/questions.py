@@ -1,17 +1,27 @@
 """Questions about a prior, each worked out on its draws and answered with an HDI."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Generic, TypedDict, TypeVar
 
-from marshmallow import fields
+from flask import Response
+from marshmallow import Schema, fields
 
-from crowdprior.priors.queries import OtherEndsQuery, StandInQuery, about
+from crowdprior.priors.asking import ASKED, Asked
+from crowdprior.priors.contrasts import Contrast, ContrastQuery
+from crowdprior.priors.priors import Priors
+from crowdprior.priors.queries import ChosenQuery, OtherEndsQuery, about
 from crowdprior.priors.questions import QUESTIONS, Question
-from crowdprior.priors.stand_in import StandIn
-from crowdprior.shapes import Answer, Difference
+from crowdprior.shapes import Difference
+from crowdprior_service.api.exports import download
 from crowdprior_service.api.plumbing import Blueprint, store
 from crowdprior_service.api.sources import resolve, source_route
 
 blueprint = Blueprint("questions", __name__, url_prefix="/v1/questions", description=__doc__)
+Each = TypeVar("Each")
+
+
+class ByItem(TypedDict, Generic[Each]):
+    items: dict[str, Each]
 
 
 class OtherQuery(OtherEndsQuery):
@@ -19,26 +29,64 @@ class OtherQuery(OtherEndsQuery):
     other_source = fields.String(metadata=about("Its fit's id, name or name@version. By default the same one."))
 
 
-@source_route(blueprint, "/<source>/stand-in/<item:item>", StandIn, query=StandInQuery)
-def get_stand_in(fit_id: str, item: str, **query: Any) -> StandIn:
-    """The continuous distribution that comes closest to the prior."""
-    return store().results.prior(fit_id, item).stand_in(**query)
+def _joined(*schemas: type[Schema]) -> type[Schema]:
+    return type("".join(schema.__name__ for schema in schemas), schemas, {})
 
 
-def _add_routes(name: str, question: Question) -> None:
-    def ask(fit_id: str, item: str, **query: Any) -> Answer:
-        return store().results.prior(fit_id, item).ask(name, **query)
+def _add_route(path: str, shape: Any, query: type[Schema], view: Callable[..., Any], summary: str) -> None:
+    view.__doc__ = summary
+    source_route(blueprint, f"/<source>/{path}", shape, query=query, endpoint=path)(view)
 
-    def subtract(fit_id: str, item: str, **query: Any) -> Difference:
+
+def _add_for_design(path: str, shape: Any, query: type[Schema], answer: Callable[..., Any], summary: str) -> None:
+    """Add a call on a fit's priors together, as JSON and as a table."""
+
+    def as_json(fit_id: str, **query: Any) -> Any:
+        return answer(store().results.priors(fit_id), **query)
+
+    def as_csv(fit_id: str, **query: Any) -> Response:
+        priors = store().results.priors(fit_id)
+        return download(priors.table(answer(priors, **query)).to_csv(), f"{path.replace('/', '-')}.csv", "text/csv")
+
+    _add_route(path, shape, query, as_json, summary)
+    as_csv.__doc__ = f"{summary} As tidy CSV, with the factors."
+    options = {"query": query, "media_type": "text/csv", "endpoint": f"{path}_csv"}
+    source_route(blueprint, f"/<source>/{path}.csv", bytes, **options)(as_csv)
+
+
+def _add_question(name: str, asked: Asked) -> None:
+    def of_one(fit_id: str, item: str, **query: Any) -> Any:
+        return asked.answer(store().results.prior(fit_id, item), **query)
+
+    def of_all(priors: Priors, **query: Any) -> Any:
+        return priors.ask(name, **query)
+
+    _add_route(f"{name}/<item:item>", asked.shape, asked.query, of_one, f"The {asked.about}.")
+    shape, query = ByItem[asked.shape], _joined(asked.query, ChosenQuery)  # type: ignore[name-defined]
+    _add_for_design(name, shape, query, of_all, f"For every item, the {asked.about}.")
+
+
+def _add_comparisons(name: str, question: Question) -> None:
+    def of_one(fit_id: str, item: str, **query: Any) -> Difference:
         other = store().results.prior(resolve(query.pop("other_source", fit_id))[0], query.pop("other_item", item))
         return store().results.prior(fit_id, item).minus(other, name, **query)
 
-    ask.__doc__ = f"The {question.about}."
-    subtract.__doc__ = f"The difference between two items or two fits in the {question.about}."
-    source_route(blueprint, f"/<source>/{name}/<item:item>", Answer, query=question.query, endpoint=name)(ask)
-    rule, both = f"/<source>/difference/{name}/<item:item>", question.query.from_dict(OtherQuery().fields)
-    source_route(blueprint, rule, Difference, query=both, endpoint=f"{name}_difference")(subtract)
+    def of_all(priors: Priors, **query: Any) -> Any:
+        other = store().results.priors(resolve(query.pop("other_source", priors.source))[0])
+        return priors.minus(other[query.pop("other_item")] if "other_item" in query else other, name, **query)
+
+    def contrast(priors: Priors, **query: Any) -> Contrast:
+        return priors.contrast(name, **query)
+
+    path, query = f"difference/{name}", _joined(question.query, OtherQuery)
+    summary = f"difference between two items or two fits in the {question.about}."
+    _add_route(f"{path}/<item:item>", Difference, query, of_one, f"The {summary}")
+    _add_for_design(path, ByItem[Difference], _joined(query, ChosenQuery), of_all, f"For every item, the {summary}")
+    summary = f"A contrast across items, by a factor or by weights, in the {question.about}."
+    _add_for_design(f"contrast/{name}", Contrast, _joined(question.query, ContrastQuery), contrast, summary)
 
 
+for _name, _asked in ASKED.items():
+    _add_question(_name, _asked)
 for _name, _question in QUESTIONS.items():
-    _add_routes(_name, _question)
+    _add_comparisons(_name, _question)

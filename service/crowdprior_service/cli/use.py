@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+import crowdprior
 from crowdprior.references import is_fit_id
 from crowdprior_service.cli.calling import connect, exit_codes, json_option, overwrite_option, url_option
 from crowdprior_service.cli.printing import prior_lines, show, table
@@ -18,6 +19,11 @@ OUT = click.Path(dir_okay=False, path_type=Path)
 
 def _fit_id(client: "Client", source: str) -> str:
     return source if is_fit_id(source) else next(iter(client.priors(source).served.values()))["fit"]
+
+
+def _is_bundle(source: str, url: str | None) -> bool:
+    """A name may end in .zip too, so with a service such a source is a bundle only if the file is there."""
+    return "/" in source or (source.lower().endswith(".zip") and (not url or Path(source).is_file()))
 
 
 @click.command("list")
@@ -37,8 +43,9 @@ def list_(name: str | None, names: bool, url: str | None, as_json: bool) -> None
         )
         return show(found, table(("version", "fit", "model", "published"), rows), as_json)
     found = client.fits()
-    fits = ((fit["id"], fit["state"], fit["model"], fit["created"], " ".join(fit["published"])) for fit in found)
-    show(found, table(("fit", "state", "model", "created", "published as"), fits), as_json)
+    fields = ("id", "title", "dataset", "state", "model", "created")
+    fits = ((*(fit[field] for field in fields), " ".join(fit["published"])) for fit in found)
+    show(found, table(("fit", *fields[1:], "published as"), fits), as_json)
 
 
 @click.command()
@@ -49,12 +56,19 @@ def list_(name: str | None, names: bool, url: str | None, as_json: bool) -> None
 @json_option
 @exit_codes()
 def get(source: str, item: str | None, mass: float | None, url: str | None, as_json: bool) -> None:
-    """Show the priors of SOURCE: a fit's id, a name or name@version."""
-    if item is None:
-        priors = connect(url).priors(source, mass)
-        return show({"items": priors.served}, [*prior_lines(priors.served.values()), f"From {priors.source}"], as_json)
-    prior = connect(url).prior(source, item, mass)
-    show(prior.served, [*prior_lines([prior.served]), f"From {prior.source}"], as_json)
+    """Show the priors of SOURCE: a fit's id, a name, name@version, or a bundle's path or URL."""
+    if _is_bundle(source, url):
+        from crowdprior.priors.queries import MassQuery, checked
+
+        priors, query = crowdprior.load(source), checked(MassQuery, {"mass": mass})
+        found = [priors[name].view(**query) for name in (priors if item is None else [item])]
+    elif item is None:
+        found = list(connect(url).priors(source, mass).values())
+    else:
+        found = [connect(url).prior(source, item, mass)]
+    served = {prior.item: prior.served for prior in found}
+    answer = {"items": served} if item is None else served[item]
+    show(answer, [*prior_lines(served.values()), f"From {found[0].source}"], as_json)
 
 
 @click.command()
@@ -73,11 +87,12 @@ def get(source: str, item: str | None, mass: float | None, url: str | None, as_j
 def export(source: str, file: str, out: Path, overwrite: bool, url: str | None, as_json: bool, **query: object) -> None:
     """Save priors for another program.
 
-    FILE is priors.csv, draws.csv, stan.json, priors.wppl or posterior.nc.
+    SOURCE is a fit's id, a name, name@version, or a bundle's path or URL. FILE is bundle.zip, priors.csv, draws.csv,
+    stan.json, priors.wppl, draws.npz or posterior.nc.
     """
     out = out or Path(file)
     check_free([out], overwrite)
-    priors = connect(url).priors(source)
+    priors = crowdprior.load(source) if _is_bundle(source, url) else connect(url).priors(source)
     save(out, priors.export(file, **query), overwrite)
     show({"source": priors.source, "file": str(out)}, [f"Wrote {out} from {priors.source}"], as_json)
 
@@ -128,4 +143,20 @@ def delete(fit: str, force: bool, with_dataset: bool, url: str | None, as_json: 
     show({"fit": fit, "dataset": dataset, "dataset_deleted": with_dataset}, [line], as_json)
 
 
-COMMANDS = (list_, get, export, publish, report, delete)
+@click.command("delete-study")
+@click.argument("dataset")
+@click.option("--force", is_flag=True, help="Even if a fit is published. Its versions are withdrawn for good.")
+@url_option
+@json_option
+@exit_codes()
+def delete_study(dataset: str, force: bool, url: str | None, as_json: bool) -> None:
+    """Erase a study's answers and all its fits.
+
+    DATASET is its id, which `list` shows. Backups made earlier still hold the answers.
+    """
+    connect(url).delete_dataset(dataset, fits=True, force=force)
+    line = f"Erased study {dataset} and its fits. Backups made earlier still hold them."
+    show({"dataset": dataset, "dataset_deleted": True}, [line], as_json)
+
+
+COMMANDS = (list_, get, export, publish, report, delete, delete_study)

@@ -10,8 +10,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from crowdprior import limits
 from crowdprior.escaping import escape
-from crowdprior_service.api.access import Tokens
-from crowdprior_service.app import create_app
 from crowdprior_service.store.store import Store
 from tests.awkward import BINS, CODE, awkward_study
 from tests.consumers import blocks, run, stan_program, tools
@@ -74,6 +72,26 @@ def test_webppl_gets_each_prior_as_a_categorical(priors, save, tmp_path):
 
 
 @pytest.mark.node
+def test_webppl_gets_the_draws_too(service, fit_id, save, tmp_path):
+    program = save("priors.wppl", n=5)
+    use = """JSON.stringify(mapN(function(d) {
+        return expectation(crowdDraw('NA', d), function(bin) { return bin.lower; });
+    }, crowdDraws));"""
+    program.write_text(program.read_text() + use)
+    draws = service.get(f"/v1/draws/{fit_id}", n=5).json()["items"]["NA"]
+    assert_allclose(json.loads(run(["webppl", program.name], tmp_path, tools())), draws @ np.arange(6), rtol=1e-6)
+
+
+def test_numpy_opens_the_draws_without_unpickling(service, fit_id, priors, save):
+    found = np.load(save("draws.npz", n=9))
+    assert list(found["items"]) == list(priors)
+    assert list(found["labels"]) == [bin["label"] for prior in priors.values() for bin in prior["bins"]]
+    for at, draws in enumerate(service.get(f"/v1/draws/{fit_id}", n=9).json()["items"].values()):
+        assert_array_equal(found["draws"][:, at, : found["bins"][at]], draws)
+    assert_allclose(found["draws"].sum(axis=2), 1)
+
+
+@pytest.mark.node
 def test_webppl_compiles_thousands_of_bins(priors, save, tmp_path):
     program = save("priors.wppl", item=["NA"] * 10, edges=",".join(map(str, range(501))))
     program.write_text(program.read_text() + "expectation(crowdPrior('NA'), function(bin) { return bin.lower; });")
@@ -131,8 +149,7 @@ def test_an_export_on_other_bins_agrees_with_the_question(service, fit_id, save)
 
 
 def test_too_large_an_export_is_refused_with_the_size_that_fits(service, fit_id):
-    api = create_app(Store(service.redis_url), Tokens()).test_client()
     query = {"item": ["NA"] * 10, "edges": ",".join(map(str, range(501)))}
-    reply = api.get(f"/v1/exports/{fit_id}/draws.csv", query_string=query)
+    reply = service.get(f"/v1/exports/{fit_id}/draws.csv", **query)
     assert (reply.status_code, f"n={limits.CSV_ROWS // 5000}" in reply.text) == (413, True)
-    assert api.get(f"/v1/exports/{fit_id}/priors.csv", query_string=query | {"item": ["NA"] * 41}).status_code == 413
+    assert service.get(f"/v1/exports/{fit_id}/priors.csv", **query | {"item": ["NA"] * 41}).status_code == 413

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from crowdprior.extras import extra
 from crowdprior.priors.exports.padding import bounds, stacked
 from crowdprior.priors.prior import Prior
 from crowdprior.priors.summaries import thinned
@@ -13,7 +14,7 @@ from crowdprior.priors.summaries import thinned
 
 def netcdf(priors: Sequence[Prior], count: int) -> bytes:
     # Here, so that only a process that is asked for this file loads HDF5.
-    import h5netcdf
+    h5netcdf = extra("h5netcdf")
 
     chains = (prior.chains() for prior in priors)
     q = stacked([thinned(each, max(count // len(each), 1), axis=1) for each in chains], np.nan)
@@ -40,6 +41,5 @@ def netcdf(priors: Sequence[Prior], count: int) -> bytes:
 
 
 def _add(group: Any, name: str, dimensions: tuple[str, ...], values: np.ndarray) -> Any:
-    import h5py
-
+    h5py = extra("h5py")
     return group.create_variable(name, dimensions, h5py.string_dtype() if values.dtype == object else None, values)

@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator
 import orjson
 
 from crowdprior.escaping import csv_bytes, escape
-from crowdprior.priors.prior import COLUMNS, Prior
+from crowdprior.priors.prior import Prior, bin_table
 from crowdprior.shapes import Floats
 
 
 def priors_csv(priors: Iterable[Prior], count: int) -> bytes:
-    rows = (row for prior in priors for row in prior.rows())
-    return csv_bytes(COLUMNS, ([escape(cell) if isinstance(cell, str) else cell for cell in row] for row in rows))
+    return bin_table(priors).to_csv()
 
 
 def draws_csv(priors: Iterable[Prior], count: int) -> bytes:

@@ -1,0 +1,101 @@
+"""One fit's bundle from every interface, and its whole design over HTTP."""
+
+import io
+import json
+from dataclasses import replace
+
+import numpy as np
+import orjson
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import crowdprior
+from crowdprior.client import Client, Refused
+from crowdprior.priors.asking import ASKED
+from crowdprior.priors.contrasts import Contrast
+from crowdprior.priors.exports import EXPORTS
+from crowdprior_core.study.example import random_truth, simulate
+from harness.running import COMMAND, study_files
+from tests.consumers import own_environment, run
+from tests.shapes import shaped
+
+QUERIES = {"probability": {"at_least": 2}, "plan": {"participants": 120}, "bins": {"edges": "0,2.5,6"}}
+
+
+def plain(answer):
+    return orjson.loads(orjson.dumps(answer, option=orjson.OPT_SERIALIZE_NUMPY))
+
+
+@pytest.fixture(scope="module")
+def study():
+    rng = np.random.default_rng(15)
+    study = simulate(random_truth(4, 6, rng), 12, rng, ["slider"])
+    design = [{"route": route, "weather": weather} for route in ("=coast", "hill") for weather in ("calm", "storm")]
+    items = (replace(item, factors=factors) for item, factors in zip(study.items, design, strict=True))
+    return replace(study, participants=tuple(f"secret-{name}" for name in study.participants), items=tuple(items))
+
+
+@pytest.fixture(scope="module")
+def fit_id(service, study):
+    return service.fit(study, exclude=["secret-p03"]).rpartition("/")[2]
+
+
+@pytest.fixture(scope="module")
+def loaded(service, fit_id):
+    return crowdprior.load(f"{service.url}/v1/exports/{fit_id}/bundle.zip")
+
+
+def test_the_same_fit_gives_the_same_bytes_with_no_participants_id(service, study, fit_id, loaded, tmp_path):
+    for name, content in study_files(study).values():
+        (tmp_path / name).write_bytes(content)
+    here = crowdprior.fit(tmp_path / "responses.csv", tmp_path / "bins.csv", exclude=["secret-p03"], progress=False)
+    for priors in (here, Client(service.url).priors(fit_id, mass=0.5)):
+        priors.save(tmp_path / "saved.zip")
+        assert (tmp_path / "saved.zip").read_bytes() == loaded.bundle()
+    assert b"secret" not in loaded.bundle()
+    assert (loaded.fit["participants_excluded"], loaded.fit["diagnostics"]) == (1, here.fit["diagnostics"])
+
+
+def test_offline_it_gives_the_services_very_numbers(service, fit_id, loaded):
+    for question, asked in ASKED.items():
+        query = QUERIES.get(question, {})
+        served = service.get(f"/v1/questions/{fit_id}/{question}", **query).json()
+        assert served == plain(loaded.ask(question, **query))
+        one = service.get(f"/v1/questions/{fit_id}/{question}/item 0002", **query).json()
+        assert shaped(one, asked.shape) == served["items"]["item 0002"]
+        table = service.get(f"/v1/questions/{fit_id}/{question}.csv", **query).content
+        assert table == loaded.table(served).to_csv()
+        assert list(pd.read_csv(io.BytesIO(table)).route.unique()) == ["'=coast", "hill"]
+    for file in EXPORTS:
+        assert loaded.export(file) == service.get(f"/v1/exports/{fit_id}/{file}").content
+    updated = service.post("/v1/bayes", json={"prior": f"{fit_id}/item 0001", "likelihood": [1, 2, 3, 4, 5, 6]})
+    assert updated.json() == plain(loaded["item 0001"].update([1, 2, 3, 4, 5, 6]))
+
+
+def test_contrasts_and_differences_for_a_whole_design(service, fit_id, loaded):
+    means = np.array([answer["mean"] for answer in loaded.ask("mean")["items"].values()])
+    query = {"factor": "weather", "level": "storm", "by": "route"}
+    found = shaped(service.get(f"/v1/questions/{fit_id}/contrast/mean", **query).json(), Contrast)
+    assert found == plain(loaded.contrast(**query))
+    table = pd.read_csv(io.BytesIO(service.get(f"/v1/questions/{fit_id}/contrast/mean.csv", **query).content))
+    assert_allclose(table["mean"], np.array([[-0.5, 0.5, -0.5, 0.5], [-1, 1, 0, 0], [0, 0, -1, 1]]) @ means)
+    weighted = service.get(f"/v1/questions/{fit_id}/contrast/mean", item=list(loaded), weights="1,-1,-1,1").json()
+    assert weighted["mean"] == pytest.approx(means @ [1, -1, -1, 1])
+    differences = service.get(f"/v1/questions/{fit_id}/difference/mean", other_item="item 0001").json()["items"]
+    assert_allclose([each["mean"] for each in differences.values()], means[1:] - means[0])
+
+
+def test_the_command_line_takes_a_bundle(loaded, tmp_path):
+    loaded.save(tmp_path / "saved.zip")
+    shown = run([*COMMAND, "get", "saved.zip", "item 0001", "--mass", "0.5", "--json"], tmp_path, own_environment())
+    assert json.loads(shown) == loaded["item 0001"].view(0.5).served
+    run([*COMMAND, "export", "saved.zip", "stan.json", "-n", "3"], tmp_path, own_environment())
+    assert (tmp_path / "stan.json").read_bytes() == loaded.export("stan.json", n=3)
+
+
+def test_a_url_with_no_bundle_is_refused(service, fit_id):
+    with pytest.raises(Refused, match="404"):
+        crowdprior.load(f"{service.url}/v1/exports/nothing/bundle.zip")
+    with pytest.raises(Refused, match="not a crowdprior bundle"):
+        crowdprior.load(f"{service.url}/v1/priors/{fit_id}")
