@@ -4,7 +4,7 @@ BIN = .venv/bin
 
 .PHONY: run test lint install benchmark
 
-run: install
+run: .venv/.installed
 	$(BIN)/crowdprior serve --example --port $(PORT)
 
 test: .venv/.dev install
@@ -22,7 +22,7 @@ benchmark: .venv/.dev install
 	$(BIN)/python -m benchmarks.everything
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "crowdprior needs Python 3.11 or newer: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(None if (3, 11) <= sys.version_info[:2] <= (3, 14) else "crowdprior needs Python 3.11 to 3.14, and this is %d.%d. Name another, as in: make run PYTHON=python3.13" % sys.version_info[:2])'
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip

@@ -6,11 +6,17 @@ x-crowdprior: &crowdprior
     redis:
       condition: service_healthy
 
+# A quarter of the 4 GB that Docker gets on an 8 GB Mac, which leaves room for a rewrite of the log and for a fit.
+x-redis-memory: &redis-memory ${CROWDPRIOR_REDIS_MEMORY:-1gb}
+
 services:
   api:
     <<: *crowdprior
     # Set tokens before you publish the port on any other address. See docs/operations.md.
-    command: [crowdprior, api, --host, 0.0.0.0, --published-on-loopback]
+    command: [crowdprior, api, --host, 0.0.0.0, --published-on-loopback, --redis-memory, *redis-memory]
+    # It holds the API's own token, and is on the same disk as Redis's volume, whose room the API watches.
+    volumes:
+      - api:/home/crowdprior/.local/share/crowdprior
     ports:
       - 127.0.0.1:8000:8000
     environment:
@@ -35,8 +41,20 @@ services:
       start_period: 30s
 
   redis:
-    image: redis:8
-    command: [redis-server, --appendonly, "yes", --appendfsync, always, --maxmemory, "${CROWDPRIOR_REDIS_MEMORY:-4gb}", --maxmemory-policy, noeviction]
+    image: redis:8.8
+    command:
+      - redis-server
+      - --appendonly
+      - "yes"
+      - --appendfsync
+      - always
+      - --maxmemory
+      - *redis-memory
+      - --maxmemory-policy
+      - noeviction
+      # A power cut can leave zeros at the end of the log. Redis cuts them, and logs that it did.
+      - --aof-load-corrupt-tail-max-size
+      - "1048576"
     restart: unless-stopped
     volumes:
       - data:/data
@@ -44,10 +62,13 @@ services:
     healthcheck:
       test: [CMD, redis-cli, -e, ping]
       interval: 5s
+      # The ping fails for as long as Redis loads its data.
+      start_period: 30m
 
 networks:
   store:
     internal: true
 
 volumes:
+  api:
   data:

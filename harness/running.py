@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from urllib.parse import quote
 
 import numpy as np
 import psutil
@@ -82,7 +83,7 @@ class Service:
 
     @property
     def redis_url(self):
-        return f"unix://{(self.data_dir / 'redis' / 'redis.sock').resolve()}"
+        return f"unix://{quote(str((self.data_dir / 'redis' / 'redis.sock').resolve()))}"
 
     def parts(self, kind):
         """Its processes of one kind: redis, api, worker, horse or stan."""

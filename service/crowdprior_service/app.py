@@ -6,7 +6,7 @@ from werkzeug.exceptions import HTTPException
 from crowdprior import limits
 from crowdprior_service.api import access, bayes, checks, datasets, exports, fits, names, priors, questions, status
 from crowdprior_service.api.access import PUBLIC, SAFETY_HEADERS, WRITE, Tokens, check_access
-from crowdprior_service.api.openapi import DOCS_BLUEPRINTS, documented_api
+from crowdprior_service.api.openapi import DOCS_BLUEPRINTS, documented_api, leave_forms_blank
 from crowdprior_service.api.plumbing import ItemConverter, Json
 from crowdprior_service.api.problems import problem_response
 from crowdprior_service.page import views as page
@@ -26,6 +26,7 @@ def create_app(store: Store, tokens: Tokens) -> Flask:
     api = documented_api(app)
     for resource in RESOURCES:
         api.register_blueprint(resource.blueprint)
+    leave_forms_blank(api)
     app.register_blueprint(access.blueprint)
     app.register_blueprint(page.blueprint)
     for kind in (Exception, HTTPException):

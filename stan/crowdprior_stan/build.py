@@ -3,9 +3,10 @@
 import hashlib
 import subprocess
 import time
-from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
+
+from filelock import FileLock
 
 from crowdprior_stan.sources import source, source_hash
 from crowdprior_stan.toolchain import SetUpFailed, cache_folder, cmdstan_folder, once, say, with_compiler
@@ -17,29 +18,34 @@ MAKE_FLAGS = ("STANCFLAGS=--O1", "CXXFLAGS_OPTIM=-DNDEBUG -DSTAN_NO_RANGE_CHECKS
 
 
 def executable(program: str) -> Path:
-    key = hashlib.sha256(repr((source_hash(program), MAKE_FLAGS, str(cmdstan_folder()))).encode()).hexdigest()[:16]
-    target = cache_folder() / "models" / key / program
+    target = _target(program)
     once(target.with_suffix(".complete"), lambda: _compile(program, target))
     return target
 
 
-def build_all(programs: Iterable[str]) -> None:
-    """Compile side by side, with a sign of life for whoever is watching."""
-    cmdstan_folder()
-    began = time.monotonic()
-    with ThreadPoolExecutor() as pool:
-        builds = [pool.submit(executable, program) for program in programs]
-        while wait(builds, timeout=15).not_done:
-            say(f"  still compiling ({time.monotonic() - began:.0f} s)")
-    for build in builds:
-        build.result()
+def is_built(program: str) -> bool:
+    return _target(program).with_suffix(".complete").exists()
+
+
+def build(*programs: str) -> None:
+    for program in programs:
+        executable(program)
+
+
+def _target(program: str) -> Path:
+    key = hashlib.sha256(repr((source_hash(program), MAKE_FLAGS, str(cmdstan_folder()))).encode()).hexdigest()[:16]
+    return cache_folder() / "models" / key / program
 
 
 def _compile(program: str, target: Path) -> None:
     # CmdStanPy's own compile step would need the compiler activated in this very process.
-    say(f"Compiling the {program} model (once, a minute or two)")
-    target.with_suffix(".stan").write_text(source(program), "utf-8")
     make = with_compiler(["make", "-C", str(cmdstan_folder()), *MAKE_FLAGS, str(target)])
-    result = subprocess.run(make, capture_output=True, text=True)
-    if result.returncode:
+    # One at a time, since each takes about 2 GB.
+    with FileLock(cache_folder() / "compiling.lock"), ThreadPoolExecutor() as pool:
+        say(f"Compiling the {program} model (once, about a minute)")
+        target.with_suffix(".stan").write_text(source(program), "utf-8")
+        began, compiling = time.monotonic(), pool.submit(subprocess.run, make, capture_output=True, text=True)
+        while wait([compiling], timeout=15).not_done:
+            say(f"  still compiling {program} ({time.monotonic() - began:.0f} s)")
+    if (result := compiling.result()).returncode:
         raise SetUpFailed(f"The {program} model did not compile:\n{result.stderr[-3000:]}")

@@ -12,7 +12,8 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 STAN_PACKAGES = ("cmdstan=2.39", "make")
-REDIS_PACKAGES = ("redis-server=8",)
+# The same as in docker-compose.yml, since an older Redis cannot read a newer one's backup.
+REDIS_PACKAGES = ("redis-server=8.8",)
 
 
 class SetUpFailed(Exception):
@@ -26,8 +27,7 @@ def cache_folder() -> Path:
 
 
 def say(message: str) -> None:
-    # In one write, since models compile side by side.
-    print(f"{message}\n", end="", file=sys.stderr, flush=True)
+    print(message, file=sys.stderr, flush=True)
 
 
 def once(marker: Path, fill: Callable[[], object]) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from redis import Redis
 
+from crowdprior_core.fitting.models import MODELS
 from crowdprior_core.fitting.shapes import Fit
 from crowdprior_service.store import keys
 from harness import faults
@@ -46,6 +47,20 @@ def test_a_damaged_snapshot_is_refused(tmp_path):
     assert "not a whole" in run("restore", tmp_path / "cut.rdb", "--data-dir", tmp_path / "data").stderr
 
 
+def test_data_from_a_newer_redis_are_not_called_damaged(tmp_path):
+    service, newer = Service(tmp_path), b"REDIS0099" + (FORMAT_1 / "snapshot.rdb").read_bytes()[9:]
+    (tmp_path / "newer.rdb").write_bytes(newer)
+    assert "by a newer Redis" in run("restore", tmp_path / "newer.rdb", "--data-dir", service.data_dir).stderr
+    (service.data_dir / "redis").mkdir(parents=True)
+    (service.data_dir / "redis" / "appendonly.aof").write_bytes(newer)
+    assert "by a newer Redis" in run("serve", "--port", "0", "--workers", "0", "--data-dir", service.data_dir).stderr
+
+
+def test_a_backup_that_cannot_be_made_says_why(tmp_path):
+    assert "There is no folder" in run("backup", tmp_path / "missing" / "b.rdb", "--data-dir", tmp_path).stderr
+    assert "No service is running" in run("backup", tmp_path / "b.rdb", "--data-dir", tmp_path).stderr
+
+
 def test_format_1_opens_whole(tmp_path):
     service = Service(tmp_path)
     assert run("restore", FORMAT_1 / "snapshot.rdb", "--data-dir", service.data_dir).returncode == 0
@@ -56,7 +71,15 @@ def test_format_1_opens_whole(tmp_path):
             answer = service.get(path).json()
             assert {name: answer[name] for name in fields} == fields
         assert all(service.get(path).ok for path in expected["still_answer"])
-        assert faults.results(service, [expected["queued"]])
+        # What was queued is fitted only if its model has not changed since.
+        queued = service.wait(expected["queued"])
+        if MODELS[queued["model"]].version == 1:
+            assert faults.results(service, [expected["queued"]])
+        else:
+            assert "Submit it again" in queued["error"]
+        assert all(fit["title"] for fit in service.get("/v1/fits").json()["fits"])
+        # Nothing is left for a worker of that release.
+        assert not Redis.from_url(service.redis_url).exists("rq:queue:crowdprior", "crowdprior:tickets")
         # The migration gave each fit the words of the model that made it.
         for fit, meaning in {
             "173822abf065a2d4": "The weight of this estimate",
@@ -74,8 +97,8 @@ def test_a_newer_format_is_refused_untouched(tmp_path):
         holder.submit(small_study())
         redis = Redis.from_url(holder.redis_url)
         redis.incr(keys.FORMAT)
-        before = contents(redis)
-        for command in (["api", "--port", "0"], ["worker"], ["serve", "--port", "0"]):
+        before, own = contents(redis), ["--port", "0", "--data-dir", tmp_path / "other"]
+        for command in (["api", *own], ["worker"], ["serve", *own]):
             refused = run(*command, "--redis-url", holder.redis_url)
             assert (refused.returncode, f"format {keys.FORMAT_VERSION + 1}" in refused.stderr) == (1, True)
         assert contents(redis) == before

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from crowdprior_stan.toolchain import conda_prefix, redis_server
+from crowdprior_stan.toolchain import REDIS_PACKAGES, conda_prefix, redis_server
 from harness.running import Service, eventually, small_study, study_files
 
 ROOT = Path(__file__).parents[2]
@@ -51,6 +51,7 @@ def test_compose_publishes_only_the_api_and_only_on_loopback(compose):
     assert published == {"api": ["127.0.0.1"], "worker": [], "redis": []}
     assert all("healthcheck" in service for service in compose.values())
     assert [volume["type"] for volume in compose["redis"]["volumes"]] == ["volume"]
+    assert (compose["redis"]["image"].replace(":", "-server="),) == REDIS_PACKAGES
 
 
 def test_composes_commands_and_health_checks_work_together(compose, tmp_path_factory):
@@ -59,8 +60,17 @@ def test_composes_commands_and_health_checks_work_together(compose, tmp_path_fac
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = str(probe.getsockname()[1])
     path = os.pathsep.join([str(Path(sys.executable).parent), str(Path(redis_server()).parent), os.environ["PATH"]])
-    options = {"cwd": folder, "env": os.environ | {"PATH": path, "CROWDPRIOR_REDIS_URL": f"unix://{folder}/s"}}
-    here = {"api": ["--host", "127.0.0.1", "--port", port], "worker": [], "redis": ["--port", "0", "--unixsocket", "s"]}
+    own = {"PATH": path, "CROWDPRIOR_REDIS_URL": f"unix://{folder}/s"}
+    options = {"cwd": folder, "env": os.environ | own}
+    here = {
+        "api": ["--host", "127.0.0.1", "--port", port, "--data-dir", "api"],
+        "worker": [],
+        "redis": ["--port", "0", "--unixsocket", "s"],
+    }
+    # Its log as a power cut leaves it.
+    (log := folder / "appendonlydir").mkdir()
+    (log / "appendonly.aof.manifest").write_text("file appendonly.aof.1.incr.aof seq 1 type i\n")
+    (log / "appendonly.aof.1.incr.aof").write_bytes(b"*2\r\n$6\r\nSELECT\r\n$1\r\n0\r\n" + bytes(4096))
 
     def healthy(name):
         program, *words = (word.replace("8000", port) for word in compose[name]["healthcheck"]["test"][1:])
@@ -72,10 +82,26 @@ def test_composes_commands_and_health_checks_work_together(compose, tmp_path_fac
     try:
         eventually(lambda: all(map(healthy, compose)))
         url = f"http://127.0.0.1:{port}"
-        fit = requests.post(f"{url}/v1/fits", files=study_files(small_study())).headers["Location"]
+        token = {"Authorization": f"Bearer {run('crowdprior', 'token', '--data-dir', 'api', **options).strip()}"}
+        fit = requests.post(f"{url}/v1/fits", files=study_files(small_study()), headers=token).headers["Location"]
         assert requests.get(f"{url}{fit}?wait=60").json()["state"] == "succeeded"
         assert requests.get(f"{url}/health").json()["redis"]["durable"]
     finally:
         for part in parts:
             part.terminate()
             part.wait(30)
+
+
+@pytest.mark.parametrize("version", [(3, 10), (3, 15)])
+def test_make_names_the_pythons_that_work_before_it_installs(tmp_path, version):
+    (tmp_path / "sitecustomize.py").write_text(f"import sys; sys.version_info = {version}")
+    command = ["make", "-f", ROOT / "Makefile", ".venv/bin/pip", f"PYTHON={sys.executable}"]
+    refused = subprocess.run(
+        command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": "."}, capture_output=True, text=True
+    )
+    assert "Python 3.11 to 3.14" in refused.stderr
+    assert not (tmp_path / ".venv").exists()
+
+
+def test_a_worker_limits_numpys_threads_on_a_mac_too(service):
+    assert {worker.environ()["VECLIB_MAXIMUM_THREADS"] for worker in service.parts("worker")} == {"1"}

@@ -152,3 +152,17 @@ def test_a_data_folder_in_use_is_refused(own_service):
     assert second.returncode == 1
     assert "is in use" in second.stderr
     assert own_service.get("/health").ok
+
+
+def test_after_a_power_cut_it_cuts_the_zeros_from_its_log_and_says_so(tmp_path):
+    # With a space in it, as a Mac's data folder has.
+    with Service(tmp_path / "Application Support") as service:
+        before = faults.results(service, [service.fit(small_study())])
+    folder = service.data_dir / "redis"
+    (log,) = folder.glob("appendonlydir/*.incr.aof")
+    log.write_bytes(log.read_bytes() + b"*3\r\n$3\r\nSE" + bytes(3_000_000))
+    (folder / "temp-rewriteaof-bg-1.aof").write_text("answers from a rewrite that was cut short")
+    with service:
+        assert faults.results(service, list(before)) == before
+    assert '"bytes": 3000000' in service.log
+    assert not list(folder.glob("temp-*"))

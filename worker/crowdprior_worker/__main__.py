@@ -4,18 +4,20 @@ import os
 import sys
 import time
 
+from crowdprior_service.processes import ONE_THREAD
+
 # Before NumPy loads, so that it starts no threads in a process that forks.
-os.environ["OPENBLAS_NUM_THREADS"] = "1"
+os.environ.update(ONE_THREAD)
 
 from redis.exceptions import RedisError
 
 from crowdprior import limits
 from crowdprior.errors import CannotStart
-from crowdprior_core.fitting.models import MODELS
+from crowdprior_core.fitting.models import DEFAULT_MODEL
 from crowdprior_service.logs import configure_logs, log
 from crowdprior_service.store.connection import await_store, explain
 from crowdprior_service.store.store import Store
-from crowdprior_stan.build import build_all
+from crowdprior_stan.build import build
 from crowdprior_stan.toolchain import SetUpFailed
 from crowdprior_worker.horse import preload
 from crowdprior_worker.worker import FitWorker
@@ -26,7 +28,8 @@ def main() -> None:
     configure_logs("worker")
     store = Store(os.environ["CROWDPRIOR_REDIS_URL"])
     fit_seconds = float(os.environ.get("CROWDPRIOR_FIT_SECONDS", limits.FIT_SECONDS))
-    build_all(MODELS)
+    # Any other is compiled by the first job that needs it.
+    build(DEFAULT_MODEL)
     await_store(store.redis)
     # RQ leaves its loop when Redis fails. A worker on another machine has no parent to start it again.
     while True:

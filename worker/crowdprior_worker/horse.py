@@ -9,16 +9,20 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from crowdprior_core.fitting.models import MODELS
 from crowdprior_core.fitting.scratch import scratch_folder
 from crowdprior_service.logs import log
 from crowdprior_service.processes import ProcessGroup
+from crowdprior_stan.sources import source
 
 # Below the API and Redis, so that reading priors stays quick while every core samples.
 NICENESS = 15
 
 
 def preload() -> None:
-    """Import, once before any fork, what a job would."""
+    """Load, once before any fork, what a job would. An upgrade of the files then changes nothing under a job."""
+    for model in MODELS:
+        source(model)
     for module in ("scipy.fft", "scipy.optimize", "scipy.special"):
         importlib.import_module(module)
     # CmdStanPy makes a temporary folder on import, which a kill would leave behind. So it makes that inside ours.

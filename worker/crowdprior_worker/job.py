@@ -18,6 +18,8 @@ from crowdprior_service.store.connection import explain
 from crowdprior_service.store.results import criticism_fields, result_fields
 from crowdprior_service.store.store import Store
 from crowdprior_service.store.tickets import fit_of
+from crowdprior_stan.toolchain import SetUpFailed
+from crowdprior_worker import memory
 
 STORING_PATIENCE_SECONDS = 30
 LITTLE_DISK_BYTES = 2**20
@@ -62,11 +64,11 @@ def _reason(error: Exception, folder: Path) -> str:
     if shutil.disk_usage(folder).free < LITTLE_DISK_BYTES:
         return "The worker's disk for temporary files is full. Free some space, then submit the fit again."
     match error:
-        case SamplingFailed():
+        case SamplingFailed() | SetUpFailed():
             return str(error)
         case RedisError():
             return f"The results could not be stored. {explain(error)}"
         case MemoryError():
-            return "The worker ran out of memory. Give it more, or fit fewer items at a time."
+            return f"The worker ran out of memory. {memory.ADVICE}"
     log.error("unexpected error", exc_info=error)
     return f"The worker met an error of its own ({type(error).__name__}). Its log has the cause."

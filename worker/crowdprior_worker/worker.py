@@ -23,21 +23,24 @@ from rq.worker_registration import clean_worker_registry
 from structlog.contextvars import bound_contextvars
 
 from crowdprior import limits
+from crowdprior_core.fitting.models import MODELS
 from crowdprior_core.fitting.scratch import remove_abandoned, scratch_folder
 from crowdprior_service.logs import log
 from crowdprior_service.processes import ProcessGroup
 from crowdprior_service.store.store import Store
 from crowdprior_service.store.tickets import fit_of
+from crowdprior_worker import memory
 from crowdprior_worker.horse import run_horse
 from crowdprior_worker.job import run
 
 TICK_SECONDS = 0.25
 UPKEEP_SECONDS = 1.5
+PASSING_SECONDS = 1
 
 
 class FitWorker(Worker):
     def __init__(self, store: Store, fit_seconds: float = limits.FIT_SECONDS) -> None:
-        self.store, self.fit_seconds = store, fit_seconds
+        self.store, self.fit_seconds, self.fit_bytes = store, fit_seconds, memory.allowed_bytes()
         self.stopping = self.busy = False
         self.suspects: set[str] = set()
         self.upkept = 0.0
@@ -58,18 +61,37 @@ class FitWorker(Worker):
     def _work_on(self, ticket: str) -> None:
         tickets = self.store.tickets
         with bound_contextvars(fit=fit_of(ticket)):
-            claimed = tickets.claim(ticket)
+            claimed = self._is_for_this_version(ticket) and tickets.claim(ticket)
             tickets.discard(ticket)
             if not claimed:
                 return
             log.info("fit started")
+            kills = memory.kills_for_memory()
             try:
                 cause = self._run_in_horse(ticket)
             except OSError as error:
                 tickets.fail(ticket, f"The worker could not start the fit: {error.strerror}. Submit it again later.")
                 return
+            # A job that has finished has no valid ticket, so neither of these touches it.
+            if not self.stopping and memory.kills_for_memory() > kills:
+                tickets.fail(ticket, f"The system killed the fit, as the worker ran out of memory. {memory.ADVICE}")
             if tickets.hand_back(ticket, None if self.stopping else cause):
                 log.warning("fit queued again", cause=cause)
+
+    def _is_for_this_version(self, ticket: str) -> bool:
+        """Fail a request for an earlier version of its model, and leave one for a later version to a newer worker."""
+        if not (request := self.store.tickets.request(ticket)):
+            return False
+        name, asked = request["model"], request["model_version"]
+        own = MODELS[name].version if name in MODELS else 0
+        if asked < own:
+            cause = f"This fit is for version {asked} of the {name} model, and the service now has version {own}."
+            self.store.tickets.fail(ticket, f"{cause} Submit it again, which makes a new fit with a new id.")
+        elif asked > own:
+            log.warning("left a fit for a newer worker; upgrade or restart this one", model=name, version=asked)
+            self.store.tickets.pass_on(ticket)
+            time.sleep(PASSING_SECONDS)
+        return asked == own
 
     def _run_in_horse(self, ticket: str) -> str:
         """Run the job, and say why it was cut short, in case it was. Progress comes from the horse as text."""
@@ -80,13 +102,13 @@ class FitWorker(Worker):
                 (horse := get_context("fork").Process(target=run_horse, args=(job, folder, group))).start()
                 horse_end.close()
                 try:
-                    self._attend(ticket, line)
+                    self._attend(ticket, line, int(horse.pid or 0))
                 finally:
                     horse.kill()
             horse.join()
         return "the worker was stopped" if self.stopping else "its process or a Stan chain was killed"
 
-    def _attend(self, ticket: str, horse: Connection) -> None:
+    def _attend(self, ticket: str, horse: Connection, pid: int) -> None:
         """Renew the lease until the horse ends, or has to."""
         began = renewed = time.monotonic()
         progress = 0.0
@@ -101,12 +123,19 @@ class FitWorker(Worker):
             renewed = time.monotonic()
             # The horse can go on sampling while Redis is away.
             with suppress(RedisError):
-                if renewed - began > self.fit_seconds:
-                    advice = "Use the crowd model, fit fewer items at a time, or raise CROWDPRIOR_FIT_SECONDS."
-                    self.store.tickets.fail(ticket, f"The fit was stopped after {self.fit_seconds:g} s. {advice}")
+                if reason := self._past_limit(renewed - began, pid):
+                    self.store.tickets.fail(ticket, reason)
                 if not self.store.tickets.renew(ticket, progress):
                     return
                 self.heartbeat()
+
+    def _past_limit(self, seconds: float, pid: int) -> str | None:
+        if seconds > self.fit_seconds:
+            advice = "Use the crowd model, fit fewer items at a time, or raise CROWDPRIOR_FIT_SECONDS."
+            return f"The fit was stopped after {self.fit_seconds:g} s. {advice}"
+        if memory.used_bytes(pid) > self.fit_bytes:
+            return f"The fit needs more than the worker's {self.fit_bytes // memory.MB:,} MB of memory. {memory.ADVICE}"
+        return None
 
     def heartbeat(self, timeout: int | None = None, pipeline: Any = None) -> None:
         if time.monotonic() - self.upkept < UPKEEP_SECONDS:

@@ -38,3 +38,15 @@ def documented_api(app: Flask) -> flask_smorest.Api:
         get_swaggerui_blueprint("/docs", "/openapi.json", {"app_name": "crowdprior", "validatorUrl": None})
     )
     return api
+
+
+def leave_forms_blank(api: flask_smorest.Api) -> None:
+    """Start each optional field of a form empty, which means not given. The docs page would send "string" in it."""
+    document = api.spec.to_dict()
+    calls = (call for path in document["paths"].values() for call in path.values() if "requestBody" in call)
+    for form in filter(None, (call["requestBody"]["content"].get("multipart/form-data") for call in calls)):
+        schema = document["components"]["schemas"][form["schema"]["$ref"].rpartition("/")[2]]
+        for name in schema["properties"].keys() - schema.get("required", ()):
+            field = schema["properties"][name]
+            if field.get("default") is None and field.get("format") != "binary":
+                field["example"] = [] if "items" in field else {} if "additionalProperties" in field else ""

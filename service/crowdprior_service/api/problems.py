@@ -5,7 +5,7 @@ from http import HTTPStatus
 from typing import Any, TypedDict
 
 import orjson
-from flask import Response, request
+from flask import Response, current_app, request
 from marshmallow import ValidationError
 from redis.exceptions import RedisError
 from werkzeug.exceptions import HTTPException
@@ -13,7 +13,7 @@ from werkzeug.exceptions import HTTPException
 from crowdprior import limits
 from crowdprior.errors import BadInput, Fault, Refused, TooLarge, Unavailable
 from crowdprior_service.logs import log
-from crowdprior_service.store.connection import explain
+from crowdprior_service.store.connection import FULL, explain
 
 CONTENT_TYPE = "application/problem+json"
 
@@ -36,7 +36,8 @@ def as_refusal(error: Exception) -> Refused:
             return BadInput.of_messages(error.messages)
         case RedisError():
             log.warning("Redis failed", kind=type(error).__name__)
-            return Unavailable(explain(error))
+            cause = explain(error)
+            return Unavailable(current_app.extensions["store"].upkeep.why_full() if cause == FULL else cause)
         case OSError(errno=errno.ENOSPC):
             return Unavailable("The server's disk is full. Free some space, then try again.")
         case HTTPException(code=413):

@@ -9,7 +9,6 @@ from crowdprior_core.fitting.models import DEFAULT_MODEL, MODELS
 from crowdprior_service.api.access import for_anyone, for_readers
 from crowdprior_service.api.plumbing import Blueprint, store
 from crowdprior_service.api.problems import problem_response
-from crowdprior_service.store.connection import FULL
 from crowdprior_service.store.upkeep import Health
 
 blueprint = Blueprint("service", __name__, description=__doc__)
@@ -28,9 +27,9 @@ def get_health() -> Response | Health:
     """200 once Redis answers and a worker is ready, else 503 with the reason."""
     status = store().upkeep.status()
     if status["redis"]["used_bytes"] > (status["redis"]["max_bytes"] or float("inf")):
-        return problem_response(Unavailable(FULL), **status)
+        return problem_response(Unavailable(store().upkeep.why_full()), **status)
     if not status["workers"]:
-        reason = "No worker is ready. One may still be compiling its models; `crowdprior worker` starts one."
+        reason = "No worker is ready. One may still be compiling its model; `crowdprior worker` starts one."
         return problem_response(Unavailable(reason), **status)
     return status
 

@@ -5,6 +5,7 @@ import os
 import click
 
 from crowdprior_service.cli import fitting, operate, use
+from crowdprior_service.processes import ONE_THREAD
 
 
 @click.group(
@@ -14,4 +15,4 @@ from crowdprior_service.cli import fitting, operate, use
 def main() -> None:
     """Priors for Bayesian cognitive models, from what participants said."""
     # Before NumPy loads: its threads would only compete with other requests and with Stan.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.update(ONE_THREAD | os.environ)

@@ -3,7 +3,7 @@
 import os
 import socket
 import sys
-import threading
+from functools import partial
 from pathlib import Path
 
 import click
@@ -53,8 +53,8 @@ def serve(
         url = f"http://{address(reachable, listener.getsockname()[1])}"
         workers = server.default_workers() if workers is None else workers
         needed = () if tokens.local else tokens.write
-        greeter = threading.Thread(target=welcome, args=(url, needed, workers > 0, example), daemon=True)
-        server.serve(listener, data_dir, workers, redis_url, redis_memory, greeter.start)
+        greet = partial(welcome, url, needed, workers > 0, example)
+        server.serve(listener, data_dir, workers, redis_url, redis_memory, greet)
 
 
 @click.command()
@@ -67,28 +67,37 @@ def serve(
     is_flag=True,
     help="Allow any --host without tokens, in a container whose port is published on loopback only.",
 )
+@click.option(
+    "--redis-memory",
+    help="Keep Redis within this, such as 4gb, and within the room on --data-dir's disk, which must be its disk too.",
+)
 @click.option("--socket", "descriptor", type=int, hidden=True)
 @exit_codes()
 def api(
-    host: str, port: int, redis_url: str, data_dir: Path, published_on_loopback: bool, descriptor: int | None
+    host: str,
+    port: int,
+    redis_url: str,
+    data_dir: Path,
+    published_on_loopback: bool,
+    redis_memory: str | None,
+    descriptor: int | None,
 ) -> None:
     """Run the API alone."""
-    from crowdprior_service.app import create_app
     from crowdprior_service.logs import configure_logs, log
+    from crowdprior_service.server.api import run_api
     from crowdprior_service.server.tokens import tokens_for
-    from crowdprior_service.server.wsgi import Server, address
-    from crowdprior_service.store.connection import await_store
+    from crowdprior_service.server.wsgi import address
     from crowdprior_service.store.store import Store
 
     configure_logs("api")
     if descriptor is not None:
         with socket.socket(fileno=os.dup(descriptor)) as inherited:
             host = inherited.getsockname()[0]
-    tokens, store = tokens_for(host, data_dir, published_on_loopback), Store(redis_url)
-    await_store(store.redis)
+    tokens = tokens_for(host, data_dir, published_on_loopback)
     if tokens.local and published_on_loopback:
         log.info("Without a token callers get only priors. `docker compose exec api crowdprior token` prints it.")
-    Server(create_app(store, tokens), address(host, port) if descriptor is None else f"fd://{descriptor}").run()
+    bind = address(host, port) if descriptor is None else f"fd://{descriptor}"
+    run_api(Store(redis_url), tokens, bind, data_dir, redis_memory)
 
 
 @click.command()
@@ -114,12 +123,12 @@ def worker(redis_url: str, check: bool) -> None:
 def install(redis: bool) -> None:
     """Fetch Stan and Redis and compile the models, which a first start otherwise does."""
     from crowdprior_core.fitting.models import MODELS
-    from crowdprior_stan.build import build_all
+    from crowdprior_stan.build import build
     from crowdprior_stan.toolchain import redis_server
 
     if redis:
         redis_server()
-    build_all(MODELS)
+    build(*MODELS)
 
 
 @click.command()

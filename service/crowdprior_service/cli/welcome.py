@@ -10,6 +10,7 @@ import click
 from crowdprior.client import Client, CrowdpriorError, Refused, Unreachable
 from crowdprior_core.study.example import example_study
 from crowdprior_core.study.writing import bins_csv, responses_csv
+from crowdprior_service.store.connection import DISK_FULL, MEMORY_FULL
 
 NAME, ITEM = "example", "watch"
 
@@ -35,8 +36,9 @@ def _await_health(client: Client, has_workers: bool) -> None:
         try:
             client.health()
             return
-        except Refused:
-            if not has_workers:
+        except Refused as refusal:
+            # A full store still serves, and stays full until somebody is told where to delete.
+            if not has_workers or refusal.detail in (MEMORY_FULL, DISK_FULL):
                 return
         except Unreachable:
             pass

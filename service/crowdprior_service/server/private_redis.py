@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -13,10 +14,12 @@ from pathlib import Path
 from urllib.parse import quote
 
 from crowdprior.errors import CannotStart
+from crowdprior_service.logs import log
 from crowdprior_stan.toolchain import redis_server
 
 LONGEST_SOCKET_PATH = 100
 LOG_NAME = "redis.log"
+BLOCK_BYTES = 2**20
 
 
 @dataclass(frozen=True)
@@ -25,11 +28,45 @@ class PrivateRedis:
     url: str
     # Redis holds this too, so the folder counts as in use for as long as either of us lives.
     lock: int
-    log_file: Path
+    folder: Path
+    memory: str
 
-    def last_words(self) -> str:
-        lines = self.log_file.read_text(errors="replace").splitlines() if self.log_file.exists() else []
-        return lines[-1] if lines else "nothing; check --redis-memory"
+    def repair(self) -> None:
+        """Undo what a kill or a power cut leaves. Call it while Redis is not running."""
+        # Copies of the data from rewrites that were cut short, which no later deletion would reach.
+        for unfinished in self.folder.glob("temp-*"):
+            unfinished.unlink()
+        for file in self.folder.glob("appendonlydir/*.incr.aof"):
+            if cut := _cut_trailing_zeros(file):
+                log.warning("cut zeros from the end of Redis's log, as a power cut leaves", file=file.name, bytes=cut)
+
+    def why_not_started(self) -> str:
+        log_file = self.folder / LOG_NAME
+        lines = log_file.read_text(errors="replace").splitlines() if log_file.exists() else []
+        last = lines[-1] if lines else "nothing; check --redis-memory"
+        return _too_new("\n".join(lines[-10:]), self.folder) or f"{log_file} ends with: {last}"
+
+
+def _cut_trailing_zeros(file: Path) -> int:
+    """Give the number of bytes cut. A whole command ends with a line break, so no acknowledged write is touched."""
+    size = end = file.stat().st_size
+    with file.open("r+b") as content:
+        while end:
+            start = content.seek(max(0, end - BLOCK_BYTES))
+            end = start + len(content.read(end - start).rstrip(b"\0"))
+            if end > start:
+                break
+        content.truncate(end)
+    return size - end
+
+
+def _too_new(said: str, written: Path) -> str | None:
+    if not (found := re.search(r"Can't handle RDB format version (\d+)", said)):
+        return None
+    return (
+        f"{written} was written by a newer Redis, in format {found[1]}, and {redis_server()} is too old to read it. "
+        "It is not damaged. Upgrade crowdprior, or name a newer Redis in CROWDPRIOR_REDIS_SERVER."
+    )
 
 
 def _folder(data_dir: Path) -> Path:
@@ -73,6 +110,7 @@ def private_redis(data_dir: Path, memory: str | None = None) -> Iterator[Private
             socket = Path(short, link.name)
             link.symlink_to(socket)
             stack.callback(link.unlink)
+        memory = memory or str(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2)
         settings = {
             "dir": folder,
             "port": 0,
@@ -82,33 +120,41 @@ def private_redis(data_dir: Path, memory: str | None = None) -> Iterator[Private
             "appendonly": "yes",
             "appendfsync": "always",
             "save": "",
-            "maxmemory": memory or os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2,
+            "maxmemory": memory,
             "maxmemory-policy": "noeviction",
+            "auto-aof-rewrite-min-size": "4mb",
+            # A deletion waits for Redis to notice that its rewrite has ended.
+            "hz": 50,
             "repl-diskless-sync-delay": 0,
             "loglevel": "warning",
             "logfile": folder / LOG_NAME,
         }
         flags = [word for name, value in settings.items() for word in (f"--{name}", str(value))]
-        yield PrivateRedis([redis_server(), *flags], f"unix://{quote(str(socket))}", lock, folder / LOG_NAME)
+        yield PrivateRedis([redis_server(), *flags], f"unix://{quote(str(socket))}", lock, folder, memory)
 
 
-def _redis_tool(name: str, *arguments: str | Path) -> bool:
-    return subprocess.run([Path(redis_server()).with_name(name), *arguments], capture_output=True).returncode == 0
+def _redis_tool(name: str, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
+    return subprocess.run([Path(redis_server()).with_name(name), *arguments], capture_output=True, errors="replace")
 
 
 def back_up(data_dir: Path, snapshot: Path) -> None:
     """Ask the running Redis for a snapshot. An earlier one is replaced only by a whole new one."""
+    if not snapshot.parent.is_dir():
+        raise CannotStart(f"There is no folder {snapshot.parent} to write the backup in. Make it first.")
     with tempfile.TemporaryDirectory(dir=snapshot.parent) as folder:
         partial = Path(folder, "snapshot.rdb")
-        if not _redis_tool("redis-cli", "-s", (_folder(data_dir) / "redis.sock").resolve(), "--rdb", partial):
+        asked = _redis_tool("redis-cli", "-s", (_folder(data_dir) / "redis.sock").resolve(), "--rdb", partial)
+        if "Could not connect" in asked.stderr:
             raise CannotStart(f"No service is running on {data_dir}. When none is, copying that folder is a backup.")
+        if asked.returncode:
+            raise CannotStart(f"The backup was not written. Redis's client said: {asked.stderr.strip()[-300:]}")
         partial.chmod(0o600)
         partial.replace(snapshot)
 
 
 def restore(snapshot: Path, data_dir: Path) -> None:
-    if not _redis_tool("redis-check-rdb", snapshot):
-        raise CannotStart(f"{snapshot} is not a whole Redis snapshot.")
+    if (checked := _redis_tool("redis-check-rdb", snapshot)).returncode:
+        raise CannotStart(_too_new(checked.stdout, snapshot) or f"{snapshot} is not a whole Redis snapshot.")
     with _locked(data_dir):
         if any(_folder(data_dir).glob("appendonly*")):
             raise CannotStart(f"{data_dir} holds data already. Restore into a new folder.")

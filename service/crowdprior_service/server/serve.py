@@ -3,20 +3,22 @@
 import os
 import signal
 import socket
+import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from crowdprior.errors import CannotStart
-from crowdprior_core.fitting.models import MODELS
-from crowdprior_service.processes import PYTHON
+from crowdprior_core.fitting.models import DEFAULT_MODEL, MODELS
+from crowdprior_service.processes import PYTHON, ProcessGroup
 from crowdprior_service.server.private_redis import PrivateRedis, private_redis
 from crowdprior_service.server.supervisor import Part, Supervisor
 from crowdprior_service.server.wsgi import address
 from crowdprior_service.store.connection import await_store, connect
-from crowdprior_stan.build import build_all
+from crowdprior_stan.build import build, is_built
 
 
 def default_workers() -> int:
@@ -38,7 +40,7 @@ def serve(
     workers: int,
     redis_url: str | None,
     redis_memory: str | None,
-    on_start: Callable[[], None],
+    greet: Callable[[], None],
 ) -> None:
     """Run until interrupted."""
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -48,7 +50,7 @@ def serve(
     with ExitStack() as stack:
         redis = None if redis_url else stack.enter_context(private_redis(data_dir, redis_memory))
         if workers:
-            build_all(MODELS)
+            build(DEFAULT_MODEL)
         supervisor = stack.enter_context(Supervisor())
         if redis:
             _start_redis(supervisor, redis)
@@ -59,9 +61,19 @@ def serve(
 
         descriptor = listener.fileno()
         options = ["--socket", str(descriptor), "--data-dir", str(data_dir)]
+        options += ["--redis-memory", redis.memory] if redis else []
         api = Part("api", [*PYTHON, "crowdprior_service", "api", *options], shared, [descriptor])
         supervisor.start(api, *(Part("worker", [*PYTHON, "crowdprior_worker"], shared) for _ in range(workers)))
-        on_start()
+        compilers = stack.enter_context(closing(ProcessGroup()))
+
+        def greet_then_compile() -> None:
+            # The other models come last, so that the first prior has the machine to itself.
+            greet()
+            if workers and not all(map(is_built, MODELS)):
+                command = ["nice", *PYTHON, "crowdprior_service", "install", "--no-redis"]
+                subprocess.run(command, stdin=subprocess.DEVNULL, process_group=compilers.id)
+
+        threading.Thread(target=greet_then_compile, daemon=True).start()
         while True:
             supervisor.restart_dead()
             time.sleep(0.2)
@@ -70,8 +82,8 @@ def serve(
 def _start_redis(supervisor: Supervisor, redis: PrivateRedis) -> None:
     def check_alive() -> None:
         if part.process.poll() is not None:
-            raise CannotStart(f"Redis did not start. {redis.log_file} ends with: {redis.last_words()}")
+            raise CannotStart(f"Redis did not start. {redis.why_not_started()}")
 
-    part = Part("redis", redis.command, files=[redis.lock])
+    part = Part("redis", redis.command, files=[redis.lock], prepare=redis.repair)
     supervisor.start(part)
     await_store(connect(redis.url), check_alive)

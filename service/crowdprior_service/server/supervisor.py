@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from types import TracebackType
@@ -23,8 +23,10 @@ class Part:
     command: Sequence[str]
     environment: Mapping[str, str] = field(default_factory=dict)
     files: Sequence[int] = ()
+    prepare: Callable[[], None] = lambda: None
 
     def start(self) -> None:
+        self.prepare()
         self.started, self.group = time.monotonic(), ProcessGroup(when_orphaned="TERM")
         self.process = subprocess.Popen(
             self.command,

@@ -15,8 +15,10 @@ PROCESSES = 2
 
 
 class Server(BaseApplication):
-    def __init__(self, app: Callable[..., Any], bind: str) -> None:
-        self.app, self.bind = app, bind
+    """Each process calls `after_fork` before it serves."""
+
+    def __init__(self, app: Callable[..., Any], bind: str, after_fork: Callable[[], None] = lambda: None) -> None:
+        self.app, self.bind, self.after_fork = app, bind, after_fork
         super().__init__()
 
     def load_config(self) -> None:
@@ -40,6 +42,7 @@ class Server(BaseApplication):
         # Gunicorn has no setting for the page that it sends when a request is too broken or long to reach us.
         # So its version is pinned.
         util.write_error = _write_problem
+        self.after_fork()
         return self.app
 
 

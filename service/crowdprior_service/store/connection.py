@@ -11,7 +11,9 @@ from crowdprior.errors import CannotStart
 from crowdprior_service.store.keys import Connection
 from crowdprior_service.store.migrations import migrate
 
-FULL = "Redis has no memory left. Delete fits or datasets, or give it more memory, then try again."
+MEMORY_FULL = "Redis has no memory left. Delete fits or datasets, or give it more memory, then try again."
+DISK_FULL = "The data disk is nearly full. Delete fits or datasets, or free some space, then try again."
+FULL = "Redis has no memory left, or its disk is nearly full. Delete fits or datasets, or give it more, then try again."
 
 
 def connect(url: str) -> Connection:
@@ -26,6 +28,8 @@ def explain(error: exceptions.RedisError) -> str:
         return FULL
     if isinstance(error, exceptions.BusyLoadingError):
         return "Redis is loading its data. Try again in a moment."
+    if "Too many open files" in str(error):
+        return "The service has as many open files as the system allows it. Try again, or raise `ulimit -n`."
     if "MISCONF" in str(error):
         return "Redis cannot write to its disk, which may be full. Free some space, then try again."
     return "Redis is not answering: it is down, restarting, or its disk is full. Try again shortly."

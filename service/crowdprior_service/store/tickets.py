@@ -14,6 +14,7 @@ from rq.job import Job
 from rq.serializers import JSONSerializer
 
 from crowdprior import limits
+from crowdprior_core.fitting.shapes import Request
 from crowdprior_service.store import keys
 from crowdprior_service.store.keys import Connection
 
@@ -111,6 +112,19 @@ class Tickets:
             advice = "That often means too little memory: give the worker more, or fit fewer items at a time."
             self.fail(ticket, f"The fit was cut short {attempts} times, last because {cause}. {advice}")
         return self._if_valid(ticket, requeue)
+
+    def pass_on(self, ticket: str) -> None:
+        """Put a fit that was not claimed at the back of the queue, for another worker."""
+
+        def requeue(pipe: Connection, key: str, record: dict[bytes, bytes]) -> None:
+            self._void(ticket, pipe)
+            self.issue(fit_of(ticket), pipe)
+
+        self._if_valid(ticket, requeue)
+
+    def request(self, ticket: str) -> Request | None:
+        stored = self.redis.hget(keys.fit(fit_of(ticket)), "request")
+        return stored and orjson.loads(stored)
 
     def unattended(self) -> set[str]:
         """Find the tickets that are neither waiting nor leased. One that a worker has only just taken looks so too."""

@@ -1,9 +1,13 @@
-"""Schemathesis, on our own OpenAPI document: no 500, and no answer outside the schema."""
+"""The OpenAPI document: Schemathesis finds no 500 and no answer outside the schema, and its page can be used."""
 
+import shutil
 import subprocess
 import sys
 
-from harness.running import Service, small_study
+import pytest
+from playwright.sync_api import sync_playwright
+
+from harness.running import Service, small_study, study_files
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 
@@ -25,3 +29,21 @@ def test_generated_requests_get_documented_answers(tmp_path):
             assert run.returncode == 0, run.stdout[-6000:] + run.stderr[-2000:]
             assert "passed" in run.stdout
         assert "unexpected error" not in service.log
+
+
+@pytest.mark.browser
+@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
+def test_the_docs_page_starts_a_fit_from_files_alone(service):
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.goto(f"{service.url}/docs/")
+        call = page.locator(".opblock-post", has=page.locator('[data-path="/v1/fits"]'))
+        call.locator(".opblock-summary-control").click()
+        call.get_by_role("button", name="Try it out").click()
+        call.get_by_label("Request content type").select_option("multipart/form-data")
+        for field, (name, content) in study_files(small_study(41)).items():
+            chooser = call.locator(f'tr[data-property-name="{field}"] input[type=file]')
+            chooser.set_input_files({"name": name, "mimeType": "text/csv", "buffer": content})
+        with page.expect_response(f"{service.url}/v1/fits") as answered:
+            call.get_by_role("button", name="Execute").click()
+        assert answered.value.status == 202, answered.value.text()
