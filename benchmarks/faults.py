@@ -1,31 +1,34 @@
-"""The long fault run, and a search for leaks. Run: python -m benchmarks.faults [kills|leaks]"""
+"""The long fault run, and a search for leaks. Run: python -m benchmarks.faults [kills [COUNT]|leaks]"""
 
+import shutil
 import sys
-import time
+import tempfile
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 from redis import Redis
 
 from benchmarks.measuring import machine, megabytes, print_table, scratch_service
 from harness import faults
-from harness.running import eventually, small_study
+from harness.running import Service, eventually, small_study
 
-FITS, KILLS, ROUNDS = 100, 54, 200
+KILLS, ROUNDS = 300, 200
 
 
-def kills():
-    with scratch_service(workers=2) as service:
-        struck, attempts = faults.fault_run(service, FITS, KILLS, np.random.default_rng(1))
+def kills(count=KILLS):
+    folder, fits = Path(tempfile.mkdtemp(prefix="crowdprior-kills-")), int(count) * 2 // 3
+    print(f"If the run fails, its logs and data stay in {folder}", flush=True)
+    with Service(folder, workers=2) as service:
+        struck, attempts = faults.fault_run(service, fits, int(count), np.random.default_rng(1))
+    shutil.rmtree(folder)
     print_table("Killed with SIGKILL", ["part", "times"], Counter(struck).items())
     print_table("Fits by their attempts", ["attempts", "fits"], sorted(Counter(attempts).items()))
-    print(f"\nAll {FITS} fits equal their undisturbed results, and nothing was left behind.")
+    print(f"\nAll {fits} fits equal their undisturbed results, and nothing was left behind.")
 
 
 def holdings(service):
     eventually(lambda: not faults.leftovers(service))
-    # Time for Redis to rewrite its log.
-    time.sleep(6)
     redis = Redis.from_url(service.redis_url)
     disk = sum(file.stat().st_size for file in service.data_dir.rglob("*") if file.is_file()) / 2**20
     memory = [megabytes(service.parts(kind)) for kind in ("api", "worker", "redis")]
@@ -50,5 +53,8 @@ def leaks():
 
 if __name__ == "__main__":
     print(machine())
-    for name in sys.argv[1:] or ["kills", "leaks"]:
-        {"kills": kills, "leaks": leaks}[name]()
+    if sys.argv[1:]:
+        {"kills": kills, "leaks": leaks}[sys.argv[1]](*sys.argv[2:])
+    else:
+        kills()
+        leaks()

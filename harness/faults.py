@@ -64,7 +64,8 @@ def temporary_files(service):
 def leftovers(service):
     """Of a service whose fits and datasets were all deleted."""
     keys = [key for key in Redis.from_url(service.redis_url).keys() if not key.startswith(OWN_KEYS)]  # noqa: SIM118
-    return keys + stan_processes(service) + temporary_files(service)
+    unfinished = list(service.data_dir.rglob("temp-*"))
+    return keys + stan_processes(service) + temporary_files(service) + unfinished
 
 
 def delete_everything(service):
@@ -91,6 +92,7 @@ def results(service, paths):
 
 def strike(service, target, rng):
     """False if there was no such process just then."""
+    service.note(f"killing {target}")
     if target == "everything":
         kill_everything(service)
         service.start()
@@ -120,7 +122,8 @@ def fault_run(service, fits, kills, rng):
         eventually(lambda: is_healthy(service))
 
     assert len(struck) == kills
-    assert results(service, paths) == undisturbed
+    disturbed = results(service, paths)
+    assert disturbed == undisturbed, [path for path in undisturbed if disturbed.get(path) != undisturbed[path]]
     attempts = [service.get(path).json()["attempts"] for path in paths]
     delete_everything(service)
     with suppress(AssertionError):

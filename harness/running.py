@@ -1,10 +1,12 @@
 """A real `crowdprior serve`, and short ways to use it."""
 
+import json
 import os
 import re
 import subprocess
 import sys
 import time
+from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import quote
 
@@ -76,6 +78,11 @@ class Service:
 
     def __exit__(self, *error):
         self.stop()
+
+    def note(self, event):
+        """Add a line of our own to its log."""
+        with self.log_file.open("a") as log:
+            print(json.dumps({"event": event, "part": "harness", "timestamp": datetime.now(UTC).isoformat()}), file=log)
 
     @property
     def log(self):
