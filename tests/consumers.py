@@ -1,10 +1,13 @@
 """The real programs that read our exports. Each is fetched or compiled once, into the cache folder."""
 
+import atexit
 import hashlib
 import os
 import re
+import shutil
 import subprocess
 import sys
+import tempfile
 from functools import cache
 from pathlib import Path
 
@@ -13,6 +16,8 @@ from crowdprior_stan.toolchain import cache_folder, cmdstan_folder, conda_prefix
 
 ROOT = Path(__file__).parents[1]
 WEBPPL = "webppl@0.9.15"
+R_PACKAGES = ("r-base=4", "r-httr2", "r-jsonlite")
+MEMO = "memo-lang==1.3.3"
 
 
 def run(command, folder, environment=None):
@@ -38,12 +43,31 @@ def _cached(name, make):
 @cache
 def tools():
     """An environment with this Python, Rscript, webppl, curl and jq on its PATH."""
-    prefixes = [conda_prefix(packages) / "bin" for packages in (("nodejs=22", "curl", "jq"), ("r-base=4",))]
+    prefixes = [conda_prefix(packages) / "bin" for packages in (("nodejs=22", "curl", "jq"), R_PACKAGES)]
     folders = [Path(sys.executable).parent, *prefixes]
     environment = own_environment(PATH=os.pathsep.join([*map(str, folders), os.environ["PATH"]]), LC_ALL="C.UTF-8")
     install = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", ".", WEBPPL]
     webppl = _cached(WEBPPL, lambda folder: run(install, folder, environment)) / "node_modules" / ".bin"
     return environment | {"PATH": f"{webppl}{os.pathsep}{environment['PATH']}"}
+
+
+@cache
+def with_r_package():
+    """`tools`, with this checkout's R package installed."""
+    library = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, library)
+    run(["R", "CMD", "INSTALL", "--no-docs", "--no-byte-compile", "-l", library, ROOT / "r"], library, tools())
+    return tools() | {"R_LIBS": library}
+
+
+def memo_python():
+    """A Python with memo, which needs a newer one than we do."""
+
+    def install(folder):
+        run([conda_prefix(("python=3.12",)) / "bin" / "python", "-m", "venv", folder], folder)
+        run([folder / "bin" / "pip", "install", "--no-compile", MEMO], folder)
+
+    return _cached(MEMO.replace("==", "-"), install) / "bin" / "python"
 
 
 def stan_program(source):

@@ -1,8 +1,9 @@
 """The bundle: one file with a fit's priors, draws and lineage. bundle_readme.txt, which goes inside, has the format."""
 
+import hashlib
 import io
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from importlib.resources import files
 from typing import Annotated, Any, TypedDict
 from zipfile import BadZipFile, ZipFile
@@ -54,7 +55,7 @@ class Manifest(TypedDict):
 
 def write(priors: Priors, packed: Callable[[str], bytes], fit: Mapping[str, Any]) -> bytes:
     """Make the bundle of a fit's record and priors. `packed` gives an item's stored draws, which go in unchanged."""
-    return zipped(_files(priors, packed, fit))
+    return zipped(_with_checksums(_files(priors, packed, fit)))
 
 
 def check_size(size: int, name: str) -> None:
@@ -150,6 +151,15 @@ def _files(priors: Priors, packed: Callable[[str], bytes], fit: Mapping[str, Any
     yield "items.csv", _items(priors, layouts).to_csv()
     yield "columns.csv", Table(["item", "column", "bin", "lower", "upper"], list(_columns(priors, layouts))).to_csv()
     yield "fit.csv", Table(["field", "value"], list(_flattened(lineage))).to_csv()
+
+
+def _with_checksums(contents: Iterable[tuple[str, bytes]]) -> Iterator[tuple[str, bytes]]:
+    """Add sums that base R can check, since its unzip ignores the zip's own."""
+    sums = []
+    for name, content in contents:
+        sums.append([name, hashlib.md5(content, usedforsecurity=False).hexdigest()])
+        yield name, content
+    yield "checksums.csv", Table(["file", "md5"], sums).to_csv()
 
 
 def _items(priors: Priors, layouts: dict[str, Any]) -> Table:

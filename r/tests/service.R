@@ -1,0 +1,85 @@
+# Against the service at CROWDPRIOR_TEST_URL, on a simulated study. It is not CROWDPRIOR_URL, since this publishes.
+library(crowdprior)
+
+if (!nzchar(Sys.getenv("CROWDPRIOR_TEST_URL"))) {
+  message("Skipped: CROWDPRIOR_TEST_URL is not set.")
+  quit()
+}
+Sys.setenv(CROWDPRIOR_URL = Sys.getenv("CROWDPRIOR_TEST_URL"))
+
+near <- function(one, other) isTRUE(all.equal(as.vector(one), as.vector(other), tolerance = 1e-10))
+refusal <- function(call, words) {
+  error <- tryCatch(call, crowdprior_error = identity)
+  stopifnot(inherits(error, "crowdprior_error"), grepl(words, conditionMessage(error)))
+  invisible(error)
+}
+
+set.seed(1)
+items <- c("007", "a b/c & d?", "=1+1 \"caf\u00e9\"", "-5")
+responses <- expand.grid(bin = 1:6, item = items, participant = 1e5 * 1:12, stringsAsFactors = FALSE)
+responses$task <- "slider"
+responses$value <- round(100 * dnorm(responses$bin, match(responses$item, items) + 1) + runif(nrow(responses), 0, 9))
+bins <- expand.grid(bin = 1:6, item = items, stringsAsFactors = FALSE)
+bins <- transform(bins, label = paste("bin", bin), lower = bin - 1, upper = bin)
+bins[["factor:route"]] <- rep(c("coast", "hill"), each = 12)
+bins[["factor:weather"]] <- rep(c("calm", "storm"), each = 6)
+
+# Fitting
+stopifnot(cp_dry_run(responses, bins)$counts$participants == 12)
+priors <- cp_fit(responses, bins, exclude = c(1e5, 2e5), seed = 1e5, settings = list(draws = 500), progress = TRUE)
+stopifnot(
+  setequal(priors$item, items), nrow(priors) == 24, near(sum(priors$probability), 4),
+  identical(attr(priors, "fit")$exclude, c("100000", "200000"))
+)
+halves <- split(responses, responses$participant > 6e5)
+write.csv(halves[[1]], half <- tempfile(fileext = ".csv"), row.names = FALSE)
+stopifnot(cp_dry_run(list(half, halves[[2]]), bins)$counts$participants == 12)
+
+error <- refusal(cp_fit(transform(responses, value = replace(value, 3, -4)), bins), "negative")
+stopifnot(error$status == 422, error$errors$row[1] == 4)
+refusal(cp_fit("nowhere.csv"), "neither a data frame nor a file")
+refusal(cp_priors("example", url = ""), "CROWDPRIOR_URL")
+
+# Priors stay with their version
+version <- cp_publish(priors, "from-r")
+named <- cp_priors("from-r")
+cp_publish(cp_fit(responses, bins), "from-r")
+stopifnot(attr(named, "source") == version, identical(named$probability, priors$probability))
+
+# Answers and contrasts are those of the draws
+draws <- cp_draws(named, 4000)
+means <- with(draws, tapply(probability * (lower + upper) / 2, list(draw, item), sum))
+asked <- cp_ask(named, "mean")
+stopifnot(near(asked$mean, colMeans(means)[asked$item]), setequal(asked$weather, c("calm", "storm")))
+stopifnot(identical(cp_ask(named, "quantiles", p = c(0.1, 0.9), item = items[2])$p, c(0.1, 0.9)))
+stopifnot(all(cp_ask(named, "plan", participants = 1e5)$mean_width < asked$hdi_upper - asked$hdi_lower))
+stopifnot(isTRUE(cp_ask(named, "stand-in", item = items[2])$fits[1]))
+effects <- colMeans(means[, items[c(2, 4)]] - means[, items[c(1, 3)]])
+by_route <- cp_contrast(named, factor = "weather", level = "storm", by = "route")
+stopifnot(near(by_route$mean[order(by_route$route)], c(effects, mean(effects))))
+stopifnot(near(cp_contrast(named, weights = setNames(c(-1, 1), items[1:2]))$mean, effects[1]))
+halved <- cp_draws(named, 4000, items[3], edges = c(-Inf, 3, Inf))
+stopifnot(near(sum(halved$probability[halved$bin == 1]), with(draws, sum(probability[item == items[3] & bin <= 3]))))
+refusal(cp_ask(named, "mean", item = "wtach"), "no item 'wtach'")
+
+# A bundle gives the same with no service
+file <- cp_save(named, tempfile(fileext = ".zip"))
+loaded <- cp_load(file)
+stopifnot(identical(c(loaded), c(named)), attr(loaded, "fit")$participants_excluded == 2)
+stopifnot(isTRUE(all.equal(cp_draws(loaded, 37), cp_draws(named, 37), tolerance = 1e-12)))
+address <- paste0(Sys.getenv("CROWDPRIOR_URL"), "/v1/exports/", version, "/bundle.zip")
+stopifnot(identical(cp_load(address), loaded))
+refusal(cp_ask(loaded, "mean"), "needs a service")
+refusal(cp_draws(loaded, edges = 0:6), "needs a service")
+refusal(cp_load(half), "not a crowdprior bundle")
+content <- readBin(file, "raw", file.size(file))
+writeBin(replace(content, 20000, !content[20000]), file)
+refusal(cp_load(file), "damaged")
+writeBin(content[1:20000], file)
+refusal(cp_load(file), "damaged")
+
+pdf(picture <- tempfile(), compress = FALSE)
+plot(loaded, item = items[1:2])
+invisible(dev.off())
+stopifnot(any(grepl("(007)", readLines(picture, warn = FALSE), fixed = TRUE, useBytes = TRUE)))
+cat("Passed against the service.\n")
