@@ -42,6 +42,8 @@ services:
 
   redis:
     image: redis:8.8
+    # A rewrite that was cut short leaves a copy of the data, which no later deletion would reach.
+    entrypoint: [sh, -c, 'rm -f /data/temp-*; exec docker-entrypoint.sh "$$@"', sh]
     command:
       - redis-server
       - --appendonly

@@ -10,7 +10,7 @@ from statistics import median
 import psutil
 
 from benchmarks.measuring import peak_megabytes, print_table, study
-from harness.running import COMMAND, Service, study_files
+from harness.running import COMMAND, Service, eventually, study_files
 
 
 def timed(work, repeats=1):
@@ -31,9 +31,14 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         empty = {"CROWDPRIOR_CACHE": str(folder / "cache"), "RATTLER_CACHE_DIR": str(folder / "downloads")}
-        service, rows = Service(folder, environment=empty), []
+        service, rows = Service(folder, "--example", environment=empty), []
+
+        def until_the_example_is_served():
+            service.start()
+            eventually(lambda: service.get("/v1/priors/example").ok)
+
         for start in ("first", "second"):
-            rows.append((f"`serve`, {start} start", *timed(service.start)))
+            rows.append((f"`serve --example`, {start} start, to a prior", *timed(until_the_example_is_served)))
             service.stop()
         for file, content in study_files(study("paper")).values():
             (folder / file).write_bytes(content)

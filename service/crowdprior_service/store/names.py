@@ -55,22 +55,24 @@ class Names:
 
     def resolve(self, name: str, number: int | None = None) -> Version:
         """Give that version, or the latest."""
-        versions = self.versions(name)
-        if number and number > len(versions):
-            raise NotFound(f"{name!r} has no version {number}. Its latest is {len(versions)}.")
+        stored = self._stored(name)
+        if (number := number or len(stored)) > len(stored):
+            raise NotFound(f"{name!r} has no version {number}. Its latest is {len(stored)}.")
         # Never an older version in its place: that would be another prior, served without a word.
-        if (version := versions[(number or 0) - 1])["withdrawn"]:
+        if (version := _version(name, number, stored[number - 1]))["withdrawn"]:
             cause = f"{name}@{version['version']} was withdrawn: its fit was deleted."
             raise Refused(f"{cause} GET /v1/versions/{name} lists the others.", status=410)
         return version
 
     def versions(self, name: str) -> list[Version]:
-        stored = self.redis.lrange(keys.name(name), 0, -1)
-        if not stored:
-            raise missing(name)
-        return [_version(name, number, version) for number, version in enumerate(stored, 1)]
+        return [_version(name, number, version) for number, version in enumerate(self._stored(name), 1)]
 
     def latest(self, offset: int, limit: int) -> tuple[list[Version], int]:
         """Give the latest version of a page of names, and how many names there are in all."""
         names = sorted(name.decode() for name in self.redis.smembers(keys.NAMES))
         return [self.versions(name)[-1] for name in names[offset : offset + limit]], len(names)
+
+    def _stored(self, name: str) -> list[bytes]:
+        if not (stored := self.redis.lrange(keys.name(name), 0, -1)):
+            raise missing(name)
+        return stored
