@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 from crowdprior.client import Client
 from crowdprior_core.study.example import example_study
 from harness.running import study_files
-from tests.consumers import ROOT, blocks, run, stan_program, tools
+from tests.consumers import ROOT, blocks, memo_python, run, stan_program, with_r_package
 
 RUNNERS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": ["python", "-c"], "r": ["Rscript", "-e"]}
 # Every recipe runs with R and Node on its PATH.
@@ -36,10 +36,15 @@ def follow(service, watch, tmp_path):
         for language, code in blocks(page, heading):
             if language == "js":
                 (tmp_path / "model.wppl").write_text(code)
+            elif language == "py":
+                (tmp_path / "model.py").write_text(code)
+                printed.append(run([memo_python(), "model.py"], tmp_path))
             elif language == "stan":
                 (tmp_path / "model").symlink_to(stan_program(code))
             else:
-                printed.append(run([*RUNNERS[language], code], tmp_path, tools() | {"CROWDPRIOR_URL": service.url}))
+                printed.append(
+                    run([*RUNNERS[language], code], tmp_path, with_r_package() | {"CROWDPRIOR_URL": service.url})
+                )
         return printed
 
     return followed
@@ -51,6 +56,11 @@ def numbers(text):
 
 def heard_expensive(watch):
     return watch.update([0.05, 0.3, 0.9], edges=[0, 100, 250, np.inf])["probabilities"][2]
+
+
+def dear_by_draw(watch, count):
+    joint = watch.draws(count, edges=[0, 100, 250, np.inf]) * [0.05, 0.3, 0.9]
+    return joint[:, 2] / joint.sum(axis=1)
 
 
 def test_curl(follow, watch):
@@ -73,7 +83,15 @@ def test_r(follow, watch):
 
 def test_webppl(follow, watch):
     joint = np.add.reduceat(watch.probabilities, [0, 2, 5]) * [0.05, 0.3, 0.9]
-    assert numbers(*follow("WebPPL")) == pytest.approx(joint[2] / joint.sum())
+    mean, *interval = numbers(*follow("WebPPL"))
+    assert mean == pytest.approx(joint[2] / joint.sum())
+    assert_allclose(interval, np.quantile(dear_by_draw(watch, 200), [0.025, 0.975]), atol=0.01)
+
+
+def test_memo(follow, watch):
+    dear = dear_by_draw(watch, 500)
+    expected = [dear.mean(), *np.quantile(dear, [0.025, 0.975])]
+    assert_allclose(numbers(follow("memo, NumPyro and PyMC")[1]), expected, rtol=1e-4)
 
 
 def test_stan(follow, watch, tmp_path):
@@ -96,9 +114,20 @@ def test_the_client_page(follow):
     assert "prices@1" in follow("The Python client", "client.md")[0]
 
 
-def test_the_addresses_on_the_priors_page(service, watch):
+def test_the_bundle_page(follow, watch, tmp_path):
+    median = watch.quantiles([0.5])["mean"]
+    assert_allclose(numbers(follow("Save and load", "bundle.md")[1]), median, rtol=1e-6)
+    assert (tmp_path / "stan.json").stat().st_size
+
+
+def test_the_r_page(follow, tmp_path):
+    assert "prices-in-r@1" in follow("Use", "r.md")[0]
+    assert (tmp_path / "Rplots.pdf").stat().st_size
+
+
+def test_the_addresses_on_the_questions_page(service, watch):
     for name in ("students", "retired"):
         fit = service.fit(example_study(), seed=501) if name == "retired" else watch.served["fit"]
         Client(service.url).publish(name, fit.rpartition("/")[2])
-    addresses = re.findall(r"^    (/v1/\S+)$", (ROOT / "docs" / "priors.md").read_text("utf-8"), re.MULTILINE)
-    assert [service.get(address).status_code for address in addresses] == [200, 200]
+    addresses = re.findall(r"^    (/v1/\S+)$", (ROOT / "docs" / "questions.md").read_text("utf-8"), re.MULTILINE)
+    assert [service.get(address).status_code for address in addresses] == [200] * 5

@@ -72,6 +72,13 @@ def test_two_camps_get_two_components_and_the_error_is_the_gap_between_the_cdfs(
         assert match["outside"] == pytest.approx(1 - np.diff(cdf(match, [0, 1]))[0], abs=1e-9)
 
 
+def test_the_far_tail_of_a_truncated_family_does_not_win():
+    edges = np.arange(11)
+    found = stand_in({}, np.diff(stats.truncexpon(1, scale=10).cdf(edges))[None], between(edges), 0.95)
+    assert found["family"] == "beta"
+    assert found["others"][0]["error"] < found["error"]
+
+
 def test_where_nothing_fits_no_winner_is_named():
     camps = np.tile([1, 0.001, 0.001, 0.001, 0.001, 0.001], 4)
     found = stand_in({}, camps[None] / camps.sum(), between(range(25)), 0.95)

@@ -3,6 +3,7 @@
 import io
 import json
 from dataclasses import replace
+from zipfile import ZipFile
 
 import numpy as np
 import orjson
@@ -16,8 +17,8 @@ from crowdprior.priors.asking import ASKED
 from crowdprior.priors.contrasts import Contrast
 from crowdprior.priors.exports import EXPORTS
 from crowdprior_core.study.example import random_truth, simulate
-from harness.running import COMMAND, study_files
-from tests.consumers import own_environment, run
+from harness.running import COMMAND, Service, study_files
+from tests.consumers import ROOT, own_environment, run, tools
 from tests.shapes import shaped
 
 QUERIES = {"probability": {"at_least": 2}, "plan": {"participants": 120}, "bins": {"edges": "0,2.5,6"}}
@@ -92,6 +93,30 @@ def test_the_command_line_takes_a_bundle(loaded, tmp_path):
     assert json.loads(shown) == loaded["item 0001"].view(0.5).served
     run([*COMMAND, "export", "saved.zip", "stan.json", "-n", "3"], tmp_path, own_environment())
     assert (tmp_path / "stan.json").read_bytes() == loaded.export("stan.json", n=3)
+
+
+@pytest.mark.r
+def test_base_r_reads_it_as_its_readme_says(loaded, tmp_path):
+    loaded.save(tmp_path / "bundle.zip")
+    script = ZipFile(tmp_path / "bundle.zip").read("README.txt").decode().rpartition("(draw, bin):")[2]
+    script += 'cat(sprintf("%.17g", colMeans(draws)), subset(read.csv(unz(zip, "fit.csv")), field == "seed")$value)'
+    printed = np.array(run(["Rscript", "-e", script], tmp_path, tools()).split(), float)
+    assert_allclose(printed, [*loaded["item 0001"].probabilities, loaded.fit["seed"]])
+
+
+def test_a_fit_of_the_first_release_makes_a_bundle_for_a_read_only_token(tmp_path):
+    old = Service(tmp_path, workers=0, environment={"CROWDPRIOR_READ_TOKENS": "r" * 16})
+    snapshot = ROOT / "tests" / "operations" / "format1" / "snapshot.rdb"
+    run([*COMMAND, "restore", snapshot, "--data-dir", old.data_dir], tmp_path)
+    with old:
+        for version in ("lab@1", "lab@3"):
+            (served := Client(old.url, "r" * 16).priors(version)).save(tmp_path / "old.zip")
+            opened = crowdprior.load(tmp_path / "old.zip")
+            assert (opened.served, opened.ask("mean")) == (served.served, served.ask("mean"))
+            with pytest.raises(Refused, match="Fit the pilot again"):
+                opened["café"].plan(100)
+        with pytest.raises(Refused, match="with tokens"):
+            crowdprior.load(f"{old.url}/v1/exports/lab@1/bundle.zip")
 
 
 def test_a_url_with_no_bundle_is_refused(service, fit_id):

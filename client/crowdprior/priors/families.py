@@ -3,7 +3,7 @@
 Each maps free numbers, which are 0 at a rough match of the prior's moments, to its named parameters.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
@@ -44,7 +44,8 @@ class Family:
     free: int = 2
     # Why it cannot stand in for this prior, or nothing.
     objection: Callable[[Moments], str] = lambda moments: ""
-    truncated: bool = False
+    # For a truncated family, the share that its parameters would put beyond the cuts.
+    cut_off: Callable[..., float] | None = None
     components: int = 1
 
     @property
@@ -133,7 +134,10 @@ def _truncated(family: Family, score: Callable[..., Floats]) -> Family:
         below = _special().ndtr(-scores if scores[0] > 0 else scores)
         return (below[2:] - below[0]) / (below[1] - below[0])
 
-    return replace(family, parameters=parameters, cdf=cdf, truncated=True)
+    def cut_off(lower: Any = -np.inf, upper: Any = np.inf, **own: Floats) -> float:
+        return 1 - np.diff(family.cdf(np.array([lower, upper]), **own))[0]
+
+    return replace(family, parameters=parameters, cdf=cdf, cut_off=cut_off)
 
 
 def _two(family: Family) -> Family:
@@ -144,14 +148,18 @@ def _two(family: Family) -> Family:
         named = {f"{name}_{at}": value for at in own for name, value in own[at].items() if name not in ENDS}
         return {"weight": _special().expit(log_odds), **named, **_ends(moments, log_odds)}
 
+    def apart(both: Parameters) -> Iterator[Parameters]:
+        for own, other in (("_1", "_2"), ("_2", "_1")):
+            yield {name.removesuffix(own): value for name, value in both.items() if not name.endswith(other)}
+
     def cdf(x: Floats, weight: Floats, **both: Floats) -> Floats:
-        first, second = (
-            family.cdf(x, **{name.removesuffix(own): value for name, value in both.items() if not name.endswith(other)})
-            for own, other in (("_1", "_2"), ("_2", "_1"))
-        )
+        first, second = (family.cdf(x, **own) for own in apart(both))
         return weight * first + (1 - weight) * second
 
-    return replace(family, parameters=parameters, cdf=cdf, free=5, components=2)
+    def cut_off(weight: Floats, **both: Floats) -> float:
+        return max(family.cut_off(**own) for own in apart(both)) if family.cut_off else 0
+
+    return replace(family, parameters=parameters, cdf=cdf, cut_off=family.cut_off and cut_off, free=5, components=2)
 
 
 NORMAL = Family(_normal, lambda x, **own: _special().ndtr(_normal_score(x, **own)))

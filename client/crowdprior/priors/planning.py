@@ -5,6 +5,7 @@ Under `crowd` that interval is Student's, so its width is in proportion to t(n â
 
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -69,6 +70,7 @@ def rows(found: Mapping[str, Any]) -> Iterator[Row]:
     yield {name: value for name, value in found.items() if name not in Subject.__annotations__}
 
 
+@lru_cache(maxsize=4096)
 def _relative_width(participants: int, mass: float) -> float:
     return student_bound(participants - 1, mass) / participants**0.5
 

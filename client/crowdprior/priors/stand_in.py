@@ -22,6 +22,8 @@ FURTHEST = 30
 # The error that is allowed. The CDF of few people's values is jagged, so there it may reach the second.
 TOLERANCE, JAGGED_TOLERANCE = 0.05, 0.1
 MOST_OUTSIDE = 0.01
+# A half-normal loses half. Far past that only a tail is left, and its parameters say nothing of the prior.
+MOST_CUT_OFF = 0.6
 
 
 class Match(TypedDict):
@@ -180,7 +182,7 @@ def _search(solver: Solver, left_out: Mapping[str, str], tolerance: float) -> li
 
 def _size(match: Match) -> int:
     family = FAMILIES[match["family"]]
-    return family.free + family.truncated
+    return family.free + bool(family.cut_off)
 
 
 def _tolerance(outline: Outline) -> float:
@@ -192,6 +194,8 @@ def _tolerance(outline: Outline) -> float:
 def _fault(match: Match, tolerance: float) -> str:
     if match["outside"] > MOST_OUTSIDE:
         return f"puts {match['outside']:.1%} of its mass outside the item's range"
+    if (cut_off := FAMILIES[match["family"]].cut_off) and cut_off(**match["parameters"]) > MOST_CUT_OFF:
+        return "is cut off so far that only a tail is left"
     return f"is out by {match['error']:.3f}, where {tolerance:.3f} is allowed" if match["error"] > tolerance else ""
 
 
