@@ -14,7 +14,7 @@ from crowdprior_core.fitting.models import MODELS
 from crowdprior_core.fitting.shapes import Fit
 from crowdprior_service.store import keys
 from harness import faults
-from harness.running import COMMAND, Service, small_study
+from harness.running import COMMAND, Service, eventually, small_study
 from tests.shapes import shaped
 
 FORMAT_1 = Path(__file__).with_name("format1")
@@ -79,7 +79,11 @@ def test_format_1_opens_whole(tmp_path):
             assert "Submit it again" in queued["error"]
         assert all(fit["title"] for fit in service.get("/v1/fits").json()["fits"])
         # Nothing is left for a worker of that release.
-        assert not Redis.from_url(service.redis_url).exists("rq:queue:crowdprior", "crowdprior:tickets")
+        redis = Redis.from_url(service.redis_url)
+        assert not redis.exists("rq:queue:crowdprior", "crowdprior:tickets")
+        # What that release had deleted is erased unasked.
+        eventually(lambda: not redis.exists(keys.UNERASED))
+        assert redis.info()["aof_rewrites"]
         # The migration gave each fit the words of the model that made it.
         for fit, meaning in {
             "173822abf065a2d4": "The weight of this estimate",

@@ -3,12 +3,14 @@
 import json
 import signal
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import psutil
 import pytest
 
 from crowdprior import limits
+from crowdprior.client import Client
 from crowdprior_core.study.example import example_study
 from crowdprior_service.store import keys
 from crowdprior_service.store.store import Store
@@ -166,3 +168,13 @@ def test_after_a_power_cut_it_cuts_the_zeros_from_its_log_and_says_so(tmp_path):
         assert faults.results(service, list(before)) == before
     assert '"bytes": 3000000' in service.log
     assert not list(folder.glob("temp-*"))
+
+
+def test_a_client_bears_with_a_service_that_restarts(tmp_path):
+    with Service(tmp_path) as service, Client(service.url) as client, ThreadPoolExecutor() as pool:
+        fit_id = service.fit(small_study()).rpartition("/")[2]
+        before = client.checks(fit_id)
+        faults.kill_everything(service)
+        asked = pool.submit(client.checks, fit_id)
+        service.start()
+        assert asked.result() == before
