@@ -1,7 +1,7 @@
 """What can go wrong, in the caller's terms. The library, the API and the client raise the same errors."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from itertools import islice
 from typing import Any, Self
 
@@ -16,6 +16,8 @@ class Fault:
     file: str | None = None
     row: int | None = None
     column: str | None = None
+    # Each is a set of reading options that would settle it, to be put in the place of any of the same name.
+    fixes: list[dict[str, str]] = field(default_factory=list, hash=False)
 
     def __str__(self) -> str:
         place = [self.file, self.row and f"row {self.row}", self.column and f"column {self.column!r}"]
@@ -96,7 +98,7 @@ class Unavailable(Refused):
 
 def _faults(messages: Any, path: Sequence[str] = ()) -> Iterator[Fault]:
     if isinstance(messages, dict):
-        for field, inner in messages.items():
-            yield from _faults(inner, path if field == "_schema" else [*path, str(field)])
+        for name, inner in messages.items():
+            yield from _faults(inner, path if name == "_schema" else [*path, str(name)])
     else:
         yield Fault(" ".join(map(str, messages)), column=".".join(path) or None)

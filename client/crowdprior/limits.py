@@ -9,11 +9,14 @@ UPLOAD_FILES = 5_000
 JSON_NESTING = 32
 JSON_VALUES = 12_000_000
 ROWS = 5_000_000
+# Ratings, numbers, quantiles, choices and comparisons, in whatever layout.
+VALUES_PER_STUDY = 5_000_000
 COLUMNS = 20_000
 CELLS = 50_000_000
 ITEMS = 2_000
 BINS_PER_ITEM = 500
 NAME_LENGTH = 300
+OPTION_LENGTH = 20_000
 FAULTS_REPORTED = 20
 
 # A fit. Iterations are per chain.
@@ -29,6 +32,8 @@ REQUEST_BYTES = 2**20
 DRAWS_PER_CALL = 4_000
 VALUES_PER_CALL = 10_000_000
 CSV_ROWS = 2_000_000
+BUNDLE_BYTES = 2**30
+STAND_INS_PER_CALL = 100
 QUANTILES = 100
 # Of an answer, a bound, an edge or a likelihood. Squares and sums of such numbers stay finite.
 MAGNITUDE = 1e100

@@ -20,10 +20,13 @@ class Upload(NamedTuple):
     content: bytes
 
 
-def study_files(responses: Tables, bins: "Table | None") -> list[tuple[str, Upload]]:
-    """Give each table as a file, with its field: responses or bins."""
+def study_files(
+    responses: Tables, bins: "Table | None", participants: "Table | None" = None
+) -> list[tuple[str, Upload]]:
+    """Give each table as a file, with its field: responses, bins or participants."""
     several = responses if isinstance(responses, Sequence) and not isinstance(responses, str) else [responses]
-    tables = [("responses", table) for table in several] + ([] if bins is None else [("bins", bins)])
+    tables = [("responses", table) for table in several]
+    tables += [(field, table) for field, table in (("bins", bins), ("participants", participants)) if table is not None]
     size = sum(Path(table).stat().st_size for _, table in tables if isinstance(table, str | os.PathLike))
     # The service would hang up part of the way through, and its reason be lost.
     if size > limits.UPLOAD_BYTES:

@@ -31,11 +31,15 @@ def upload(name, content):
     return Upload(name, content.encode() if isinstance(content, str) else content)
 
 
-def read(responses, bins=BINS, **options):
+def read(responses, bins=BINS, participants=None, **options):
     """`responses` is one file's content, or a dict of several by name."""
     files = responses if isinstance(responses, dict) else {"r.csv": responses}
     uploads = [upload(name, content) for name, content in files.items()]
-    return read_study(uploads, None if bins is None else upload("bins.csv", bins), ReadOptions(**options))
+    bins, people = (
+        None if text is None else upload(name, text)
+        for name, text in (("bins.csv", bins), ("people.csv", participants))
+    )
+    return read_study(uploads, bins, ReadOptions(**options), people)
 
 
 def id_of(responses, bins=BINS, **options):

@@ -46,7 +46,8 @@ def test_many_faults_of_one_kind_are_capped_and_hide_no_other():
     problem = refused(OWN + "q,watch,number,,,x\n" * 100 + "q,watch,comparison,1,1,\n")
     assert len(problem.faults) == limits.FAULTS_REPORTED
     assert "compared with itself" in problem.detail
-    assert problem.detail.endswith("And 96 more.")
+    many, _ = problem.detail.splitlines()
+    assert many.endswith("In all, 100 like this, first in rows 2, 3, 4, 5, 6.")
 
 
 def test_a_missing_slider_row_is_refused_by_name():
@@ -107,7 +108,7 @@ def test_an_id_that_pandas_wrote_with_a_point_is_the_same_participant():
 
 def test_a_row_with_only_a_remark_is_left_out():
     reading = read("id,item,bin1,bin2,remark\na,x,1,2,\n,,,,checked\n", None)
-    assert reading.notes == ["Left out rows with no participant and no answer: 1."]
+    assert reading.notes == ["Left out rows with no answer: 1."]
 
 
 def test_a_slip_in_an_items_name_does_not_split_it():

@@ -120,10 +120,10 @@ def test_a_file_that_is_no_table(content, message):
     ("limit", "value", "content"),
     [
         ("ROWS", 31, LONG),
-        ("ROWS", 31, WIDE),
-        ("ROWS", 31, sample("magpie.csv")),
+        ("VALUES_PER_STUDY", 31, WIDE),
+        ("VALUES_PER_STUDY", 31, sample("magpie.csv")),
         ("ROWS", 31, SAVED["json rows"]),
-        ("ROWS", 31, {"a.csv": LONG[: LONG.index("p3")], "b.csv": OWN + LONG[LONG.index("p3") :]}),
+        ("VALUES_PER_STUDY", 31, {"a.csv": LONG[: LONG.index("p3")], "b.csv": OWN + LONG[LONG.index("p3") :]}),
         ("COLUMNS", 5, LONG),
         ("CELLS", 100, SAVED["json lines"]),
         ("CELLS", 100, OWN + "," * 100),

@@ -68,13 +68,14 @@ def test_columns_can_be_named():
     text = sample("labels-long.csv").replace("Subject,Item,Bin,Rating", "who,what,where,how much")
     names = {"participant_column": "who", "item_column": "WHAT", "bin_column": "where", "value_column": "how_much"}
     assert_sample_ratings(read(text, **names))
-    assert "value_column is 'score'" in refused(text, **names | {"value_column": "score"}).detail
+    assert "value_column has 'score'" in refused(text, **names | {"value_column": "score"}).detail
 
 
 def test_two_columns_that_could_be_meant_are_asked_about():
-    text = "subject,workerid,item,bin1,bin2,bin3,bin4\na,W1,watch,1,2,3,4\n"
+    text = "subject,workerid,item,bin1,bin2,bin3,bin4\na,W1,watch,1,2,3,4\na,W2,watch,1,2,3,4\n"
     assert "'subject', 'workerid' could each be the participant; set participant_column" in refused(text).detail
-    assert read(text, participant_column="workerid").study.participants == ("W1",)
+    assert read(text, participant_column="workerid").study.participants == ("W1", "W2")
+    assert read(text.replace("a,W2", "b,W2")).study.participants == ("a", "b")
 
 
 @pytest.mark.parametrize("value", ["response", "estimate"])
@@ -133,7 +134,10 @@ def test_wide_items_may_differ_in_their_number_of_bins():
     bins = BINS + "coin,1,heads,,\ncoin,2,tails,,\n"
     dataset = read(sample("wide.csv") + "p1,coin,40,60,,\n", bins).study
     assert dataset.items[1][Sliders].ratings.tolist() == [[40, 60]]
-    assert "no bin 'bin3'" in refused(sample("wide.csv") + "p1,coin,40,60,5,\n", bins).detail
+    assert (
+        "'coin' has 3 sliders here and 2 bins in bins.csv"
+        in refused(sample("wide.csv") + "p1,coin,40,60,5,\n", bins).detail
+    )
 
 
 def test_blanks_do_not_become_bins_that_an_item_never_had():
@@ -214,14 +218,16 @@ def test_qualtrics_captions_outrank_its_column_numbers():
     assert item_of(text)[Sliders].ratings[0].tolist() == [4, 3, 2, 1]
 
 
-@pytest.mark.parametrize(("numbers", "labels"), [([1, 4, 2, 3], "abcd"), ([1, 2, 3, 4], "9876")])
+@pytest.mark.parametrize(
+    ("numbers", "labels"), [([1, 4, 2, 3], "1234"), ([1, 2, 3, 4], "abcd"), ([1, 2, 3, 4], "9876")]
+)
 def test_qualtrics_sliders_in_doubtful_order_are_refused(numbers, labels):
-    assert "give its bins these labels" in refused(qualtrics(numbers, labels)).detail
+    assert "give the bins these labels" in refused(qualtrics(numbers, labels)).detail
 
 
 @pytest.mark.parametrize(("status", "kept"), [("1", 1), ("2", 1), ("Spam", 1), ("17", 1), ("4", 2), ("Offline", 2)])
 def test_qualtrics_status_as_a_code_or_in_words(status, kept):
-    assert len(item_of(qualtrics([1, 2, 3, 4], "abcd", status))[Sliders]) == kept
+    assert len(item_of(qualtrics([1, 2, 3, 4], "1234", status))[Sliders]) == kept
 
 
 def test_a_survey_of_numbers():

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from crowdprior.errors import FitFailed
+from crowdprior.priors import bundle
 from crowdprior.priors.priors import Priors
 from crowdprior.priors.queries import checked
 from crowdprior.progress import progress_bar
@@ -45,6 +46,9 @@ class Fitted(Priors):
     def criticism(self) -> Criticism:
         return self._result.criticise()
 
+    def bundle(self) -> bytes:
+        return bundle.write(self, self._result.packed.__getitem__, self.fit)
+
     def report(self) -> bytes:
         """Draw the report, one self-contained HTML file."""
         from crowdprior_core.report.report import report
@@ -52,11 +56,14 @@ class Fitted(Priors):
         return report(self.fit, self, self.criticism.checks, self.criticism.curves).encode()
 
 
-def read(responses: Tables, bins: "Table | None" = None, **options: Any) -> Reading:
+def read(
+    responses: Tables, bins: "Table | None" = None, *, participants: "Table | None" = None, **options: Any
+) -> Reading:
     """Read a study from paths or DataFrames."""
-    files = [upload for _, upload in study_files(responses, bins)]
-    bins_file = None if bins is None else files.pop()
-    return read_study(files, bins_file, ReadOptions(**checked(ReadOptionsSchema, options)))
+    files = study_files(responses, bins, participants)
+    answers, single = [upload for field, upload in files if field == "responses"], dict(files)
+    steering = ReadOptions(**checked(ReadOptionsSchema, options))
+    return read_study(answers, single.get("bins"), steering, single.get("participants"))
 
 
 def fit(
@@ -70,12 +77,12 @@ def fit(
     progress: bool = True,
     **options: Any,
 ) -> Fitted:
-    """Fit a study and give its priors. Further keywords say how to read the files, such as participant_column."""
+    """Fit a study and give its priors. Further keywords say how to read the files, such as where or participants."""
     choices = checked(
         Choices, {"model": model, "seed": seed, "exclude": participant_ids(exclude), "settings": settings}
     )
     reading = read(responses, bins, **options)
-    request = request_for(reading.study, reading.dataset_id, choices)
+    request = request_for(reading.study, reading.dataset_id, choices, reading.notes)
     try:
         with progress_bar(progress) as show:
             result = fitting.fit(reading.study, fit_id(request), request, reading.notes, show)

@@ -10,54 +10,61 @@ from crowdprior.errors import BadInput
 from crowdprior.priors.queries import about
 from crowdprior.uploads import Upload
 from crowdprior_core.readers.formats import parse_json
-from crowdprior_core.readers.options import ReadOptions, ReadOptionsSchema
+from crowdprior_core.readers.options import FIELDS, ReadOptions, ReadOptionsSchema
 from crowdprior_core.readers.reading import read_json_study, read_study
 from crowdprior_core.readers.summary import Reading
 from crowdprior_service.api.plumbing import body_bytes
 
 FILE = {"type": "string", "format": "binary"}
+TABLES = ("responses", "bins", "participants")
 
 
 class StudyFilesSchema(ReadOptionsSchema):
     responses = fields.List(fields.Raw(metadata=FILE), required=True, metadata=about("One file or several."))
     bins = fields.Raw(metadata=FILE)
+    participants = fields.Raw(metadata=FILE)
 
 
 class StudyJsonSchema(ReadOptionsSchema):
     responses = fields.Raw(required=True, metadata=about("A list of rows, or an object of columns."))
     bins = fields.Raw(allow_none=True, metadata=about("A list of rows, or an object of columns."))
+    participants = fields.Raw(allow_none=True, metadata=about("The same, with each participant's group."))
 
 
 def has_files() -> bool:
     return request.mimetype == "multipart/form-data"
 
 
-def form_fields() -> dict[str, str]:
-    """Give the fields that were filled in."""
+def form_fields() -> dict[str, Any]:
+    """Give the fields that were filled in. One that takes a list may be repeated."""
     request.max_content_length = limits.UPLOAD_BYTES
-    if misplaced := {"responses", "bins"} & {name for name, value in request.form.items() if value}:
-        name = misplaced.pop()
-        raise BadInput(f"{name} came as text, not as a file. With curl, write -F {name}=@{name}.csv.")
-    return {name: value for name, value in request.form.items() if value}
+    form = {name: filled for name, values in request.form.lists() if (filled := list(filter(None, values)))}
+    for name, values in form.items():
+        if name in TABLES:
+            raise BadInput(f"{name} came as text, not as a file. With curl, write -F {name}=@{name}.csv.")
+        if len(set(values)) > 1 and name != "exclude" and not (name in FIELDS and FIELDS[name].metadata["join"]):
+            raise BadInput.of_field(name, "takes one value, and was given several")
+    return {name: values if len(set(values)) > 1 else values[0] for name, values in form.items()}
 
 
 def read_files(options: dict[str, Any]) -> Reading:
-    if unknown := set(request.files) - {"responses", "bins"}:
-        raise BadInput(f"Files are sent as responses and bins, not as {', '.join(sorted(unknown))}.")
-    responses, bins = (
-        [Upload(file.filename, file.read()) for file in request.files.getlist(name) if file.filename]
-        for name in ("responses", "bins")
+    if unknown := set(request.files) - set(TABLES):
+        raise BadInput(f"Files are sent as responses, bins and participants, not as {', '.join(sorted(unknown))}.")
+    responses, bins, participants = (
+        [Upload(file.filename, file.read()) for file in request.files.getlist(name) if file.filename] for name in TABLES
     )
-    if not responses or len(bins) > 1:
-        raise BadInput("Send one or more files as responses, and at most one as bins.")
-    return read_study(responses, bins[0] if bins else None, ReadOptions(**ReadOptionsSchema().load(options)))
+    if not responses or len(bins) > 1 or len(participants) > 1:
+        raise BadInput("Send one or more files as responses, and at most one each as bins and participants.")
+    checked = ReadOptions(**ReadOptionsSchema().load(options))
+    return read_study(responses, next(iter(bins), None), checked, next(iter(participants), None))
 
 
 def read_upload() -> Reading:
     if has_files():
         return read_files(form_fields())
     body = StudyJsonSchema().load(parse_json("The body", body_bytes(limits.UPLOAD_BYTES)))
-    return read_json_study(body.pop("responses"), body.pop("bins", None), ReadOptions(**body))
+    responses, bins, participants = (body.pop(name, None) for name in TABLES)
+    return read_json_study(responses, bins, ReadOptions(**body), participants)
 
 
 def either_body(as_json: type[Schema], as_files: type[Schema]) -> dict[str, Any]:

@@ -17,12 +17,13 @@ from crowdprior.errors import BadInput
 from crowdprior.references import check_name
 from crowdprior_service.cli import printing
 from crowdprior_service.cli.calling import connect, exit_codes, json_option, overwrite_option, url_option
+from crowdprior_service.cli.parsing import OnceEach
 from crowdprior_service.cli.saving import check_free, save
 
 if TYPE_CHECKING:
     from crowdprior.client import Priors
 
-RESULTS = ("priors.csv", "priors.json", "fit.json", "posterior.nc", "checks.json", "report.html")
+RESULTS = ("priors.csv", "bundle.zip", "priors.json", "fit.json", "posterior.nc", "checks.json", "report.html")
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
@@ -34,11 +35,12 @@ def _reading_options() -> list[click.Parameter]:
     for name, field in ReadOptionsSchema().fields.items():
         choices = getattr(field.validate, "choices", None)
         kind = click.Choice(choices) if choices else None
-        options.append(click.Option([f"--{name.replace('_', '-')}"], type=kind, help=field.metadata["description"]))
+        flag, about = f"--{name.replace('_', '-')}", field.metadata["description"]
+        options.append(click.Option([flag], type=kind, multiple=name == "where", help=about))
     return options
 
 
-class WithReadingOptions(click.Command):
+class WithReadingOptions(OnceEach):
     """Has a flag for each reading option. They are looked up late, so that other commands start without NumPy."""
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
@@ -60,6 +62,7 @@ def _settings(context: click.Context, parameter: click.Parameter, given: tuple[s
 @click.command(cls=WithReadingOptions)
 @click.argument("responses", nargs=-1, required=True, type=FILE)
 @click.option("--bins", type=FILE, help="The bins file.")
+@click.option("--participants", type=FILE, help="A file with each participant's group.")
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="A folder for the priors and the report.")
 @overwrite_option
 @click.option("--dry-run", is_flag=True, help="Only show how the files are understood.")
@@ -78,6 +81,7 @@ def fit(
 
     Without --url or CROWDPRIOR_URL it is fitted here and now, and the study stays on this machine.
     """
+    study = {field: value for field, value in study.items() if value not in (None, ())}
     if name is not None:
         _check_publishable(name, url)
     check_free([out / file for file in RESULTS] if out and not dry_run else [], overwrite)
@@ -142,10 +146,13 @@ def _save_results(fitted: Fitted, out: Path, overwrite: bool) -> None:
         for file in RESULTS:
             (out / file).unlink(missing_ok=True)
     save(out / "priors.csv", table, False)
+    save(out / "bundle.zip", priors.bundle(), False)
     save(out / "priors.json", json.dumps({"items": priors.served}).encode(), False)
     save(out / "fit.json", json.dumps(fitted.fit(), indent=2).encode(), False)
     save(out / "posterior.nc", priors.export("posterior.nc", n=draws), False)
     save(out / "checks.json", json.dumps(fitted.checks()).encode(), False)
+    # Again, now that it can say how the checks went.
+    save(out / "fit.json", json.dumps(fitted.fit(), indent=2).encode(), True)
     save(out / "report.html", fitted.report(), False)
 
 

@@ -77,6 +77,6 @@ def fit_lines(fit: Answer) -> Iterator[str]:
     found = fit["diagnostics"]
     yield (
         f"Fit {fit['id']} ({fit['model']}, seed {fit['seed']}) converged: R-hat at most {found['max_rhat']:.3f}, "
-        f"ESS at least {found['min_ess_bulk']:.0f}, {found['divergences']} divergences."
+        f"ESS at least {min(found['min_ess_bulk'], found['min_ess_tail']):.0f}, {found['divergences']} divergences."
     )
     yield from (f"Note: {note}" for note in fit["notes"])

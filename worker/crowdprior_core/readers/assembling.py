@@ -3,34 +3,35 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from crowdprior.errors import BadInput
 from crowdprior.shapes import Ints, Mask
 from crowdprior_core.readers.checking import Checked
 from crowdprior_core.readers.entries import QUANTILE, SLIDER
-from crowdprior_core.readers.findings import Findings, listed, shown
-from crowdprior_core.readers.items import BinsOf
+from crowdprior_core.readers.findings import Findings, either, listed, shown
+from crowdprior_core.readers.items import Items
+from crowdprior_core.readers.options import ReadOptions
 from crowdprior_core.readers.table import first_of_each, groups, pairs
-from crowdprior_core.study.study import Item, Study
+from crowdprior_core.study.study import Study
 from crowdprior_core.study.tasks import TASKS
 from crowdprior_core.study.tasks.base import Cells
 from crowdprior_core.study.tasks.quantile import go_backwards
 
 
-def assemble(
-    rows: Checked, designs: dict[str, Item], blank_slider: str | None, findings: Findings
-) -> tuple[Study, list[str]]:
+def assemble(rows: Checked, designs: Items, options: ReadOptions, findings: Findings) -> tuple[Study, list[str]]:
     """Give the study, and the participants of whom nothing is left."""
     rows = replace(rows, participant=rows.participant.distinct(), item=rows.item.distinct())
-    bins_of = {name: item.scale.bins for name, item in designs.items()}
     by_task = [np.flatnonzero(rows.task == code) for code in range(len(TASKS))]
     by_task[QUANTILE] = by_task[QUANTILE][_rising(rows.take(by_task[QUANTILE]), findings)]
-    by_task[SLIDER] = by_task[SLIDER][_whole_answers(rows.where(rows.task == SLIDER), bins_of, blank_slider, findings)]
+    by_task[SLIDER] = by_task[SLIDER][_whole_answers(rows.where(rows.task == SLIDER), designs, options, findings)]
     names, who = rows.participant.texts, rows.participant.codes
     kept = np.bincount(who[np.concatenate(by_task)], minlength=len(names)) > 0
     if not kept.any():
         causes = ", ".join(dict.fromkeys(part["cause"] for part in findings.left_out))
-        raise BadInput(f"The study has no answers after leaving out {causes}.")
+        raise BadInput(
+            f"The study has no answers after leaving out {causes}." if causes else "The study has no answers."
+        )
     order = sorted(np.flatnonzero(kept).tolist(), key=names.__getitem__)
     rank = np.zeros(len(names), np.int64)
     rank[order] = np.arange(len(order))
@@ -62,20 +63,27 @@ def _rising(rows: Checked, findings: Findings) -> Mask:
     return ~backwards
 
 
-def _whole_answers(rows: Checked, bins_of: BinsOf, blank_slider: str | None, findings: Findings) -> Ints:
+def _whole_answers(rows: Checked, items: Items, options: ReadOptions, findings: Findings) -> Ints:
     """Give the slider rows that are kept, an answer at a time with its bins in order."""
-    sizes = np.array([len(bins_of[name]) for name in rows.item.texts], np.int64)
-    answer, item = _answers(rows, sizes)
+    sizes = np.array([len(items[name].scale) for name in rows.item.texts], np.int64)
+    blank_slider = options.blank_slider
+    answer, item = _answers(rows, sizes, options.repeats == "true")
     size = sizes[item]
     start = np.cumsum(size) - size
     slot = start[answer] + rows.bin
     if size.sum() != len(rows) or not np.bincount(slot, minlength=len(rows)).all():
-        _flag_incomplete(rows, answer, slot, size, bins_of, findings)
+        _flag_incomplete(rows, answer, slot, size, items, findings)
     blanks = np.bincount(answer[np.isnan(rows.value)], minlength=len(size))
     unanswered = blanks == np.bincount(answer, minlength=len(size))
     if blank_slider is None and blanks.any():
-        cause = "the slider is blank or NA, which may mean zero or no answer; set blank_slider to 'zero' or 'skip'"
-        findings.flag(rows, np.isnan(rows.value) & ~unanswered[answer], cause, rows.column)
+        cause = "the slider is blank or NA, which may mean zero or no answer"
+        findings.flag(
+            rows,
+            np.isnan(rows.value) & ~unanswered[answer],
+            cause,
+            rows.column,
+            either("blank_slider", ["zero", "skip"]),
+        )
     findings.stop_at_faults()
     order = np.empty(len(rows), np.int64)
     order[slot] = np.arange(len(rows))
@@ -92,7 +100,7 @@ def _whole_answers(rows: Checked, bins_of: BinsOf, blank_slider: str | None, fin
     return order[np.repeat(keep, size)]
 
 
-def _answers(rows: Checked, sizes: Ints) -> tuple[Ints, Ints]:
+def _answers(rows: Checked, sizes: Ints, repeats: bool) -> tuple[Ints, Ints]:
     """Tell which answer each rating belongs to, and each answer's item."""
     cell, _, item = pairs(rows.participant.codes, rows.item.codes)
     repeated = np.bincount(cell, minlength=len(item)) > sizes[item]
@@ -100,26 +108,32 @@ def _answers(rows: Checked, sizes: Ints) -> tuple[Ints, Ints]:
         return cell, item
     # Trials matter only among repeats, since some experiments count every slider as a trial.
     answer, cell, _ = pairs(cell, np.where(repeated[cell], rows.trial.distinct().codes, 0))
-    return answer, item[cell]
+    item = item[cell]
+    if repeats:
+        turn = pd.Series(answer).groupby([answer, rows.bin]).cumcount().to_numpy()
+        answer, cell, _ = pairs(answer, turn)
+        item = item[cell]
+    return answer, item
 
 
-def _flag_incomplete(rows: Checked, answer: Ints, slot: Ints, size: Ints, bins_of: BinsOf, findings: Findings) -> None:
+def _flag_incomplete(rows: Checked, answer: Ints, slot: Ints, size: Ints, items: Items, findings: Findings) -> None:
     def whose(at: int) -> str:
         return f"participant {shown(rows.participant.text(at))} on item {shown(rows.item.text(at))}"
 
     def repeats(at: int) -> str:
-        first, label = int(np.argmax(slot == slot[at])), bins_of[rows.item.text(at)][rows.bin[at]].label
+        first, label = int(np.argmax(slot == slot[at])), items[rows.item.text(at)].scale.bins[rows.bin[at]].label
         place = f"{rows.file.text(first)}, row {rows.row[first]}"
-        return f"a duplicate slider for bin {shown(label)} by {whose(at)} (see {place}); repeats need a trial column"
+        advice = "add to item_column any column that tells these apart, unless they are repeats"
+        return f"a duplicate slider for bin {shown(label)} by {whose(at)} (see {place}); {advice}"
 
     def lacks(at: int) -> str:
         has = set(rows.bin[answer == answer[at]])
-        missing = [bin.label for number, bin in enumerate(bins_of[rows.item.text(at)]) if number not in has]
+        missing = [bin.label for number, bin in enumerate(items[rows.item.text(at)].scale.bins) if number not in has]
         return f"the sliders of {whose(at)} are missing the bins {listed(missing, 6)}"
 
     # A row that was refused for another cause is missing too, which would only confuse.
     lone = not findings.faults
     fresh = first_of_each(slot, np.ones(len(rows), bool))
-    findings.flag(rows, ~fresh, repeats)
+    findings.flag(rows, ~fresh, repeats, fixes=[{"repeats": "true"}])
     short: Mask = np.bincount(answer[fresh]) < size
     findings.flag(rows, first_of_each(answer, short[answer] & lone), lacks)

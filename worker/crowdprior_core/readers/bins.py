@@ -1,21 +1,26 @@
 """The bins file: each item's bins, checked."""
 
+import re
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from crowdprior import limits
 from crowdprior.bins import Bin
-from crowdprior.errors import Fault, TooLarge
+from crowdprior.errors import TooLarge
 from crowdprior.shapes import Floats
 from crowdprior_core.readers import labels
-from crowdprior_core.readers.columns import BINS
+from crowdprior_core.readers.columns import BINS, RESPONSES
 from crowdprior_core.readers.findings import Findings, listed, refusal, shown
+from crowdprior_core.readers.formats.records import tabulate
 from crowdprior_core.readers.names import flaw, loose, tidy
 from crowdprior_core.readers.numerals import read_numbers
-from crowdprior_core.readers.options import SCALES, ReadOptions
+from crowdprior_core.readers.options import SCALES, ReadOptions, split
+from crowdprior_core.readers.sheet import Sheet, assign_roles
 from crowdprior_core.readers.table import Column, Table, groups
 from crowdprior_core.study.writing import FACTOR
 
@@ -25,18 +30,20 @@ _OPEN = {"lower": ("-inf", "-infinity", "-∞"), "upper": ("inf", "+inf", "infin
 
 @dataclass(frozen=True)
 class Catalogue:
-    """Each item's bins. A file with no item column gives the same ones to EVERY_ITEM."""
+    """Each item's bins, stated scale and factors. A file with no item column gives the same ones to EVERY_ITEM."""
 
-    items: dict[str, tuple[Bin, ...]]
-    scales: dict[str, str] = field(default_factory=dict)
+    name: str = ""
+    items: dict[str, tuple[Bin, ...]] = field(default_factory=dict)
+    scales: dict[str, Any] = field(default_factory=dict)
     factors: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def find(self, name: str) -> str | None:
-        """The item as the bins file spells it."""
-        return name if name in self.items or EVERY_ITEM in self.items else self._by_loose_name.get(loose(name))
+        """Give the item as the bins file spells it."""
+        return next((own for own in (name, EVERY_ITEM) if own in self.items), self._by_loose_name.get(loose(name)))
 
-    def bins(self, name: str) -> tuple[Bin, ...]:
-        return self.items[name if name in self.items else EVERY_ITEM]
+    @property
+    def contents(self) -> str:
+        return f"{self.name} has only {listed([*self.items], 6)}" if self.items else "no bins were given for it"
 
     @cached_property
     def _by_loose_name(self) -> dict[str, str | None]:
@@ -46,13 +53,57 @@ class Catalogue:
         return found
 
 
-def read_bins(table: Table, roles: dict[str, int], options: ReadOptions, findings: Findings) -> Catalogue:
-    decimal = options.decimal
+def bins_in_options(options: ReadOptions, file: Table | None) -> Table | None:
+    """Give the bins file, or the one that bin_points, bin_edges and bin_labels stand for."""
+    given = {
+        name: _listed(name, text)
+        for name in ("bin_points", "bin_edges", "bin_labels")
+        if (text := getattr(options, name))
+    }
+    if not given:
+        return file
+    name, edges = " and ".join(given), given.get("bin_edges", [])
+    if file is not None or {"bin_points", "bin_edges"} <= given.keys():
+        raise refusal("give the bins in one way: as a file, as points or as edges", name)
+    columns = {"label": given["bin_labels"]} if "bin_labels" in given else {}
+    if points := given.get("bin_points") or edges:
+        columns |= {"lower": edges[:-1] if edges else points, "upper": edges[1:] if edges else points}
+    return tabulate(name, columns)
+
+
+def _listed(option: str, text: str) -> list[str]:
+    """Split a list, in which a range such as 0:100:5 stands for its numbers."""
+    found: list[str] = []
+    for part in split(text):
+        if not re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]+)?(:-?[0-9]{1,15}(\.[0-9]{1,9})?){1,2}", part) or (
+            option == "bin_labels" and part != text
+        ):
+            found.append(part)
+            continue
+        first, last, step = [*map(Decimal, part.split(":")), Decimal(1)][:3]
+        if step <= 0 or last <= first or (last - first) % step:
+            raise refusal(f"{shown(part)} must be FROM:TO or FROM:TO:STEP, with steps that end at TO", option)
+        check_counts(0, len(found) + (steps := int((last - first) / step)))
+        found += [f"{(first + at * step).normalize():f}" for at in range(steps + 1)]
+    return found
+
+
+def read_bins(sheet: Sheet) -> Catalogue:
+    assign_roles(sheet, BINS, nameable=False)
+    table, roles, findings, options, decimal = (
+        sheet.table,
+        sheet.roles,
+        sheet.findings,
+        sheet.options,
+        sheet.options.decimal,
+    )
+    if sheet.called(*RESPONSES["participant"].partition("|")[0].split()) and "lower" not in roles:
+        raise sheet.refusal("this was sent as the bins, but has participants; send it as the responses")
     if ("lower" in roles) != ("upper" in roles) or not roles.keys() & {"bin", "label", "lower"}:
-        cause = f"a bins file has the columns item, bin, label, lower and upper; this has {listed(table.header)}"
-        raise refusal(cause, table.name)
-    nothing = Column.filled("", len(table))
-    cells = {role: table.columns[roles[role]].distinct(tidy) if role in roles else nothing for role in BINS}
+        raise sheet.refusal(
+            f"a bins file has the columns item, bin, label, lower and upper; this has {listed(table.header)}"
+        )
+    cells = {role: sheet.column(role).distinct(tidy) for role in BINS}
     items, names = cells["item"], cells["label"]
     check_counts(len(items.texts), np.bincount(items.codes).max())
     if "item" in roles:
@@ -65,12 +116,13 @@ def read_bins(table: Table, roles: dict[str, int], options: ReadOptions, finding
     if stated.map(SCALES.__contains__).any():
         findings.flag(table, ~stated.map(("", *SCALES).__contains__), f"the scale is one of {listed(list(SCALES))}")
     factors = {name.removeprefix(FACTOR): at for at, name in enumerate(table.header) if name.startswith(FACTOR)}
-    catalogue = Catalogue({})
+    catalogue = Catalogue(table.name)
+    causes: dict[int, str] = {}
     for item, rows in zip(items.texts, groups(items.codes, len(items.texts)), strict=True):
         rows = rows[np.argsort(number[rows], kind="stable")]
         levels = {name: tidy(table.columns[at].text(rows[0])) for name, at in factors.items()}
         catalogue.factors[item] = {name: level for name, level in levels.items() if level}
-        catalogue.scales[item] = next((text for at in rows if (text := stated.text(at)) in SCALES), "")
+        catalogue.scales[item] = next((text for at in rows if (text := stated.text(at)) in SCALES), None)
         if len(rows) == 1 and all(cells[role][rows].blank.all() for role in ("bin", "label", "lower", "upper")):
             catalogue.items[item] = ()
             continue
@@ -82,9 +134,9 @@ def read_bins(table: Table, roles: dict[str, int], options: ReadOptions, finding
         ):
             bins = labels.bins_from_labels([bin.label for bin in bins], decimal) or bins
         faults = (_misnumbered(number[rows]) if "bin" in roles else []) or disorder(bins)
-        for at, cause in faults:
-            findings.add(Fault(f"item {shown(item)} {cause}" if item else cause, table.name, int(table.row[rows[at]])))
+        causes |= {rows[at]: f"{f'item {shown(item)}' if item else 'every item'} {cause}" for at, cause in faults}
         catalogue.items[item] = tuple(bins)
+    findings.flag(table, np.isin(np.arange(len(table)), list(causes)), causes.__getitem__)
     findings.stop_at_faults()
     return catalogue
 

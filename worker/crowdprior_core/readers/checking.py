@@ -1,20 +1,23 @@
 """Check each entry by the rules of its task, and turn its text into numbers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
+from crowdprior.bins import Bin
 from crowdprior.shapes import Floats, Ints
 from crowdprior_core.readers import values
 from crowdprior_core.readers.columns import CHOSEN
 from crowdprior_core.readers.entries import COMPARISON, NUMBER, PROBABILITY, QUANTILE, SLIDER, Entries
-from crowdprior_core.readers.findings import Findings, shown
-from crowdprior_core.readers.items import BinsOf
+from crowdprior_core.readers.findings import Findings, refusal, shown
+from crowdprior_core.readers.items import Items
 from crowdprior_core.readers.locating import locate
 from crowdprior_core.readers.names import is_missing, keyword
+from crowdprior_core.readers.numerals import read_numbers
 from crowdprior_core.readers.options import ReadOptions
-from crowdprior_core.readers.table import Column, Rows
+from crowdprior_core.readers.table import Column, Rows, combined
+from crowdprior_core.readers.unnesting import spread
 from crowdprior_core.study.scale import NOWHERE
 from crowdprior_core.study.tasks import TASKS
 from crowdprior_core.study.tasks.base import Cells
@@ -35,10 +38,10 @@ class Checked(Rows):
 
 
 def check(
-    entries: Entries, bins_of: BinsOf, certainty: int, options: ReadOptions, findings: Findings
+    entries: Entries, items: Items, certainty: int, options: ReadOptions, findings: Findings
 ) -> tuple[Checked, str | None]:
     """Give the entries as numbers, and how bins were named."""
-    task, bins = entries.tasks, [bins_of[name] for name in entries.item.texts]
+    task, bins = entries.tasks, [items[name].scale.bins for name in entries.item.texts]
     slider, chance, quantile = task == SLIDER, task == PROBABILITY, task == QUANTILE
     rated, typed = slider | chance, quantile | (task == NUMBER)
     value, level = np.full((2, len(entries)), np.nan)
@@ -46,13 +49,48 @@ def check(
     if certainty != 1:
         value[chance] = (value[chance] / certainty).round(12)
     spare = slider & np.isnan(value) & entries.form.padded
-    bin, other, reading = locate(entries, bins, slider, spare, options, findings)
+    if entries.form.doubtful and not entries.bin.blank.all():
+        entries = _confirm_numbers(entries, bins, options, findings)
+    bin, other, reading = locate(entries, bins, slider & (not entries.form.balls), spare, options, findings)
     value[typed], bin[typed] = values.amounts(entries.where(typed), bin[typed], bins, options, findings)
     level[quantile] = values.levels(entries.where(quantile))
     _check_rules(entries, task, Cells(bin, other, value, level), findings)
     names = (entries.participant, entries.item, entries.trial, entries.column)
     checked = Checked(entries.file, entries.row, *names, task, bin, other, value, level)
-    return checked.where(~slider | (bin != NOWHERE)), reading
+    checked = checked.where(~slider | (bin != NOWHERE))
+    return _count_balls(checked, bins) if entries.form.balls and len(checked) else checked, reading
+
+
+def _confirm_numbers(
+    entries: Entries, bins: list[tuple[Bin, ...]], options: ReadOptions, findings: Findings
+) -> Entries:
+    """Keep the readings under which every value lies in its bin. With none, the rows may be anything."""
+    value, nobody = read_numbers(entries.value, options.decimal).value, np.zeros(len(entries), bool)
+    extents = np.array([bin.extent for own in bins for bin in own] + [(np.inf, -np.inf)])
+    start, outside = np.cumsum([0, *map(len, bins)])[entries.item.codes], {}
+    for reading in entries.form.readings:
+        bin = locate(
+            replace(entries, form=entries.form._replace(readings=(reading,))), bins, nobody, nobody, options, Findings()
+        )[0]
+        lower, upper = extents[np.where(bin == NOWHERE, -1, start + bin)].T
+        outside[reading] = ((value < lower) | (value > upper)) & ~entries.bin.blank
+    if not (readings := tuple(reading for reading, rows in outside.items() if not rows.any())):
+        cause = "this value is not in its bin, so it is not clear that the rows are numbers; sliders need a row per bin"
+        findings.flag(entries, min(outside.values(), key=np.sum), cause, entries.column, [{"task": "number"}])
+        findings.stop_at_faults()
+    return replace(entries, form=entries.form._replace(readings=readings))
+
+
+def _count_balls(balls: Checked, bins: list[tuple[Bin, ...]]) -> Checked:
+    """Turn a row per ball into a row per bin, whose rating is its count."""
+    answer, first = combined([balls.participant, balls.item, balls.trial], len(balls))
+    sizes = np.array(list(map(len, bins)))[balls.item.codes[first]]
+    row, bin = spread(sizes)
+    counts = np.bincount((np.cumsum(sizes) - sizes)[answer] + balls.bin, minlength=len(row))
+    if (counts == 1).all() or (len(balls) == len(first) and not balls.trial.blank.all()):
+        cause = "the rows don't look like balls; name their ratings in value_column, or ignore a column of trials"
+        raise refusal(cause, balls.file.text(0))
+    return replace(balls.take(first[row]), bin=bin, value=counts.astype(float))
 
 
 def _check_rules(entries: Entries, task: Ints, cells: Cells, findings: Findings) -> None:

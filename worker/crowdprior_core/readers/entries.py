@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +19,7 @@ _TASKS = {
 }
 
 
-@dataclass(frozen=True)
-class Form:
+class Form(NamedTuple):
     """Files of one form are read as one, so that a file per participant cannot each count bins in its own way."""
 
     layout: str
@@ -28,7 +28,14 @@ class Form:
     semicolons: bool
     columns: tuple[tuple[str, str], ...]
     # Whether an item with fewer bins than the others has empty cells for the rest.
-    padded: bool = False
+    padded: bool
+    # Whether each row is one ball of a histogram.
+    balls: bool
+    # Whether a bin and a value were taken for a number with no word from the caller.
+    doubtful: bool
+    # Whether the caller gave the items factors.
+    factorial: bool
+    bins_file: str
 
     def column(self, role: str) -> str | None:
         return dict(self.columns).get(role)
@@ -39,7 +46,8 @@ class Entries(Rows):
     form: Form
     participant: Column
     item: Column
-    condition: Column
+    # The item's further factors, as a JSON object.
+    design: Column
     trial: Column
     task: Column
     bin: Column

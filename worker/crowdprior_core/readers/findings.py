@@ -1,6 +1,7 @@
 """What turns up while a study is read: faults, which are reported together, and rows that are left out."""
 
-from collections.abc import Callable
+import shlex
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice, zip_longest
 
@@ -12,31 +13,34 @@ from crowdprior.shapes import Mask
 from crowdprior_core.readers.summary import LeftOut
 from crowdprior_core.readers.table import Column, Rows
 
-FAULTS_IN_DETAIL = 5
+ROWS_NAMED = 5
+FIXES_OFFERED = 6
+Fixes = Sequence[dict[str, str]]
 
 
 @dataclass
 class Findings:
-    # A list per kind of fault, so that a thousand of one kind don't hide another.
-    faults: list[list[Fault]] = field(default_factory=list)
-    fault_count: int = 0
+    # For each cause its count and its first faults, so that a thousand of one kind don't hide another.
+    faults: list[tuple[int, list[Fault]]] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
 
     def flag(
-        self, rows: Rows, bad: Mask, cause: str | Callable[[int], str], column: str | Column | None = None
+        self,
+        rows: Rows,
+        bad: Mask,
+        cause: str | Callable[[int], str],
+        column: str | Column | None = None,
+        fixes: Fixes = (),
     ) -> None:
         def fault(at: int) -> Fault:
             name = column.text(at) if isinstance(column, Column) else column
-            return Fault(cause if isinstance(cause, str) else cause(at), rows.file.text(at), int(rows.row[at]), name)
+            text = cause if isinstance(cause, str) else cause(at)
+            return _fault(text, rows.file.text(at), int(rows.row[at]), name, fixes)
 
         if bad.any():
-            self.faults.append([fault(at) for at in np.flatnonzero(bad)[: limits.FAULTS_REPORTED].tolist()])
-            self.fault_count += int(bad.sum())
-
-    def add(self, fault: Fault) -> None:
-        self.faults.append([fault])
-        self.fault_count += 1
+            first = np.flatnonzero(bad)[: limits.FAULTS_REPORTED].tolist()
+            self.faults.append((int(bad.sum()), list(map(fault, first))))
 
     def leave_out(self, rows: Rows, dropped: Mask, cause: str) -> None:
         if not dropped.any():
@@ -48,14 +52,23 @@ class Findings:
             self.left_out.append(LeftOut(cause=cause, file=name, count=len(found), rows=first))
 
     def stop_at_faults(self) -> None:
-        if self.faults:
-            in_turn = filter(None, chain.from_iterable(zip_longest(*self.faults)))
-            raise _refusal(list(islice(in_turn, limits.FAULTS_REPORTED)), self.fault_count)
+        """Refuse the study if it has faults, with a line for each cause."""
+        if not self.faults:
+            return
+        causes = sorted(self.faults[: limits.FAULTS_REPORTED], key=lambda cause: _place(cause[1][0]))
+        in_turn = filter(None, chain.from_iterable(zip_longest(*(faults for _, faults in causes))))
+        faults = sorted(islice(in_turn, limits.FAULTS_REPORTED), key=_place)
+        raise BadInput("\n".join(_line(*cause) for cause in causes), faults)
 
 
-def refusal(cause: str, file: str, row: int | None = None) -> BadInput:
-    """For a fault that reading cannot go past."""
-    return _refusal([Fault(cause, file, row)], 1)
+def refusal(cause: str, file: str | None, row: int | None = None, fixes: Fixes = ()) -> BadInput:
+    """Make the error for a fault that reading cannot go past."""
+    fault = _fault(cause, file, row, None, fixes)
+    return BadInput(f"{fault}.", [fault])
+
+
+def either(option: str, values: Iterable[str]) -> list[dict[str, str]]:
+    return [{option: value} for value in values]
 
 
 def shown(text: str) -> str:
@@ -66,10 +79,18 @@ def listed(texts: list[str], most: int = 12) -> str:
     return ", ".join(map(shown, texts[:most])) + (", ..." if len(texts) > most else "")
 
 
-def _refusal(faults: list[Fault], count: int) -> BadInput:
-    def place(fault: Fault) -> tuple[str, int]:
-        return fault.file or "", fault.row or 0
+def _fault(cause: str, file: str | None, row: int | None, column: str | None, fixes: Fixes) -> Fault:
+    """Spell the fixes out after the cause, quoted so that they can be pasted into a command."""
+    fixes = list(fixes[:FIXES_OFFERED])
+    settings = ([f"{name}={shlex.quote(v)}" for name, text in fix.items() for v in text.splitlines()] for fix in fixes)
+    advice = " or ".join(map(" with ".join, settings))
+    return Fault(f"{cause}; set {advice}" if fixes else cause, file, row, column, fixes)
 
-    first = sorted(faults[:FAULTS_IN_DETAIL], key=place)
-    more = f" And {count - len(first):,} more." if count > len(first) else ""
-    return BadInput(" ".join(f"{fault}." for fault in first) + more, sorted(faults, key=place))
+
+def _place(fault: Fault) -> tuple[str, int]:
+    return fault.file or "", fault.row or 0
+
+
+def _line(count: int, faults: list[Fault]) -> str:
+    rows = list(dict.fromkeys(str(fault.row) for fault in faults if fault.file == faults[0].file))[:ROWS_NAMED]
+    return f"{faults[0]}." + f" In all, {count:,} like this, first in rows {', '.join(rows)}." * (count > 1)

@@ -1,39 +1,43 @@
 """The bins of a study that has no bins file: for each item, those that its sliders name."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from crowdprior.bins import Bin
 from crowdprior.shapes import Floats, Mask
 from crowdprior_core.readers import labels
 from crowdprior_core.readers.bins import check_counts, disorder
-from crowdprior_core.readers.entries import CHOICE, NUMBER, PROBABILITY, QUANTILE, SLIDER, Entries, task_codes
+from crowdprior_core.readers.entries import CHOICE, NUMBER, PROBABILITY, QUANTILE, SLIDER, Entries
 from crowdprior_core.readers.findings import Findings, listed
-from crowdprior_core.readers.items import BinsOf, flag_items
+from crowdprior_core.readers.items import Items, flag_items
 from crowdprior_core.readers.locating import bin_numbers
 from crowdprior_core.readers.names import flaw
 from crowdprior_core.readers.options import ReadOptions
 from crowdprior_core.readers.table import Column, groups, pairs
-from crowdprior_core.study.scale import YES_OR_NO
+from crowdprior_core.study.scale import YES_OR_NO, Scale
 
+BinsOf = dict[str, tuple[Bin, ...]]
 _COUNTS_FROM: dict[tuple[str, ...], int] = {("index0",): 0, ("index1",): 1}
 
 
-def infer_bins(parts: list[Entries], options: ReadOptions, findings: Findings) -> BinsOf:
+def infer_bins(parts: list[Entries], items: Items, options: ReadOptions, findings: Findings) -> None:
     bins_of: BinsOf = {}
     for entries in parts:
-        bins_of = _bins_named(entries, task_codes(entries.task) == SLIDER, options, findings) | bins_of
+        bins_of = _bins_named(entries, entries.tasks == SLIDER, options, findings) | bins_of
     bins_of |= _without_sliders(parts, bins_of, options, findings)
     for entries in parts:
         for task, bins in ((PROBABILITY, YES_OR_NO.bins), (NUMBER, ()), (QUANTILE, ())):
-            unbinned = entries.item[(entries.tasks == task) & entries.bin.blank].compact().texts
-            bins_of = dict.fromkeys(unbinned, bins) | bins_of
+            bins_of = (
+                dict.fromkeys(entries.item[(entries.tasks == task) & entries.bin.blank].compact().texts, bins) | bins_of
+            )
     findings.stop_at_faults()
     for entries in parts:
         binned = np.bincount(entries.item.codes, ~entries.bin.blank, len(entries.item.texts)) > 0
         causes = [_fault(bins_of.get(name), needed) for name, needed in zip(entries.item.texts, binned, strict=True)]
         flag_items(entries, causes, findings)
     findings.stop_at_faults()
-    return bins_of
+    items |= {name: replace(items[name], scale=Scale(bins)) for name, bins in bins_of.items()}
 
 
 def _fault(bins: tuple[Bin, ...] | None, needed: bool) -> str:
@@ -67,6 +71,8 @@ def _bins_named(entries: Entries, rows: Mask, options: ReadOptions, findings: Fi
     named = {name: codes[at] for name, at in zip(names, groups(items, len(names)), strict=True) if len(at)}
     if (start := _COUNTS_FROM.get(entries.form.readings)) is not None:
         return {name: _numbered_bins(numbers[at] - start + 1) for name, at in named.items()}
+    if entries.form.balls:
+        findings.remarks.append("With no bins file, an item's bins are only those that got a ball.")
     if options.bins_by not in ("label", "value") and all(_is_a_count(numbers[at]) for at in named.values()):
         # Positions or amounts, their order is the same. They get no bounds, and keep their numbers as labels.
         return {name: tuple(Bin(str(int(n))) for n in np.unique(numbers[at])) for name, at in named.items()}
@@ -93,7 +99,8 @@ def _labelled_bins(entries: Entries, named: dict[str, list[str]], options: ReadO
         elif not any(map(flaw, texts)) and (options.scale == "categories" or (name in chosen and not options.scale)):
             bins_of[name] = tuple(map(Bin, sorted(texts)))
         else:
+            advice = "send a bins file or bin_labels, or set scale=categories"
             unclear = [text for text in texts if not labels.span(text)] or texts
-            causes[name] = f"has the bins {listed(unclear)}, whose bounds and order are not clear; send a bins file"
+            causes[name] = f"has the bins {listed(unclear)}, whose bounds and order are not clear; {advice}"
     flag_items(entries, [causes.get(name, "") for name in entries.item.texts], findings)
     return bins_of

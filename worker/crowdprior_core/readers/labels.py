@@ -1,15 +1,18 @@
 """Bounds read from a bin's label, such as `$50-$100`, `0–6`, `<44` or `more than 750`."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
+
+import numpy as np
 
 from crowdprior import limits
 from crowdprior.bins import Bin
 from crowdprior_core.readers.names import loose
 from crowdprior_core.readers.numerals import numeral
+from crowdprior_core.study.scale import Scale
 
 _FORMS = [
     re.compile(form)
@@ -19,9 +22,11 @@ _FORMS = [
         r"(?:>=?|≥|more than|greater than|over|above|at least) ?(?P<lower>.+)",
         r"(?P<lower>.+?)(?: ?\+(?: [^\W\d]+)?| (?:or|and) (?:more|over|above|up|higher))",
         r"[(\[](?:-inf|(?P<lower>[^,;]+))[,;] ?(?:inf|(?P<upper>[^,;]+))[)\]]",
+        r"[(\[](?P<lower>.*?[0-9].*?) ?[-–] ?(?P<upper>.+)[)\]]",
         r"(?:from |between )?(?P<lower>.*?[0-9].*?) ?(?:[-–—]|\.\.+| to | and ) ?(?P<upper>.+)",
     )
 ]
+_NUMBER = re.compile(r"(?:(?<![0-9])-)?[0-9][0-9,]*(?:\.[0-9]+)?")
 
 
 class Span(NamedTuple):
@@ -78,13 +83,29 @@ def clash(pair: tuple[Bin, Bin]) -> bool:
     return first[1] > second[0] or first == second
 
 
-def find_labels(texts: Iterable[str], bins: Sequence[Bin]) -> list[int]:
-    """For each text the one bin that it names, by its label or else by its bounds, or -1."""
+def is_plain(label: str) -> bool:
+    return label.strip().isdecimal()
+
+
+def numbers_in(label: str) -> list[float]:
+    return [float(text.replace(",", "")) for text in _NUMBER.findall(label[:300])]
+
+
+def find_labels(texts: Sequence[str], bins: Sequence[Bin], roughly: bool = False) -> list[int]:
+    """Give for each text the one bin that it names, by its label or else by its bounds, or -1.
+
+    With `roughly`, 10-19 and `under 10 min` name the bins that they lie in, if each bin is named once.
+    """
     index: dict[object, int] = {}
     for number, bin in enumerate(bins):
         for key in {*_keys(bin.label), (bin.lower, bin.upper)}:
             index[key] = -1 if key in index else number
-    return [next((index[key] for key in _keys(text) if key in index), -1) for text in texts]
+    found = [next((index[key] for key in _keys(text) if key in index), -1) for text in texts]
+    if roughly and -1 in found and bins and (own := bins_from_labels(texts, None)):
+        middles = np.clip([bin.extent for bin in own], bins[0].extent[0], bins[-1].extent[1]).mean(axis=1)
+        inside = Scale(tuple(bins)).bin_of(middles).tolist()
+        return inside if sorted(inside) == list(range(len(bins))) else found
+    return found
 
 
 def _keys(label: str) -> list[object]:

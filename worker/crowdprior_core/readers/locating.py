@@ -11,7 +11,8 @@ from crowdprior.shapes import Floats, Ints, Mask
 from crowdprior_core.readers import labels
 from crowdprior_core.readers.bins import check_counts
 from crowdprior_core.readers.entries import Entries
-from crowdprior_core.readers.findings import Findings, listed, refusal, shown
+from crowdprior_core.readers.findings import Findings, either, listed, refusal, shown
+from crowdprior_core.readers.items import flag_items
 from crowdprior_core.readers.names import loose, numbered
 from crowdprior_core.readers.numerals import read_numbers
 from crowdprior_core.readers.options import ReadOptions
@@ -33,12 +34,14 @@ class Mentions:
     weight: Ints
     slider: Mask
     bins: Sequence[tuple[Bin, ...]]
+    # Whether many values may stand for one bin.
+    balls: bool
 
     def read(self, reading: str) -> Ints:
         found = np.full(len(self.item), NOWHERE)
         for bins, at in zip(self.bins, groups(self.item, len(self.bins)), strict=True):
             if reading == "label":
-                found[at] = labels.find_labels(self.text[at], bins)
+                found[at] = labels.find_labels(self.text[at].tolist(), bins)
             elif reading == "value":
                 found[at] = Scale(bins).bin_of(self.amount[at])
             else:
@@ -49,7 +52,7 @@ class Mentions:
     def misses(self, reading: str, found: Ints) -> float:
         """How many rows speak against a reading that nobody asked for."""
         known = (found != NOWHERE) & (self.weight > 0)
-        if reading == "value":
+        if reading == "value" and not self.balls:
             # Nearly any index is also a value in some bin, but a file has only one value to stand for each bin.
             bins = pairs(self.item[known], found[known])[0]
             known[known] = np.bincount(bins)[bins] == 1
@@ -70,14 +73,15 @@ def locate(
     cells = Column.concat([entries.bin, entries.other_bin[compared]]).distinct()
     row = np.concatenate([np.arange(len(entries)), compared])
     mention, item, code = pairs(entries.item.codes.take(row), cells.codes)
-    if entries.form.readings != ("value",):
+    if entries.form.readings != ("value",) and not entries.form.balls:
         # Room for a second spelling of every bin.
         check_counts(0, np.bincount(item).max(initial=0) // 2)
     text, (amounts, indices) = cells.texts[code], bin_numbers(cells.texts, options.decimal)
     own, rated = mention[: len(entries)], np.zeros(len(item), bool)
     weight = (np.bincount(mention) - np.bincount(own[spare], minlength=len(item))) * (text != "")
     rated[own[slider]] = True
-    mentions = Mentions(item, text, amounts[code], indices[code], weight, rated, bins)
+    mentions = Mentions(item, text, amounts[code], indices[code], weight, rated, bins, entries.form.balls)
+    _check_sizes(mentions, entries, own, slider, findings)
     reading, found = _choose(mentions, entries, row, mention, options)
     bin, other = found.take(own), np.full(len(entries), NOWHERE)
     other[compared] = found[mention[len(entries) :]]
@@ -94,6 +98,26 @@ def bin_numbers(texts: np.ndarray, decimal: str | None) -> tuple[Floats, Floats]
     if len({loose(stem) for stem, _ in parts.values()}) == 1:
         numbers[list(parts)] = [number for _, number in parts.values()]
     return numbers, np.where(units.blank, numbers, np.nan)
+
+
+def _check_sizes(mentions: Mentions, entries: Entries, own: Ints, slider: Mask, findings: Findings) -> None:
+    """Blame the bins where all of an item's answers have another number of sliders."""
+    size = np.array(list(map(len, mentions.bins)), int)
+    named, filled = (
+        np.bincount(mentions.item, rows, len(size)).astype(int)
+        for rows in (mentions.slider, mentions.slider & (mentions.weight > 0))
+    )
+    here = np.where(filled > size, filled, np.minimum(named, size))
+    if not (odd := (named > 0) & (here != size)).any():
+        return
+    cell, _, item = pairs(entries.participant.codes[slider], entries.item.codes[slider])
+    odd &= np.bincount(item, np.bincount(pairs(cell, own[slider])[1]) != named[item], len(size)) == 0
+    causes = [
+        f"has {has} sliders here and {bins} bins in {entries.form.bins_file}" * bad
+        for has, bins, bad in zip(here, size, odd.tolist(), strict=True)
+    ]
+    if flag_items(entries, causes, findings).any():
+        findings.stop_at_faults()
 
 
 def _choose(mentions: Mentions, entries: Entries, row: Ints, mention: Ints, options: ReadOptions) -> tuple[str, Ints]:
@@ -124,8 +148,7 @@ def _undecided(mentions: Mentions, found: dict[str, Ints], at: int, entries: Ent
     bins = mentions.bins[mentions.item[at]]
     meanings = " or ".join(f"{shown(bins[bin[at]].label)} {IN_WORDS[reading]}" for reading, bin in found.items())
     cause = f"bin {shown(mentions.text[at])} of item {shown(entries.item.text(row))} may be {meanings}"
-    advice = f"set bins_by to {' or '.join(map(repr, found))}"
-    return refusal(f"{cause}; {advice}", entries.file.text(row), int(entries.row[row]))
+    return refusal(cause, entries.file.text(row), int(entries.row[row]), either("bins_by", found))
 
 
 def _flag_unknown(
@@ -136,8 +159,8 @@ def _flag_unknown(
     def cause(at: int) -> str:
         names = [bin.label for bin in bins[entries.item.codes[at]]]
         has = f"its {len(names)} bins are {IN_WORDS[reading]}" if "index" in reading else f"it has {listed(names, 6)}"
-        from_zero = reading == "index1" and cells.text(at) == "0"
-        advice = "; set bins_by to 'index0' if this file counts from 0" if from_zero else ""
-        return f"item {shown(entries.item.text(at))} has no bin {shown(cells.text(at))}: {has}{advice}"
+        return f"item {shown(entries.item.text(at))} has no bin {shown(cells.text(at))}: {has}"
 
-    findings.flag(entries, nowhere & ~cells.blank, cause, entries.form.column(role) or entries.column)
+    if (unknown := nowhere & ~cells.blank).any():
+        fixes = either("bins_by", ["index0"] * (reading == "index1" and "0" in cells[unknown].compact().texts))
+        findings.flag(entries, unknown, cause, entries.form.column(role) or entries.column, fixes)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from crowdprior import limits
 from crowdprior.escaping import unescape
@@ -10,7 +11,7 @@ _BREAKS = re.compile(r"[\t\r\n\u00a0]+")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _NUMBERED = re.compile(r"([^\W\d_].{0,300}?)[ _.#\[]{0,3}([0-9]{1,9})\]?")
 # How R, pandas, JavaScript and people write a missing value. A name is never missing in this way.
-_MISSING = {"", "na", "n/a", "nan", "null", "<na>", "undefined"}
+_MISSING = {"", "na", "n/a", "nan", "null", "<na>", "undefined", "#n/a", "[]", "{}"}
 
 
 def tidy(text: str) -> str:
@@ -35,6 +36,7 @@ def loose(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split()).rstrip(".")
 
 
+@lru_cache(maxsize=2**16)
 def keyword(text: str) -> str:
     """Equal for `Other bin`, `other_bin` and `otherBin`."""
     return "".join(filter(str.isalnum, loose(text[: limits.NAME_LENGTH])))
@@ -59,10 +61,10 @@ def numbered(name: str) -> tuple[str, int] | None:
     return (match[1], int(match[2])) if match else None
 
 
-def families(names: list[str]) -> dict[str, list[int]]:
-    """The positions of numbered names, by their loose stem, where two or more share it."""
+def families(names: dict[int, str], least: int = 2) -> dict[str, list[int]]:
+    """Give the positions of numbered names, by their loose stem, where enough share it."""
     found: dict[str, list[int]] = {}
-    for position, name in enumerate(names):
+    for position, name in names.items():
         if parts := numbered(name):
             found.setdefault(loose(parts[0]), []).append(position)
-    return {stem: positions for stem, positions in found.items() if len(positions) > 1}
+    return {stem: positions for stem, positions in found.items() if len(positions) >= least}

@@ -19,7 +19,7 @@ _NUMERAL = re.compile(
 )
 _WITH_POINT = re.compile(r"([0-9]*|[1-9][0-9]{0,2}([,' ][0-9]{3})+)(\.[0-9]+)?")
 _SWAP_MARKS = str.maketrans(".,", ",.")
-_MULTIPLIERS = set("k m b mn mm mil mio bn dozen hundred thousand grand lakh crore million billion trillion".split())  # noqa: SIM905
+_MULTIPLIERS = set("k b mn mm mil mio bn dozen hundred thousand grand lakh crore million billion trillion".split())  # noqa: SIM905
 _UNITS = {"dollar": "$", "usd": "$", "buck": "$", "euro": "€", "eur": "€", "gbp": "£", "percent": "%"}
 _UNITS |= {"minute": "min", "hour": "h", "hr": "h", "second": "s", "sec": "s", "year": "yr"}
 
@@ -51,7 +51,7 @@ def numeral(text: str) -> Numeral | None:
     word = match["unit"].removesuffix("s") if len(match["unit"]) > 2 else match["unit"]
     sign, digits, exponent = match["sign"] or match["late_sign"], match["digits"], match["exponent"] or ""
     point, comma = (_value(sign, form, exponent) for form in (digits, digits.translate(_SWAP_MARKS)))
-    if word in _MULTIPLIERS or (math.isnan(point) and math.isnan(comma)):
+    if word in _MULTIPLIERS or (word == "m" and match["currency"]) or (math.isnan(point) and math.isnan(comma)):
         return None
     if match["currency"] in ("$", "£") and "," in digits and not math.isnan(point):
         comma = math.nan
@@ -74,7 +74,7 @@ def read_numbers(column: Column, decimal: str | None, *, typed: bool = False, se
         if number is None:
             flaws[at] = _not_a_number(text)
         elif not decimal and _ambiguous(text, number, typed, doubt):
-            flaws[at] = f"may mean {number.point:g} or {number.comma:g}; set decimal to 'point' or 'comma'"
+            flaws[at] = f"may mean {number.point:g} or {number.comma:g}"
         elif abs(value := number.under(decimal or "point")) > limits.MAGNITUDE:
             flaws[at] = "is too large"
         else:

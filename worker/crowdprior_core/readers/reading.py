@@ -1,124 +1,220 @@
-"""From uploaded files, or a JSON body, to a checked study."""
+"""From uploaded files, or a JSON body, to a checked study: find the table, unnest, select, assign roles, check."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import Any
 
 from crowdprior import limits
 from crowdprior.errors import BadInput, TooLarge
 from crowdprior.uploads import Upload
+from crowdprior_core.readers import selecting, unnesting
 from crowdprior_core.readers.assembling import assemble
-from crowdprior_core.readers.bins import EVERY_ITEM, Catalogue, check_counts, read_bins
+from crowdprior_core.readers.bins import EVERY_ITEM, Catalogue, bins_in_options, check_counts, read_bins
 from crowdprior_core.readers.checking import Checked, check
-from crowdprior_core.readers.columns import BINS, Vocabulary, check_named
+from crowdprior_core.readers.columns import BINS, RESPONSES, Vocabulary
 from crowdprior_core.readers.entries import Entries, Form
-from crowdprior_core.readers.findings import Findings, refusal, shown
-from crowdprior_core.readers.formats import read_table
+from crowdprior_core.readers.findings import Findings, either, listed, refusal, shown
+from crowdprior_core.readers.formats import read_tables
 from crowdprior_core.readers.formats.records import tabulate
 from crowdprior_core.readers.inferring import infer_bins
-from crowdprior_core.readers.items import BinsOf, check_spellings, designs, tidied, with_items
-from crowdprior_core.readers.layouts import read_entries
-from crowdprior_core.readers.layouts.sheet import Sheet
+from crowdprior_core.readers.items import Items, check_spellings, settle_scales, tidied, with_groups, with_items
 from crowdprior_core.readers.locating import IN_WORDS
-from crowdprior_core.readers.options import ReadOptions
+from crowdprior_core.readers.melting import melt, name_tasks
+from crowdprior_core.readers.names import tidy, tidy_id
+from crowdprior_core.readers.options import COLUMN_OPTIONS, ReadOptions
+from crowdprior_core.readers.questions import find_slots
+from crowdprior_core.readers.sheet import Sheet, assign_roles
 from crowdprior_core.readers.summary import FileRead, LeftOut, Reading
-from crowdprior_core.readers.table import Table, check_size
+from crowdprior_core.readers.table import Table, check_values
 from crowdprior_core.readers.values import certainty
 
-
-def read_study(responses: Sequence[Upload], bins: Upload | None, options: ReadOptions) -> Reading:
-    _check_uploads(responses, bins)
-    vocabulary = Vocabulary.for_responses(options)
-    tables = (read_table(file.name, file.content, vocabulary, options) for file in responses)
-    any_sheet = replace(options, sheet=None)
-    bins_table = read_table(bins.name, bins.content, Vocabulary(BINS), any_sheet) if bins else None
-    return _read(tables, len(responses) > 1, bins_table, options)
+_ITEM_KEY = re.compile(r"""\s*\[?\s*\{.*["'](item|tag|stimulus)["']\s*:""")
 
 
-def read_json_study(responses: Any, bins: Any, options: ReadOptions) -> Reading:
-    """Each of the two is a list of row objects or an object of columns."""
-    bins_table = None if bins is None or bins == [] else tabulate("bins", bins)
-    return _read([tabulate("responses", responses)], False, bins_table, options)
+def read_study(
+    responses: Sequence[Upload], bins: Upload | None, options: ReadOptions, participants: Upload | None = None
+) -> Reading:
+    _check_uploads(responses, [bins, participants])
+    known, plain = vocabulary(options), replace(options, sheet=None, rows=None)
+    tables = [table for file in responses for table in read_tables(file, known, options)]
+    others = [
+        read_tables(file, own, plain) if file else [] for file, own in ((bins, Vocabulary(BINS)), (participants, known))
+    ]
+    for second in (same[1] for same in others if len(same) > 1):
+        raise refusal("this has a second header; give the file one", second.name, int(second.row[0]) - 1)
+    return _read(tables, *(same[0] if same else None for same in others), options=options)
 
 
-def _check_uploads(responses: Sequence[Upload], bins: Upload | None) -> None:
+def read_json_study(responses: Any, bins: Any, options: ReadOptions, participants: Any = None) -> Reading:
+    """Read tables that are each a list of row objects or an object of columns."""
+    given = {"bins": bins, "participants": participants}
+    others = (None if rows is None or rows == [] else tabulate(name, rows) for name, rows in given.items())
+    return _read([tabulate("responses", responses).within(options.rows)], *others, options=options)
+
+
+def vocabulary(options: ReadOptions) -> Vocabulary:
+    return Vocabulary(RESPONSES, {role: options.references(f"{role}_column") for role in RESPONSES})
+
+
+def _check_uploads(responses: Sequence[Upload], others: list[Upload | None]) -> None:
     if not responses:
         raise BadInput("Send at least one file of responses.")
     if len(responses) > limits.UPLOAD_FILES:
         raise TooLarge(f"A study may have {limits.UPLOAD_FILES:,} files. Join them into fewer.")
-    if sum(len(file.content) for file in [*responses, bins] if file) > limits.UPLOAD_BYTES:
+    if sum(len(file.content) for file in [*responses, *others] if file) > limits.UPLOAD_BYTES:
         raise TooLarge(f"A study's files may hold {limits.UPLOAD_BYTES // 2**20} MiB together.")
-    if len(responses) > 1:
-        seen: dict[bytes, int] = {}
-        for at, file in enumerate(responses):
-            if (first := seen.setdefault(file.content, at)) != at and file.content.strip():
-                raise refusal(f"this is a copy of {shown(responses[first].name)}; send it once", file.name)
+    seen: dict[bytes, int] = {}
+    for at, file in enumerate(responses if len(responses) > 1 else ()):
+        if (first := seen.setdefault(file.content, at)) != at and file.content.strip():
+            raise refusal(f"this is a copy of {shown(responses[first].name)}; send it once", file.name)
 
 
-def _read(tables: Iterable[Table], several: bool, bins: Table | None, options: ReadOptions) -> Reading:
-    findings = Findings()
-    catalogue, bins_read = _read_bins(bins, options, findings) if bins is not None else (None, None)
-    forms, files = _read_responses(tables, several, catalogue, options, findings)
-    bins_of: BinsOf = {}
+def _read(
+    tables: list[Table], bins: Table | None = None, people: Table | None = None, *, options: ReadOptions
+) -> Reading:
+    findings, others, catalogue = Findings(), [], Catalogue()
+    if (bins_table := bins_in_options(options, bins)) is not None:
+        sheet = _sheet(bins_table, ReadOptions(decimal=options.decimal, scale=options.scale), findings)
+        catalogue = read_bins(sheet)
+        others += [_describe(sheet, "bins")] * (bins is not None)
+    if people is not None:
+        groups = _read_groups(sheet := _sheet(people, options, findings))
+        others.append(_describe(sheet, "participants"))
+        group, options = sheet.name("group"), replace(options, group_column=None)
+    forms, files = _read_responses(tables, catalogue, options, findings)
     parts = [
-        with_items(tidied(Entries.concat(same), findings), catalogue, bins_of, findings) for same in forms.values()
+        tidied(selecting.mark_missing(Entries.concat(same), options, findings), findings) for same in forms.values()
     ]
-    check_counts(len({name for entries in parts for name in entries.item.texts}))
+    if people is not None:
+        parts = [
+            with_groups(replace(part, form=part.form._replace(factorial=True)), group, groups, findings)
+            for part in parts
+        ]
+    items: Items = {}
+    parts = [with_items(entries, catalogue, items, findings) for entries in parts]
+    check_counts(len(items))
     check_spellings(parts, catalogue, findings)
-    if catalogue is None:
-        bins_of = infer_bins(parts, options, findings)
-    items, top = designs(parts, bins_of, catalogue, options, findings), certainty(parts, options, findings)
-    checked, readings = zip(*(check(entries, bins_of, top, options, findings) for entries in parts), strict=True)
-    study, gone = assemble(Checked.concat(checked), items, options.blank_slider, findings)
+    if not catalogue.items:
+        infer_bins(parts, items, options, findings)
+    top = certainty(parts, options, findings)
+    checked, readings = zip(*(check(entries, items, top, options, findings) for entries in parts), strict=True)
+    settle_scales(parts, items, options, findings)
+    study, gone = assemble(Checked.concat(checked), items, options, findings)
     bins_by = dict(zip(forms, readings, strict=True))
     findings.remarks += [f"Bins were read as {IN_WORDS[by]}." for by in readings if by == "index0"]
-    used = {name for item in study.items for name in (item.name, item.name.rpartition("/")[0])}
-    if catalogue and (unused := len(catalogue.items.keys() - used - {EVERY_ITEM})):
+    used = {name for item in study.items for name in (item.name, item.name.rpartition("/")[0], *item.name.split("/"))}
+    if unused := len(catalogue.items.keys() - used - {EVERY_ITEM}):
         findings.remarks.append(f"Left out items of the bins file that nobody answered: {unused}.")
-    described = [file | {"bins_by": bins_by[form]} for form, file in files] + ([bins_read] if bins_read else [])
+    described = [file | {"bins_by": bins_by[form]} for form, file in files] + others
     return Reading(study, described, findings.left_out, list(dict.fromkeys(findings.remarks)), gone)
 
 
-def _read_bins(table: Table, options: ReadOptions, findings: Findings) -> tuple[Catalogue, FileRead]:
-    _begin(table, findings)
-    roles = Vocabulary(BINS).roles(table)
-    catalogue = read_bins(table, roles, options, findings)
-    return catalogue, _describe(table, "bins", {at: role for role, at in roles.items()})
+def _read_groups(sheet: Sheet) -> dict[str, str]:
+    """Give each participant's group. The column of ids may have its usual name here, and another in the responses."""
+    sheet.options = ReadOptions(sheet.options.participant_column, group_column=sheet.options.group_column or "group")
+    sheet.one_of_several = True
+    assign_roles(sheet, {role: RESPONSES[role] for role in ("participant", "group")})
+    for role in {"participant", "group"} - sheet.roles.keys():
+        raise sheet.lacks(role, fixes=either(f"{role}_column", sheet.free().values()))
+    who, group = sheet.column("participant").distinct(tidy_id), sheet.column("group").distinct(tidy)
+    groups = dict(zip(who.texts[who.codes], group.texts[group.codes], strict=True))
+    twice = who.map(groups.__getitem__, object) != group.texts[group.codes]
+    sheet.findings.flag(sheet.table, twice, lambda at: f"participant {shown(who.text(at))} is in two groups")
+    return groups
 
 
 def _read_responses(
-    tables: Iterable[Table],
-    several: bool,
-    catalogue: Catalogue | None,
-    options: ReadOptions,
-    findings: Findings,
+    tables: list[Table], catalogue: Catalogue, options: ReadOptions, findings: Findings
 ) -> tuple[dict[Form, list[Entries]], list[tuple[Form, FileRead]]]:
-    vocabulary = Vocabulary.for_responses(options)
     forms: dict[Form, list[Entries]] = {}
-    files, headers, total = [], {}, 0
+    files, sheets, unread, total, stems = [], [], [], 0, Counter[str]()
     for table in tables:
-        _begin(table, findings)
-        headers[table.name] = table.header
-        if not several:
-            check_named(vocabulary, headers)
-        sheet = Sheet(table, vocabulary.roles(table), catalogue, options, findings, several)
-        entries = read_entries(sheet)
-        check_size("The study", total := total + len(entries))
+        stems[stem := table.name.removesuffix(PurePosixPath(table.name).suffix)] += 1
+        sheet = _sheet(table, options, findings, len(tables) > 1)
+        sheet.bins_file = catalogue.name
+        try:
+            entries = _entries(sheet, catalogue, stem + f" ({stems[stem]})" * (stems[stem] > 1))
+        except BadInput as error:
+            if "item" in sheet.roles or not sheet.called(*selecting.KINDS):
+                raise
+            unread.append((sheet, error))
+            continue
+        check_values(total := total + len(entries))
         forms.setdefault(entries.form, []).append(entries)
-        used = {at: role for role, at in sheet.roles.items()} | sheet.also_used
-        files.append((entries.form, _describe(table, entries.form.layout, used)))
-    check_named(vocabulary, headers)
+        files.append((entries.form, _describe(sheet, entries.form.layout)))
+        sheets.append(sheet)
+    _leave_out_unfinished(unread, sheets, findings)
+    # A misspelt option must not fall back on another column.
+    for option in COLUMN_OPTIONS:
+        if getattr(options, option) and not any(option in sheet.named for sheet in sheets):
+            cause = f"{option} has {shown(getattr(options, option))}, but the columns are {listed(tables[0].header)}"
+            raise refusal(cause, tables[0].name)
+    if not options.ids:
+        _check_ids(entries for same in forms.values() for entries in same)
     return forms, files
 
 
-def _begin(table: Table, findings: Findings) -> None:
+def _entries(sheet: Sheet, catalogue: Catalogue, source: str) -> Entries:
+    """Take one table through the steps."""
+    if sheet.called("lower") and sheet.called("upper") and not sheet.called(*RESPONSES["participant"].split()):
+        raise sheet.refusal("this looks like a bins file; send it as bins, not among the responses")
+    selecting.take_captions(sheet)
+    unnesting.open_paths(sheet)
+    selecting.select_columns(sheet)
+    unnesting.stack_groups(sheet)
+    assign_roles(sheet, RESPONSES)
+    if "item" not in sheet.roles and not sheet.options.item_name and len(sheet.table):
+        # The items may be inside the cells, as keys or under one.
+        inside = [at for at in sheet.free() if _ITEM_KEY.match(sheet.table.columns[at].text(0))]
+        for at in inside + sheet.roles.get("value", []) * ("value_column" not in sheet.named):
+            unnesting.open_column(sheet, at)
+        assign_roles(sheet, RESPONSES)
+    for role in ("item", "bin", "level"):
+        unnesting.spread_lists(sheet, role)
+    selecting.select_rows(sheet)
+    name_tasks(sheet)
+    slots = find_slots(sheet, catalogue)
+    selecting.select_answers(sheet, [slot.column for slot in slots], any(slot.item for slot in slots))
+    return melt(sheet, slots, source)
+
+
+def _leave_out_unfinished(unread: list[tuple[Sheet, BadInput]], sheets: list[Sheet], findings: Findings) -> None:
+    """Leave out the files of people who left before the first answer: they have no other columns, and no such trial."""
+
+    def kinds(sheet: Sheet) -> set[str]:
+        return {text for at in sheet.called(*selecting.KINDS) for text in sheet.table.columns[at].compact().texts}
+
+    names = {name for sheet in sheets for name in sheet.table.header}
+    answered = set().union(*map(kinds, sheets)) if unread else set()
+    for sheet, error in unread:
+        if kinds(sheet) & answered or not names.issuperset(set(sheet.table.header[: min(sheet.keys, default=None)])):
+            raise error
+        findings.leave_out(sheet.table, sheet.table.row > 0, "rows of files with no answers")
+
+
+def _check_ids(files: Iterable[Entries]) -> None:
+    """Refuse an id that is in two files with the same columns, since each batch may count its people from 0."""
+    first: dict[object, Entries] = {}
+    for entries in files:
+        for name in filter(None, entries.participant.compact().texts):
+            if (other := first.setdefault((entries.form.columns, name), entries)) is not entries:
+                cause = f"participant {shown(name)} is also in {other.file.text(0)}, and may be one person or two"
+                raise refusal(cause, entries.file.text(0), fixes=either("ids", ["shared", "per_file"]))
+
+
+def _sheet(table: Table, options: ReadOptions, findings: Findings, several: bool = False) -> Sheet:
     if not len(table):
         raise refusal("there are no rows below the header", table.name)
     if above := list(table.above_header):
         findings.left_out.append(LeftOut(cause="rows above the header", file=table.name, count=len(above), rows=above))
+    return Sheet(table, options, findings, several)
 
 
-def _describe(table: Table, layout: str, used: dict[int, str]) -> FileRead:
-    ignored = [name for at, name in enumerate(table.header) if at not in used and name]
-    roles = {table.header[at]: used[at] for at in sorted(used)}
-    return FileRead(name=table.name, layout=layout, rows=len(table), bins_by=None, used=roles, ignored=ignored)
+def _describe(sheet: Sheet, layout: str) -> FileRead:
+    used = sheet.uses | {at: role for role, found in sheet.roles.items() for at in found}
+    ignored = [name for at, name in enumerate(sheet.table.header) if at not in used and name]
+    roles = {sheet.table.header[at] or f"#{at + 1}": used[at] for at in sorted(used)}
+    return FileRead(name=sheet.table.name, layout=layout, rows=sheet.rows, bins_by=None, used=roles, ignored=ignored)

@@ -1,5 +1,7 @@
 """Cells as text, whatever the file's format, held so that work on a cell is done once per distinct text."""
 
+import re
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
@@ -9,7 +11,7 @@ import pandas as pd
 from numpy.typing import DTypeLike, NDArray
 
 from crowdprior import limits
-from crowdprior.errors import TooLarge
+from crowdprior.errors import BadInput, TooLarge
 from crowdprior.shapes import Ints, Mask
 
 
@@ -125,6 +127,10 @@ class Table(Rows):
     def take(self, rows: Any) -> Self:
         return replace(super().take(rows), columns=[column[rows] for column in self.columns])
 
+    def within(self, rows: str | None) -> Self:
+        first, last = row_range(rows)
+        return self.where((self.row >= first) & (self.row <= last))
+
     def without_empty_rows(self) -> Self:
         empty = np.ones(len(self), bool)
         for column in self.columns:
@@ -139,6 +145,16 @@ def pairs(first: np.ndarray, second: np.ndarray) -> tuple[Ints, Ints, Ints]:
     joint, possible = first * np.int64(size) + second, (int(first.max(initial=0)) + 1) * size
     codes, distinct = _renumbered(joint, possible) if possible <= 4 * len(joint) else pd.factorize(joint)
     return codes, distinct // size, distinct % size
+
+
+def combined(columns: list[Column], length: int) -> tuple[Ints, Ints]:
+    """Give a code per row for its cells in all these columns, and a row that has each code."""
+    codes = np.zeros(length, np.int64)
+    for column in columns:
+        codes = pairs(codes, column.codes)[0]
+    row = np.zeros(codes.max(initial=-1) + 1, np.int64)
+    row[codes] = np.arange(length)
+    return codes, row
 
 
 def _renumbered(codes: np.ndarray, count: int) -> tuple[Ints, Ints]:
@@ -160,6 +176,18 @@ def first_of_each(codes: np.ndarray, among: Mask) -> Mask:
 def groups(codes: np.ndarray, count: int) -> list[Ints]:
     """The rows that have each code from 0 to count - 1."""
     return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes, minlength=count)))[:count]
+
+
+def row_range(rows: str | None) -> tuple[int, int]:
+    if not (match := re.fullmatch(r" *([0-9]{1,9}) *[-–:] *([0-9]{0,9}) *", rows or "1-")):
+        raise BadInput.of_field("rows", "must be a range such as 2-40, or 2- for all from row 2")
+    return int(match[1]), int(match[2] or sys.maxsize)
+
+
+def check_values(count: int) -> None:
+    if count > limits.VALUES_PER_STUDY:
+        cause = f"{count:,} ratings, numbers or other values, and may have {limits.VALUES_PER_STUDY:,}"
+        raise TooLarge(f"The study has at least {cause}. Send only the part that you fit.")
 
 
 def check_size(name: str, rows: int, columns: int = 1) -> None:

@@ -9,9 +9,9 @@ from crowdprior.bins import Bin
 from crowdprior.shapes import Floats, Ints, Mask
 from crowdprior_core.readers import labels
 from crowdprior_core.readers.entries import NUMBER, PROBABILITY, Entries
-from crowdprior_core.readers.findings import Findings, shown
-from crowdprior_core.readers.numerals import read_numbers
-from crowdprior_core.readers.options import ReadOptions
+from crowdprior_core.readers.findings import Findings, either, shown
+from crowdprior_core.readers.numerals import Parsed, read_numbers
+from crowdprior_core.readers.options import ReadOptions, joined, split
 from crowdprior_core.readers.table import Column, first_of_each, groups
 from crowdprior_core.study.scale import NOWHERE, Scale
 
@@ -26,7 +26,7 @@ def ratings(rows: Entries, options: ReadOptions, findings: Findings) -> Floats:
     def cause(at: int) -> str:
         return f"the rating {shown(rows.value.text(at))} {parsed.flaw.text(at) or 'is not a number'}"
 
-    findings.flag(rows, flawed, cause, rows.column)
+    findings.flag(rows, flawed, cause, rows.column, _fixes(rows, parsed, options))
     # The study is refused already, and must not be refused again for a blank.
     return np.where(flawed, 1, parsed.value)
 
@@ -45,14 +45,20 @@ def certainty(parts: list[Entries], options: ReadOptions, findings: Findings) ->
     apart = any(((np.bincount(each, fraction) > 1) & (np.bincount(each, above) == 0)).any() for each in codes)
     if apart or 10 * fraction.sum() > above.sum() or (np.nanmax(value) <= 10 and unit.blank.all()):
         odd = fraction if 0 < fraction.sum() < above.sum() else above
-        cause = "leaves in doubt whether probabilities run to 1 or to 100; set probability_scale to '1' or '100'"
-        findings.flag(rows, odd, lambda at: f"{shown(rows.value.text(at))} {cause}", rows.column)
+        cause = "leaves in doubt whether probabilities run to 1 or to 100"
+        findings.flag(
+            rows,
+            odd,
+            lambda at: f"{shown(rows.value.text(at))} {cause}",
+            rows.column,
+            either("probability_scale", ["1", "100"]),
+        )
     return 100
 
 
 def level_in(text: str) -> float:
     """Read `0.05`, `5%`, `Q5th` or `p95` as a share. Anything else is NaN."""
-    if not (match := _LEVEL.fullmatch(text.strip().lower())):
+    if not (match := _LEVEL.fullmatch(text.strip().lower().replace("median", "50%"))):
         return np.nan
     number = float(match[1].replace(",", "."))
     return round(number / 100, 12) if match[2] or number >= 1 else number
@@ -74,7 +80,13 @@ def amounts(
     """Read numbers and quantiles, and give each number its bin, unless it has one."""
     parsed = read_numbers(rows.value, options.decimal, typed=True, semicolons=rows.form.semicolons)
     flawed = ~parsed.flaw.blank
-    findings.flag(rows, flawed, lambda at: f"{shown(rows.value.text(at))} {parsed.flaw.text(at)}", rows.column)
+    findings.flag(
+        rows,
+        flawed,
+        lambda at: f"{shown(rows.value.text(at))} {parsed.flaw.text(at)}",
+        rows.column,
+        _fixes(rows, parsed, options),
+    )
     unplaced, number = rows.bin.blank & ~np.isnan(parsed.value), rows.tasks == NUMBER
     found, lost, rounded = given.copy(), np.zeros(len(rows), bool), np.zeros(len(rows), bool)
     for own, at in zip(bins, groups(rows.item.codes, len(bins)), strict=True):
@@ -102,6 +114,15 @@ def amounts(
     return np.where(flawed, 1, parsed.value), np.where(number, found, given)
 
 
+def _fixes(rows: Entries, parsed: Parsed, options: ReadOptions) -> list[dict[str, str]]:
+    """Offer the decimal marks for a number in doubt, and to take cells with no digit, such as `none`, as missing."""
+    flaws = parsed.flaw.compact().texts
+    if any("may mean" in flaw for flaw in flaws):
+        return either("decimal", ["point", "comma"])
+    words = [text for text in rows.value[~parsed.flaw.blank].distinct().texts[:6] if not re.search("[0-9#]", text)]
+    return either("missing", [joined(split(options.missing) + words)] * bool(words))
+
+
 def _misfits(scale: Scale, values: Floats, bin: Ints, findings: Findings) -> Mask:
     """Mark the numbers whose meaning the nearest point would change: there are two points, or too few for them."""
     lower, upper = scale.extents[:, bin]
@@ -119,6 +140,10 @@ def _check_units(rows: Entries, at: Ints, units: Column, bins: tuple[Bin, ...], 
         return
     usual = min(labels.units([bin.label for bin in bins]), default=typed.most_common(1)[0][0])
     rows, units = rows.take(at), units[at]
+    if usual == "m" and not labels.units([bin.label for bin in bins]) and typed["m"] < len(at):
+        findings.flag(
+            rows, ~units.blank, lambda row: f"{shown(rows.value.text(row))} may be in metres or millions", rows.column
+        )
     cause = f"is in another unit than the item's, which is {shown(usual)}"
     other = units.map(lambda unit: unit not in ("", usual))
     findings.flag(rows, other, lambda row: f"{shown(rows.value.text(row))} {cause}", rows.column)

@@ -4,8 +4,9 @@ import json
 import re
 from typing import Any
 
+from crowdprior.uploads import Upload
 from crowdprior_core.readers.columns import Vocabulary
-from crowdprior_core.readers.findings import refusal
+from crowdprior_core.readers.findings import either, refusal
 from crowdprior_core.readers.formats import delimited, records, workbook
 from crowdprior_core.readers.options import ReadOptions
 from crowdprior_core.readers.table import Table
@@ -13,30 +14,48 @@ from crowdprior_core.readers.table import Table
 # With a comment or a code fence above it, it is still JSON, and is refused as such.
 _JSON = re.compile(r"\s*(?:(?://|```)[^\n]*+\s*+)?(\{|\[\s*[\[{\]])")
 _SEND = "send CSV, TSV, xlsx, JSON or JSON Lines"
+_FROM_R = 'load it in R and save it with write.csv(data, "responses.csv", row.names = FALSE)'
+_FOREIGN = {
+    rb"%PDF": ("a PDF, not a table", _SEND),
+    rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01\x00": (
+        "a Stata file",
+        "save it as CSV with: export delimited responses.csv",
+    ),
+    rb"\$FL[23]": ("an SPSS file", "save it as CSV with File > Export > CSV Data"),
+    rb"RD[XAB][23]\n|X\n\x00\x00": ("an R data file", _FROM_R),
+    rb"\x1f\x8b|BZh[1-9]1AY|\xfd7zXZ": ("compressed, as an R data file is", f"unpack it, or {_FROM_R}"),
+}
 
 
-def read_table(name: str, content: bytes, vocabulary: Vocabulary, options: ReadOptions) -> Table:
-    if content.startswith(b"%PDF"):
-        raise refusal(f"this is a PDF, not a table; {_SEND}", name)
+def read_tables(file: Upload, vocabulary: Vocabulary, options: ReadOptions) -> list[Table]:
+    """Give a file's table, or one for each of the exports that were joined in it."""
+    name, content = file
+    for signature, (kind, advice) in _FOREIGN.items():
+        if re.match(signature, content[:16], re.DOTALL):
+            raise refusal(f"this is {kind}; {advice}", name)
     if content.startswith(workbook.SIGNATURES):
-        return workbook.read(name, content, vocabulary, options.sheet)
-    text = _decode(name, content, options.encoding)
+        return delimited.read(
+            name, workbook.sheet_text(name, content, vocabulary, options.sheet), vocabulary, options.rows
+        )
+    text = decode(name, content, options.encoding)
     if not text or text.isspace():
         raise refusal("the file is empty", name)
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise refusal(f"this holds a NUL byte, so it is not plain text; {_SEND}", name, line)
-    return records.read(name, text) if _JSON.match(text) else delimited.read(name, text, vocabulary)
+    if _JSON.match(text):
+        return [records.read(name, text).within(options.rows)]
+    return delimited.read(name, text, vocabulary, options.rows)
 
 
 def parse_json(name: str, content: bytes) -> Any:
     """For a request's body, under the same limits as a file."""
-    return records.parse(name, _decode(name, content, None))
+    return records.parse(name, decode(name, content, None))
 
 
-def _decode(name: str, content: bytes, encoding: str | None) -> str:
+def decode(name: str, content: bytes, encoding: str | None) -> str:
     try:
         return content.decode(encoding or json.detect_encoding(content))
     except UnicodeDecodeError as error:
-        cause = f"this is not {error.encoding} text; save it as CSV UTF-8, or set encoding (Excel's CSV is 'cp1252')"
-        raise refusal(cause, name, content.count(b"\n", 0, error.start) + 1) from error
+        cause = f"this is not {error.encoding} text; save it as CSV UTF-8, unless it is Excel's plain CSV"
+        raise refusal(cause, name, content.count(b"\n", 0, error.start) + 1, either("encoding", ["cp1252"])) from error

@@ -5,17 +5,19 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from crowdprior import limits
-from crowdprior.errors import BadInput, TooLarge
+from crowdprior.errors import TooLarge
 from crowdprior_core.readers.columns import Vocabulary
-from crowdprior_core.readers.findings import refusal
+from crowdprior_core.readers.findings import either, refusal
 from crowdprior_core.readers.names import tidy
-from crowdprior_core.readers.table import Column, Table, check_size
+from crowdprior_core.readers.table import Column, Table, check_size, row_range
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_ROWS = 50
@@ -30,84 +32,120 @@ class Header(NamedTuple):
     separator: str
     row: int
     offset: int
-    filled_above: list[int]
+    # The fullness of each row above it that is not empty.
+    above: dict[int, int]
 
 
-def find_header(text: str, vocabulary: Vocabulary) -> Header:
-    """The first of the rows that name most of the columns we look for, and of those the fullest."""
-    head = text[:HEAD_CHARACTERS]
+def find_header(text: str, vocabulary: Vocabulary, first_row: int | None = None) -> Header:
+    """Find the first of the rows that name most of the columns we look for, and of those the fullest."""
+    head = text if first_row else text[:HEAD_CHARACTERS]
     separators = [separator for separator in SEPARATORS if separator in head] or [","]
-    candidates = (header for separator in separators for header in _candidates(head, separator, vocabulary))
-    nothing = Header(0, [], ",", 1, 0, [])
-    return max(candidates, key=lambda h: (h.score, sum(map(bool, h.cells)), -h.row), default=nothing)
+    candidates = (header for separator in separators for header in _candidates(head, separator, vocabulary, first_row))
+    nothing = Header(0, [], ",", 1, 0, {})
+    return max(candidates, key=lambda h: (h.score, _fullness(h.cells), -h.row), default=nothing)
 
 
-def read(name: str, text: str, vocabulary: Vocabulary) -> Table:
-    header = find_header(text, vocabulary)
-    if not header.cells:
-        raise refusal(f"no header of column names is within its first {HEADER_WITHIN_ROWS} rows", name)
+def read(name: str, text: str, vocabulary: Vocabulary, rows: str | None) -> list[Table]:
+    first, last = row_range(rows)
+    header = find_header(text, vocabulary, first if rows else None)
+    if not header.cells or last < header.row:
+        raise refusal(
+            f"no header of column names is within its {f'rows {rows}' if rows else f'first {HEADER_WITHIN_ROWS} rows'}",
+            name,
+        )
+    rivals = [row for row, full in header.above.items() if full > max(2, _fullness(header.cells) / 2)]
+    if rivals and header.score < 2:
+        fixes = either("rows", [f"{rivals[0]}-", f"{header.row}-"])
+        raise refusal(f"row {rivals[0]} or row {header.row} could be the header", name, fixes=fixes)
     if len(text) > limits.CELLS and text.count(header.separator) > limits.CELLS:
         raise TooLarge(f"{name} has more than {limits.CELLS:,} cells. Send only the part of the study that you fit.")
-    lines = max((text.count(end) for end in "\r\n" if end in text), default=0)
-    check_size(name, lines - header.row, len(header.cells))
-    try:
-        *columns, spare = (column[1:] for column in _parse(text[header.offset :].encode(), header, lines))
-    except (pd.errors.ParserError, pd.errors.EmptyDataError) as error:
-        raise _parser_fault(name, str(error), header) from error
-    rows = np.arange(len(spare)) + header.row + 1
-    if not (fits := spare.blank).all():
-        raise refusal(_TOO_LONG, name, int(rows[~fits][0]))
-    names, semicolons = [tidy(cell) for cell in header.cells], header.separator == ";"
-    table = Table(Column.filled(name, len(rows)), rows, name, names, columns, semicolons, header.filled_above)
-    return table.without_empty_rows()
+    lines = min(max((text.count(end) for end in "\r\n" if end in text), default=0) + 1, last) - header.row
+    columns = _parse(name, text[header.offset :], header, lines, len(header.cells) + 1)
+    numbers, names = np.arange(len(columns[0])) + header.row, [""] * len(columns)
+    table = Table(Column.filled(name, len(numbers)), numbers, name, names, columns, header.separator == ";")
+    first_table, *others = _sections(table.without_empty_rows(), header, vocabulary)
+    return [replace(first_table, above_header=list(header.above)), *others]
 
 
-def _candidates(head: str, separator: str, vocabulary: Vocabulary) -> Iterator[Header]:
+def _fullness(cells: list[str]) -> int:
+    # R leaves the first name blank.
+    return 1 + sum(map(bool, cells[1:]))
+
+
+def _candidates(head: str, separator: str, vocabulary: Vocabulary, first_row: int | None) -> Iterator[Header]:
     lines, offset = io.StringIO(head, newline=""), 0
-    filled: list[int] = []
+    above: dict[int, int] = {}
     # Only a huge cell stops this reader, and the header is not below one.
     with contextlib.suppress(csv.Error):
         for row, cells in enumerate(csv.reader(lines, delimiter=separator, skipinitialspace=True), 1):
-            if row > HEADER_WITHIN_ROWS or lines.tell() == HEAD_CHARACTERS:
+            if row > (first_row or HEADER_WITHIN_ROWS) or lines.tell() == HEAD_CHARACTERS:
                 return
-            if any(cell.strip() for cell in cells):
-                yield Header(vocabulary.score(cells), cells, separator, row, offset, list(filled))
-                filled.append(row)
+            if row >= (first_row or 1) and any(cell.strip() for cell in cells):
+                yield Header(vocabulary.score(cells), cells, separator, row, offset, dict(above))
+                above[row] = _fullness(cells)
             offset = lines.tell()
 
 
-def _parse(content: bytes, header: Header, lines: int) -> list[Column]:
-    """The header's columns and a spare one, which shows the rows that are too long."""
+def _sections(table: Table, header: Header, vocabulary: Vocabulary) -> Iterator[Table]:
+    """Split the rows at each header, since exports that were joined may each have their columns in another order."""
 
-    def frame(dtype: Any, rows: int | None = None) -> list[pd.Series]:
+    def cells(row: int) -> list[str]:
+        return [tidy(column.text(row)) for column in table.columns]
+
+    names = {name for name in map(tidy, header.cells) if re.search(r"[^\W\d]", name)}
+    likely = np.flatnonzero(np.any([c.spread(pd.Index(c.texts).isin(names)) for c in table.columns[:2]], axis=0))
+    counts = sum(column[likely].map(names.__contains__).astype(int) for column in table.columns)
+    again = [
+        row for row in likely[counts > 1].tolist() if row and vocabulary.score([*names & {*cells(row)}]) >= header.score
+    ]
+    # Under its names Qualtrics has their captions, many of which are the same.
+    starts = [0, *(row for before, row in pairwise([0, *again]) if row > before + 1)]
+    if len(starts) > limits.UPLOAD_FILES:
+        raise TooLarge(f"{table.name} joins more than {limits.UPLOAD_FILES:,} tables. Give it one header.")
+    if titled := [row for row in starts[1:] if sum(map(bool, cells(row - 1))) == 1]:
+        ends = [table.row[row - 1 - (row in titled)] for row in starts[1:]] + [table.row[-1]]
+        fixes = either("rows", (f"{table.row[start]}-{end}" for start, end in zip(starts, ends, strict=True)))
+        raise refusal(
+            "another table starts here, under a title; send one at a time",
+            table.name,
+            int(table.row[titled[0] - 1]),
+            fixes,
+        )
+    for start, end in pairwise([*starts, len(table)]):
+        own, part = cells(start), table.take(slice(start + 1, end))
+        width = max(at + 1 for at, name in enumerate(own) if name) if start else len(header.cells)
+        if not (fits := np.all([column.blank for column in part.columns[width:]], axis=0)).all():
+            raise refusal(_TOO_LONG, table.name, int(part.row[~fits][0]))
+        yield replace(part, header=own[:width], columns=part.columns[:width])
+
+
+def _parse(name: str, text: str, header: Header, lines: int, width: int) -> list[Column]:
+    """Give the header and the rows below it, with at least one spare column, which shows the rows that are too long."""
+    check_size(name, lines - 1, width - 1)
+    content = text.encode()
+
+    def frame(dtype: Any, rows: int = lines + 1) -> list[pd.Series]:
+        spelling: dict[str, Any] = {"sep": header.separator, "skip_blank_lines": False, "skipinitialspace": True}
         table = pd.read_csv(
-            io.BytesIO(content),
-            sep=header.separator,
-            names=range(len(header.cells) + 1),
-            dtype=dtype,
-            nrows=rows,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
+            io.BytesIO(content), names=range(width), dtype=dtype, nrows=rows, na_filter=False, **spelling
         )
         return [column for _, column in table.items()]
 
-    if lines <= SAMPLE_ROWS:
-        return [Column.of(cells.to_numpy()) for cells in frame(object)]
-    # Categories are quickest where texts repeat, and very slow where they don't.
-    varied = [cells.nunique() > 0.95 * SAMPLE_ROWS for cells in frame(object, SAMPLE_ROWS)]
-    return [_column(cells) for cells in frame({at: object if v else "category" for at, v in enumerate(varied)})]
+    try:
+        if lines <= SAMPLE_ROWS:
+            return [Column.of(cells.to_numpy()) for cells in frame(object)]
+        # Categories are quickest where texts repeat, and very slow where they don't.
+        varied = [cells.nunique() > 0.95 * SAMPLE_ROWS for cells in frame(object, SAMPLE_ROWS)]
+        return [_column(cells) for cells in frame({at: object if v else "category" for at, v in enumerate(varied)})]
+    except (pd.errors.ParserError, pd.errors.EmptyDataError) as error:
+        if long := re.search(r"fields in line \d+, saw (\d+)", str(error)):
+            return _parse(name, text, header, lines, max(int(long[1]) + 1, width * 3 // 2))
+        if unclosed := re.search(r"EOF inside string starting at row (\d+)", str(error)):
+            raise refusal("a quotation mark is never closed", name, header.row + int(unclosed[1])) from error
+        raise refusal(f"this cannot be read as a table ({str(error).strip()})", name) from error
 
 
 def _column(cells: pd.Series) -> Column:
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return Column(cells.cat.codes.to_numpy(), cells.cat.categories.to_numpy(object))
     return Column(np.arange(len(cells), dtype=np.int32), cells.to_numpy())
-
-
-def _parser_fault(name: str, message: str, header: Header) -> BadInput:
-    if long := re.search(r"fields in line (\d+)", message):
-        return refusal(_TOO_LONG, name, header.row + int(long[1]) - 1)
-    if unclosed := re.search(r"EOF inside string starting at row (\d+)", message):
-        return refusal("a quotation mark is never closed", name, header.row + int(unclosed[1]))
-    return refusal(f"this cannot be read as a table ({message.strip()})", name)

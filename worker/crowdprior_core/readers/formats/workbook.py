@@ -10,17 +10,16 @@ import zipfile
 from crowdprior import limits
 from crowdprior.errors import TooLarge
 from crowdprior_core.readers.columns import Vocabulary
-from crowdprior_core.readers.findings import listed, refusal, shown
+from crowdprior_core.readers.findings import either, listed, refusal, shown
 from crowdprior_core.readers.formats import delimited
 from crowdprior_core.readers.formats.workbook_program import TOO_LARGE
-from crowdprior_core.readers.table import Table
 
 ZIP = b"PK\x03\x04"
 SIGNATURES = (ZIP, b"\xd0\xcf\x11\xe0")
 _UNREADABLE = "this is not a workbook that can be opened; save it as xlsx or CSV, or unzip it if it is an archive"
 
 
-def read(name: str, content: bytes, vocabulary: Vocabulary, sheet: str | None) -> Table:
+def sheet_text(name: str, content: bytes, vocabulary: Vocabulary, sheet: str | None) -> str:
     sheets = {title: text for title, text in _sheets(name, content).items() if text.strip(',"\r\n ')}
     if not sheets:
         raise refusal("the file is empty", name)
@@ -30,11 +29,11 @@ def read(name: str, content: bytes, vocabulary: Vocabulary, sheet: str | None) -
         likely = [title for title, score in scores.items() if score >= min(2, max(scores.values()))]
         likely = [title for title in likely if _answers_sheet(sheets[title], vocabulary)] or likely
         if len(likely) > 1:
-            raise refusal(f"the sheets {listed(likely)} could each be meant; set sheet, or send each as a file", name)
+            raise refusal(f"the sheets {listed(likely)} could each be meant", name, fixes=either("sheet", likely))
         sheet = likely[0]
     if sheet not in sheets:
         raise refusal(f"there is no sheet {shown(sheet)}, only {listed(list(sheets))}", name)
-    return delimited.read(name, sheets[sheet], vocabulary)
+    return sheets[sheet]
 
 
 def _answers_sheet(text: str, vocabulary: Vocabulary) -> bool:
