@@ -32,13 +32,14 @@ cp_draws <- function(x, n = 500, item = NULL, ..., values = FALSE) {
 }
 
 as_priors <- function(table, origin) {
-  structure(table, origin = origin, source = origin$source, class = c("crowdprior", "data.frame"))
+  structure(table, origin = c(origin, size = nrow(table)), source = origin$source, class = c("crowdprior", "data.frame"))
 }
 
 origin_of <- function(x) {
   origin <- attr(x, "origin")
-  if (is.null(origin)) {
-    refuse("This needs priors as cp_fit, cp_priors or cp_load gave them. Choose some of their items with item.")
+  # Some rows keep the attributes of the whole, and would be answered for as the whole.
+  if (is.null(origin) || origin$size != nrow(x)) {
+    refuse("This needs all the rows that cp_fit, cp_priors or cp_load gave. Choose some items with item.")
   }
   origin
 }

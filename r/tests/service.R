@@ -61,6 +61,7 @@ stopifnot(near(cp_contrast(named, weights = setNames(c(-1, 1), items[1:2]))$mean
 halved <- cp_draws(named, 4000, items[3], edges = c(-Inf, 3, Inf))
 stopifnot(near(sum(halved$probability[halved$bin == 1]), with(draws, sum(probability[item == items[3] & bin <= 3]))))
 refusal(cp_ask(named, "mean", item = "wtach"), "no item 'wtach'")
+refusal(cp_draws(named[named$item == "007", ]), "all the rows")
 
 # A bundle gives the same with no service
 file <- cp_save(named, tempfile(fileext = ".zip"))
