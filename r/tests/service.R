@@ -34,6 +34,8 @@ stopifnot(
 halves <- split(responses, responses$participant > 6e5)
 write.csv(halves[[1]], half <- tempfile(fileext = ".csv"), row.names = FALSE)
 stopifnot(cp_dry_run(list(half, halves[[2]]), bins)$counts$participants == 12)
+groups <- data.frame(participant = 1e5 * 1:12, group = c("young", "old"))
+stopifnot(cp_dry_run(responses, bins, participants = groups)$counts$items == 8)
 
 error <- refusal(cp_fit(transform(responses, value = replace(value, 3, -4)), bins), "negative")
 stopifnot(error$status == 422, error$errors$row[1] == 4)

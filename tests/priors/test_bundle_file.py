@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_equal
 
 import crowdprior
+from crowdprior import limits
 from crowdprior.errors import BadInput, TooLarge
 from crowdprior.priors.bundle import Bundle
 from tests.priors.made import made, on_points, on_values
@@ -72,7 +73,7 @@ def test_other_files_folders_and_too_much_are_refused(tmp_path, monkeypatch):
         crowdprior.load(file)
     with pytest.raises(BadInput, match="is a folder"):
         crowdprior.load(tmp_path)
-    monkeypatch.setattr("crowdprior.priors.bundle.BUNDLE_BYTES", 2**20)
+    monkeypatch.setattr(limits, "BUNDLE_BYTES", 2**20)
     for content in (bytes(2**21), rezipped(lambda files: files.update(padding=bytes(2**21)))):
         file.write_bytes(content)
         with pytest.raises(TooLarge, match="over 1 MB"):

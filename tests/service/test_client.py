@@ -51,7 +51,7 @@ def scripted(*replies):
 
 def test_dataframes_give_the_same_fit_as_files(client, service, example_fit, capsys):
     by_task = [rows.set_index("participant") for _, rows in RESPONSES.groupby("task")]
-    priors = client.fit(by_task, BINS_TABLE)
+    priors = client.fit(by_task, BINS_TABLE, ids="shared")
     assert example_fit.endswith(priors.source)
     assert "%|" in capsys.readouterr().err
     served = service.get(f"{example_fit}/priors/watch").json()
@@ -70,6 +70,15 @@ def test_choices_and_reading_options_reach_the_service(client):
     choices = {"seed": 503, "exclude": ["p01", "p03"], "settings": {"draws": np.int64(600)}}
     fit = client.wait(client.submit(renamed, BINS_TABLE, participant_column="zork", **choices)["id"], progress=False)
     assert (fit["seed"], fit["exclude"], fit["settings"]["draws"]) == (503, ["p01", "p03"], 600)
+
+
+def test_groups_from_a_file_get_priors_and_a_contrast(client):
+    groups = pd.DataFrame({"participant": RESPONSES.participant.unique(), "group": ["young", "old"] * 12})
+    priors = client.fit(RESPONSES, BINS_TABLE, participants=groups, where=["task=slider"], progress=False)
+    found = priors.contrast("probability", at_most=40, factor="group", level="old", by="item")["each"][-1]
+    difference = priors["watch/old"].minus(priors["watch/young"], "probability", at_most=40)
+    assert (found["by"], found["hdi"]) == ({"item": "watch"}, difference["hdi"])
+    assert priors.served["watch/old"]["participants"] == 12
 
 
 def test_a_prior_stays_with_its_version(client, service, example_fit):

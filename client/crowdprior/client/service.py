@@ -70,9 +70,11 @@ class Client:
     def health(self) -> Json:
         return self._connection.json("GET", "/health")
 
-    def dry_run(self, responses: Tables, bins: "Table | None" = None, **reading: str | None) -> Json:
+    def dry_run(
+        self, responses: Tables, bins: "Table | None" = None, *, participants: "Table | None" = None, **reading: Any
+    ) -> Json:
         """Show how the files are understood. Nothing is stored."""
-        files = study_files(responses, bins)
+        files = study_files(responses, bins, participants)
         return self._connection.json("POST", path("datasets"), params={"dry_run": "true"}, files=files, data=reading)
 
     def submit(
@@ -80,11 +82,12 @@ class Client:
         responses: Tables,
         bins: "Table | None" = None,
         *,
+        participants: "Table | None" = None,
         model: str | None = None,
         seed: int | None = None,
         exclude: Iterable[Any] = (),
         settings: Mapping[str, Any] | None = None,
-        **reading: str | None,
+        **reading: Any,
     ) -> Json:
         """Queue a fit. Further keywords say how to read the files, such as participant_column."""
         choices = {
@@ -93,7 +96,8 @@ class Client:
             "exclude": participant_ids(exclude),
             "settings": orjson.dumps(dict(settings or {}), option=orjson.OPT_SERIALIZE_NUMPY),
         }
-        return self._connection.json("POST", path("fits"), files=study_files(responses, bins), data=choices | reading)
+        files = study_files(responses, bins, participants)
+        return self._connection.json("POST", path("fits"), files=files, data=choices | reading)
 
     def wait(self, fit_id: str, progress: bool = True, timeout: float = math.inf) -> Json:
         """Wait until the fit has succeeded, and give it."""

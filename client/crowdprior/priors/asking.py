@@ -34,7 +34,7 @@ ASKED = {
         queries.StandInQuery,
         stand_in.StandIn,
         Prior.stand_in,
-        100,
+        limits.STAND_INS_PER_CALL,
     ),
 }
 

@@ -12,6 +12,7 @@ import msgspec
 import numpy as np
 import orjson
 
+from crowdprior import limits
 from crowdprior.errors import BadInput, TooLarge
 from crowdprior.priors.draws import Draws, as_stored
 from crowdprior.priors.priors import Priors
@@ -22,7 +23,6 @@ from crowdprior.shapes import ServedPrior, Vector
 
 FORMAT, VERSION = "crowdprior bundle", 1
 MANIFEST = "bundle.json"
-BUNDLE_BYTES = 2**30
 # Many times what the largest fit needs. Parsed, it takes several times its size.
 MANIFEST_BYTES = 2**27
 # Of a fit's record, what is the same wherever and whenever it was made, and names no participant.
@@ -59,8 +59,8 @@ def write(priors: Priors, packed: Callable[[str], bytes], fit: Mapping[str, Any]
 
 
 def check_size(size: int, name: str) -> None:
-    if size > BUNDLE_BYTES:
-        raise TooLarge(f"{name} holds over {BUNDLE_BYTES >> 20:,} MB, which is more than a bundle may.")
+    if size > limits.BUNDLE_BYTES:
+        raise TooLarge(f"{name} holds over {limits.BUNDLE_BYTES >> 20:,} MB, which is more than a bundle may.")
 
 
 class Bundle(Priors):

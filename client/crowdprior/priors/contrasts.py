@@ -137,8 +137,8 @@ def _two_levels(priors: Mapping[str, Prior], design: dict[str, Any]) -> tuple[st
     levels = list({prior.factors[factor]: None for prior in priors.values() if factor in prior.factors})
     if not levels:
         known = _listed({name: None for prior in priors.values() for name in prior.factors})
-        advice = f"These items' factors are: {known}. Factors come from item_column; weights need none."
-        raise BadInput.of_field("factor", f"names {factor!r}, which no item has", advice)
+        advice = f"The factors are: {known}. For more, fit with a list as item_column, such as item,condition."
+        raise BadInput.of_field("factor", f"names {factor!r}, which no item has", f"{advice} Weights need no factors.")
     if (level := design.get("level")) not in levels:
         raise BadInput.of_field("level", f"must be a level of {factor!r}", f"It has: {_listed(levels)}.")
     levels.remove(level)

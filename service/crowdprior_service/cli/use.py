@@ -8,6 +8,7 @@ import click
 import crowdprior
 from crowdprior.references import is_fit_id
 from crowdprior_service.cli.calling import connect, exit_codes, json_option, overwrite_option, url_option
+from crowdprior_service.cli.parsing import OnceEach
 from crowdprior_service.cli.printing import prior_lines, show, table
 from crowdprior_service.cli.saving import check_free, save
 
@@ -26,7 +27,7 @@ def _is_bundle(source: str, url: str | None) -> bool:
     return "/" in source or (source.lower().endswith(".zip") and (not url or Path(source).is_file()))
 
 
-@click.command("list")
+@click.command("list", cls=OnceEach)
 @click.argument("name", required=False)
 @click.option("--names", is_flag=True, help="List the published names, which a read-only token may.")
 @url_option
@@ -48,7 +49,7 @@ def list_(name: str | None, names: bool, url: str | None, as_json: bool) -> None
     show(found, table(("fit", *fields[1:], "published as"), fits), as_json)
 
 
-@click.command()
+@click.command(cls=OnceEach)
 @click.argument("source")
 @click.argument("item", required=False)
 @click.option("--mass", type=float, help="The share that an HDI holds.  [default: 0.95]")
@@ -71,7 +72,7 @@ def get(source: str, item: str | None, mass: float | None, url: str | None, as_j
     show(answer, [*prior_lines(served.values()), f"From {found[0].source}"], as_json)
 
 
-@click.command()
+@click.command(cls=OnceEach)
 @click.argument("source")
 @click.argument("file")
 @click.option("--item", multiple=True, help="Only this item. May be repeated.")
@@ -97,7 +98,7 @@ def export(source: str, file: str, out: Path, overwrite: bool, url: str | None, 
     show({"source": priors.source, "file": str(out)}, [f"Wrote {out} from {priors.source}"], as_json)
 
 
-@click.command()
+@click.command(cls=OnceEach)
 @click.argument("name")
 @click.argument("fit")
 @url_option
@@ -109,7 +110,7 @@ def publish(name: str, fit: str, url: str | None, as_json: bool) -> None:
     show(version, [f"Fit {fit} is published as {name}@{version['version']}"], as_json)
 
 
-@click.command()
+@click.command(cls=OnceEach)
 @click.argument("source")
 @click.option("--out", type=OUT, default="report.html", show_default=True)
 @overwrite_option
@@ -125,7 +126,7 @@ def report(source: str, out: Path, overwrite: bool, url: str | None, as_json: bo
     show({"fit": fit_id, "file": str(out)}, [f"Wrote {out} for fit {fit_id}"], as_json)
 
 
-@click.command()
+@click.command(cls=OnceEach)
 @click.argument("fit")
 @click.option("--force", is_flag=True, help="Even if it is published. Its versions are withdrawn for good.")
 @click.option("--with-dataset", is_flag=True, help="Delete the participants' answers too, if no other fit needs them.")
@@ -143,7 +144,7 @@ def delete(fit: str, force: bool, with_dataset: bool, url: str | None, as_json: 
     show({"fit": fit, "dataset": dataset, "dataset_deleted": with_dataset}, [line], as_json)
 
 
-@click.command("delete-study")
+@click.command("delete-study", cls=OnceEach)
 @click.argument("dataset")
 @click.option("--force", is_flag=True, help="Even if a fit is published. Its versions are withdrawn for good.")
 @url_option
