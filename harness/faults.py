@@ -31,6 +31,8 @@ def alive(processes):
 
 def kill_everything(service):
     parent = psutil.Process(service.process.pid)
+    # Or it could start a part between the listing and the kill.
+    parent.suspend()
     kill([parent, *parent.children(recursive=True)])
     service.process.wait()
 

@@ -64,7 +64,7 @@ class Service:
             self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log, cwd=self.temp_dir)
 
         def announced():
-            assert self.process.poll() is None, self.log
+            assert self.process.poll() is None, self.log[seen:]
             return re.search(r"crowdprior is at (\S+:(\d+))", self.log[seen:])
 
         self.url, self.port = eventually(announced, 900).groups()

@@ -63,7 +63,7 @@ def test_composes_commands_and_health_checks_work_together(compose, tmp_path_fac
     own = {"PATH": path, "CROWDPRIOR_REDIS_URL": f"unix://{folder}/s"}
     options = {"cwd": folder, "env": os.environ | own}
     here = {
-        "api": ["--host", "127.0.0.1", "--port", port, "--data-dir", "api"],
+        "api": ["--port", port, "--data-dir", "api"],
         "worker": [],
         "redis": ["--port", "0", "--unixsocket", "s"],
     }
@@ -78,7 +78,8 @@ def test_composes_commands_and_health_checks_work_together(compose, tmp_path_fac
         return subprocess.run(check, capture_output=True, **options).returncode == 0
 
     assert not healthy("worker")
-    parts = [subprocess.Popen(compose[name]["command"] + more, **options) for name, more in here.items()]
+    commands = {name: [word.replace("0.0.0.0", "127.0.0.1") for word in compose[name]["command"]] for name in here}
+    parts = [subprocess.Popen(commands[name] + more, **options) for name, more in here.items()]
     try:
         eventually(lambda: all(map(healthy, compose)))
         url = f"http://127.0.0.1:{port}"

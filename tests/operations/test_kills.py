@@ -3,6 +3,7 @@
 import json
 import signal
 import subprocess
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -11,7 +12,9 @@ import pytest
 
 from crowdprior import limits
 from crowdprior.client import Client
+from crowdprior.errors import CannotStart
 from crowdprior_core.study.example import example_study
+from crowdprior_service.server.serve import listen
 from crowdprior_service.store import keys
 from crowdprior_service.store.store import Store
 from harness import faults
@@ -178,3 +181,11 @@ def test_a_client_bears_with_a_service_that_restarts(tmp_path):
         asked = pool.submit(client.checks, fit_id)
         service.start()
         assert asked.result() == before
+
+
+def test_a_start_waits_a_moment_for_a_port_that_is_about_to_come_free():
+    holder = listen("127.0.0.1", 0)
+    port = holder.getsockname()[1]
+    threading.Timer(0.5, holder.close).start()
+    with listen("127.0.0.1", port), pytest.raises(CannotStart, match="another --port"):
+        listen("127.0.0.1", port)

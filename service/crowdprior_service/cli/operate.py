@@ -11,6 +11,7 @@ from platformdirs import user_data_path
 
 from crowdprior.errors import CannotStart
 from crowdprior_service.cli.calling import exit_codes
+from crowdprior_service.cli.parsing import OnceEach
 from crowdprior_service.processes import PYTHON
 
 host_option = click.option("--host", default="127.0.0.1", show_default=True, help="Beyond loopback it needs tokens.")
@@ -27,7 +28,7 @@ data_option = click.option(
 )
 
 
-@click.command()
+@click.command(cls=OnceEach)
 @host_option
 @port_option
 @data_option
@@ -57,7 +58,7 @@ def serve(
         server.serve(listener, data_dir, workers, redis_url, redis_memory, greet)
 
 
-@click.command()
+@click.command(cls=OnceEach)
 @host_option
 @port_option
 @redis_option
@@ -100,7 +101,7 @@ def api(
     run_api(Store(redis_url), tokens, bind, data_dir, redis_memory)
 
 
-@click.command()
+@click.command(cls=OnceEach)
 @redis_option
 @click.option("--check", is_flag=True, help="Only ask whether a worker on this machine is alive, for a health check.")
 @exit_codes()
@@ -117,7 +118,7 @@ def worker(redis_url: str, check: bool) -> None:
         raise CannotStart("No worker on this machine has reported lately.")
 
 
-@click.command()
+@click.command(cls=OnceEach)
 @click.option("--redis/--no-redis", default=True, help="Whether to fetch Redis too.")
 @exit_codes()
 def install(redis: bool) -> None:
@@ -131,7 +132,7 @@ def install(redis: bool) -> None:
     build(*MODELS)
 
 
-@click.command()
+@click.command(cls=OnceEach)
 @click.argument("snapshot", type=click.Path(dir_okay=False, path_type=Path))
 @data_option
 @exit_codes()
@@ -142,7 +143,7 @@ def backup(snapshot: Path, data_dir: Path) -> None:
     back_up(data_dir, snapshot)
 
 
-@click.command()
+@click.command(cls=OnceEach)
 @click.argument("snapshot", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @data_option
 @exit_codes()
@@ -153,7 +154,7 @@ def restore(snapshot: Path, data_dir: Path) -> None:
     private_redis.restore(snapshot, data_dir)
 
 
-@click.command()
+@click.command(cls=OnceEach)
 @data_option
 @exit_codes()
 def token(data_dir: Path) -> None:

@@ -1,5 +1,6 @@
 """The API, workers and a private Redis under one parent."""
 
+import errno
 import os
 import signal
 import socket
@@ -20,6 +21,9 @@ from crowdprior_service.server.wsgi import address
 from crowdprior_service.store.connection import await_store, connect
 from crowdprior_stan.build import build, is_built
 
+# The API of a service that was just killed holds the port until it has noticed and stopped.
+PORT_SECONDS = 5
+
 
 def default_workers() -> int:
     """Give one a core, so that a short fit need not wait behind a long one while a core is free."""
@@ -28,10 +32,15 @@ def default_workers() -> int:
 
 def listen(host: str, port: int) -> socket.socket:
     """Hold the socket ourselves, so that callers queue up instead of being refused while the API restarts."""
-    try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        raise CannotStart(f"Cannot listen on {address(host, port)}: {error.strerror}. Try another --port.") from error
+    deadline = time.monotonic() + PORT_SECONDS
+    while True:
+        try:
+            return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE or time.monotonic() > deadline:
+                cause = f"Cannot listen on {address(host, port)}: {error.strerror}."
+                raise CannotStart(f"{cause} Try another --port.") from error
+        time.sleep(0.1)
 
 
 def serve(
