@@ -6,6 +6,7 @@ import io
 import pytest
 
 from crowdprior import limits
+from crowdprior_core import local
 from tests.readers.files import BINS, id_of, rows_of, sample, workbook
 
 WIDE = sample("wide.csv")
@@ -54,3 +55,20 @@ def test_faults_in_several_files_come_together(service):
 )
 def test_a_bad_json_body(service, body, status):
     assert service.post("/v1/datasets", data=body).status_code == status
+
+
+def test_lists_groups_and_fixes_go_through_every_interface(service, tmp_path):
+    text = "id,item,block,guess\na,x,pilot,1\na,x,main,2\nb,x,late,3\n"
+    responses, people = tmp_path / "r.csv", tmp_path / "people.csv"
+    responses.write_text(text)
+    people.write_text("id,group\na,US\nb,AU\n")
+    options = {"task": "number", "where": ["block=main", "block=late"], "bin_edges": [0, 2, 4]}
+    expected = local.read(responses, participants=people, **options).describe()
+    assert (expected["counts"]["numbers"], [item["name"] for item in expected["items"]]) == (2, ["x/AU", "x/US"])
+    path, tables = "/v1/datasets?dry_run=true", {"responses": responses, "participants": people}
+    files = {field: (file.name, file.read_bytes()) for field, file in tables.items()}
+    body = {field: list(csv.DictReader(io.StringIO(file.read_text()))) for field, file in tables.items()}
+    for reply in (service.post(path, files=files, data=options), service.post(path, json=body | options)):
+        assert reply.json()["id"] == expected["id"]
+    assert service.post(path, files=files, data={"task": ["number", "choice"]}).status_code == 422
+    assert {"task": "number"} in service.post(path, files=files).json()["errors"][0]["fixes"]

@@ -110,6 +110,7 @@ def test_earlier_results_are_not_overwritten(cli, folder):
     assert (list(report.parent.iterdir()), report.read_text()) == ([report], "last year's")
     cli(*FIT, "--out", "results", "--overwrite")
     assert "watch" in report.read_text()
+    assert json.loads((folder / "results" / "fit.json").read_text())["checks"] == "ready"
 
 
 def test_a_dry_run_takes_the_reading_options(cli, folder):
@@ -117,6 +118,16 @@ def test_a_dry_run_takes_the_reading_options(cli, folder):
     file = folder / "responses.csv"
     file.write_text(file.read_text().replace("participant", "zork", 1))
     assert "zork as participant" in cli(*FIT, "--dry-run", "--participant-column", "zork")
+
+
+@pytest.mark.parametrize("local", [True, False])
+def test_where_may_be_repeated_and_an_option_with_one_value_may_not(cli, folder, service, local):
+    url, words = None if local else service.url, [*FIT, "--dry-run", "--json"]
+    (folder / "people.csv").write_text("id,group\np01,A\np02,B\n")
+    two = ["--where", "participant=p01", "--where", "participant=p02", "--where", "item=watch"]
+    dataset = cli(*words, *two, "--participants", "people.csv", url=url)
+    assert [item["name"] for item in dataset["items"]] == ["watch/A", "watch/B"]
+    assert "only once" in cli(*words, "--item-column", "item", "--item-column=task", url=url, code=2)
 
 
 def test_exit_codes_say_what_went_wrong(cli):

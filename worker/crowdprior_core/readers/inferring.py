@@ -1,5 +1,6 @@
 """The bins of a study that has no bins file: for each item, those that its sliders name."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -26,6 +27,7 @@ def infer_bins(parts: list[Entries], items: Items, options: ReadOptions, finding
     for entries in parts:
         bins_of = _bins_named(entries, entries.tasks == SLIDER, options, findings) | bins_of
     bins_of |= _without_sliders(parts, bins_of, options, findings)
+    _share_categories(bins_of, items)
     for entries in parts:
         for task, bins in ((PROBABILITY, YES_OR_NO.bins), (NUMBER, ()), (QUANTILE, ())):
             bins_of = (
@@ -38,6 +40,16 @@ def infer_bins(parts: list[Entries], items: Items, options: ReadOptions, finding
         flag_items(entries, causes, findings)
     findings.stop_at_faults()
     items |= {name: replace(items[name], scale=Scale(bins)) for name, bins in bins_of.items()}
+
+
+def _share_categories(bins_of: BinsOf, items: Items) -> None:
+    """Give an item's groups the same categories, whichever of them each group chose."""
+    wholes = {name: name.rpartition("/")[0] for name in bins_of if "group" in items[name].factors}
+    wholes = {name: whole for name, whole in wholes.items() if Scale(bins_of[name]).kind == "categories"}
+    seen = defaultdict[str, set[Bin]](set)
+    for name, whole in wholes.items():
+        seen[whole].update(bins_of[name])
+    bins_of |= {name: tuple(sorted(seen[whole], key=lambda bin: bin.label)) for name, whole in wholes.items()}
 
 
 def _fault(bins: tuple[Bin, ...] | None, needed: bool) -> str:

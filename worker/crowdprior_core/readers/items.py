@@ -42,7 +42,7 @@ def tidied(entries: Entries, findings: Findings) -> Entries:
     return entries.where(~bad)
 
 
-def with_groups(entries: Entries, name: str, groups: dict[str, str], findings: Findings) -> Entries:
+def with_groups(entries: Entries, groups: dict[str, str], findings: Findings) -> Entries:
     """Make each participant's group one more factor."""
     group = entries.participant.distinct(lambda who: groups.get(who, ""))
     cause = "participant {} has no group in the participants file"
@@ -50,7 +50,7 @@ def with_groups(entries: Entries, name: str, groups: dict[str, str], findings: F
     findings.flag(entries, first, lambda at: cause.format(shown(entries.participant.text(at))))
     codes, designs, levels = pairs(entries.design.codes, group.codes)
     both = zip(entries.design.texts[designs], group.texts[levels], strict=True)
-    texts = [orjson.dumps(orjson.loads(design) | {name: level}).decode() for design, level in both]
+    texts = [orjson.dumps(orjson.loads(design) | {"group": level}).decode() for design, level in both]
     return replace(entries, design=Column(codes, np.array(texts, object))).where(~group.blank)
 
 

@@ -129,10 +129,10 @@ def _design(sheet: Sheet) -> Column:
     found = [at for role in ("item", "condition", "group") for at in sheet.roles.get(role, [])[role == "item" :]]
     cells = {at: sheet.table.columns[at].distinct(tidy) for at in found}
     codes, first = combined(list(cells.values()), len(sheet.table))
+    names = {at: "group" if at in sheet.roles.get("group", ()) else sheet.reference(at) for at in cells}
     optional = sheet.roles.get("condition", ())
     designs = (
-        {sheet.reference(at): c.text(row) for at, c in cells.items() if c.text(row) or at not in optional}
-        for row in first
+        {names[at]: c.text(row) for at, c in cells.items() if c.text(row) or at not in optional} for row in first
     )
     return Column(codes, np.array([orjson.dumps(design).decode() for design in designs], object))
 

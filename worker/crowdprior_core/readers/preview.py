@@ -7,7 +7,7 @@ from typing import TypedDict
 
 from crowdprior.errors import BadInput
 from crowdprior.uploads import Upload
-from crowdprior_core.readers.formats import decode, delimited, read_tables
+from crowdprior_core.readers.formats import delimited, read_tables, text_of
 from crowdprior_core.readers.options import ReadOptions
 from crowdprior_core.readers.reading import vocabulary
 
@@ -26,11 +26,9 @@ def preview(file: Upload, options: ReadOptions, rows: int = 8) -> Preview:
         table = read_tables(file, vocabulary(options), options)[0].take(slice(rows))
         header = table.header
         cells = {int(row): [column.text(at) for column in table.columns] for at, row in enumerate(table.row)}
-    except BadInput as error:
-        if b"\0" in file.content[:4096] and not file.content.startswith((b"\xff\xfe", b"\xfe\xff")):
-            raise error
-        text = decode(file.name, file.content, options.encoding)[: csv.field_size_limit()]
-        found = delimited.find_header(text, vocabulary(options))
+    except BadInput:
+        text = text_of(file, vocabulary(options), options)[: csv.field_size_limit()]
+        found = delimited.find_header(text, vocabulary(options), options.rows)
         lines = csv.reader(io.StringIO(text[found.offset :], newline=""), delimiter=found.separator)
         header, cells = found.cells, dict(enumerate(islice(lines, 1, rows + 1), found.row + 1))
     names = [name if name and header.count(name) == 1 else f"#{at}" for at, name in enumerate(header, 1)]

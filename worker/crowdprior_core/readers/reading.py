@@ -14,7 +14,7 @@ from crowdprior_core.readers import selecting, unnesting
 from crowdprior_core.readers.assembling import assemble
 from crowdprior_core.readers.bins import EVERY_ITEM, Catalogue, bins_in_options, check_counts, read_bins
 from crowdprior_core.readers.checking import Checked, check
-from crowdprior_core.readers.columns import BINS, RESPONSES, Vocabulary
+from crowdprior_core.readers.columns import BINS, RESPONSES, Vocabulary, find
 from crowdprior_core.readers.entries import Entries, Form
 from crowdprior_core.readers.findings import Findings, either, listed, refusal, shown
 from crowdprior_core.readers.formats import read_tables
@@ -23,7 +23,7 @@ from crowdprior_core.readers.inferring import infer_bins
 from crowdprior_core.readers.items import Items, check_spellings, settle_scales, tidied, with_groups, with_items
 from crowdprior_core.readers.locating import IN_WORDS
 from crowdprior_core.readers.melting import melt, name_tasks
-from crowdprior_core.readers.names import tidy, tidy_id
+from crowdprior_core.readers.names import loose, tidy, tidy_id
 from crowdprior_core.readers.options import COLUMN_OPTIONS, ReadOptions
 from crowdprior_core.readers.questions import find_slots
 from crowdprior_core.readers.sheet import Sheet, assign_roles
@@ -83,15 +83,14 @@ def _read(
     if people is not None:
         groups = _read_groups(sheet := _sheet(people, options, findings))
         others.append(_describe(sheet, "participants"))
-        group, options = sheet.name("group"), replace(options, group_column=None)
+        options = replace(options, group_column=None)
     forms, files = _read_responses(tables, catalogue, options, findings)
     parts = [
         tidied(selecting.mark_missing(Entries.concat(same), options, findings), findings) for same in forms.values()
     ]
     if people is not None:
         parts = [
-            with_groups(replace(part, form=part.form._replace(factorial=True)), group, groups, findings)
-            for part in parts
+            with_groups(replace(part, form=part.form._replace(factorial=True)), groups, findings) for part in parts
         ]
     items: Items = {}
     parts = [with_items(entries, catalogue, items, findings) for entries in parts]
@@ -152,6 +151,10 @@ def _read_responses(
         if getattr(options, option) and not any(option in sheet.named for sheet in sheets):
             cause = f"{option} has {shown(getattr(options, option))}, but the columns are {listed(tables[0].header)}"
             raise refusal(cause, tables[0].name)
+    for name, value, _ in options.conditions():
+        if not any(loose(tidy_id(value)) in sheet.met for sheet in sheets):
+            has = [text for at in find(sheets[0].names, name) for text in sheets[0].table.columns[at].texts]
+            raise refusal(f"where has {shown(value)}, but {shown(name)} has {listed(has)}", tables[0].name)
     if not options.ids:
         _check_ids(entries for same in forms.values() for entries in same)
     return forms, files

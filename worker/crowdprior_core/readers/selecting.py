@@ -53,9 +53,7 @@ def select_rows(sheet: Sheet) -> None:
         ]
         wanted, unwanted = ({value for value, kept in own if kept == sign} for sign in (True, False))
         cells = sheet.table.columns[at].distinct(lambda text: loose(tidy_id(text)))
-        if (absent := (wanted | unwanted) - {*cells.texts}) and not sheet.one_of_several:
-            has = listed(list(sheet.table.columns[at].distinct().texts))
-            raise sheet.refusal(f"where has {shown(min(absent))}, but the column {shown(sheet.names[at])} has {has}")
+        sheet.met |= (wanted | unwanted).intersection(cells.texts)
         keep &= cells.map(((wanted or {*cells.texts}) - unwanted).__contains__)
         sheet.uses[at] = "where"
     sheet.leave_out(~keep, "rows that don't meet where")

@@ -27,6 +27,8 @@ class Sheet:
     uses: dict[int, str] = field(default_factory=dict)
     # The options that found their columns here.
     named: set[str] = field(default_factory=set)
+    # The values of `where` that are here.
+    met: set[str] = field(default_factory=set)
     # For columns that came out of JSON cells, their keys.
     keys: dict[int, str] = field(default_factory=dict)
     # Columns whose cells were copied to each row of a list beside them.

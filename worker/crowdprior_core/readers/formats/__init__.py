@@ -29,31 +29,33 @@ _FOREIGN = {
 
 def read_tables(file: Upload, vocabulary: Vocabulary, options: ReadOptions) -> list[Table]:
     """Give a file's table, or one for each of the exports that were joined in it."""
+    if _JSON.match(text := text_of(file, vocabulary, options)):
+        return [records.read(file.name, text).within(options.rows)]
+    return delimited.read(file.name, text, vocabulary, options.rows)
+
+
+def text_of(file: Upload, vocabulary: Vocabulary, options: ReadOptions) -> str:
     name, content = file
     for signature, (kind, advice) in _FOREIGN.items():
         if re.match(signature, content[:16], re.DOTALL):
             raise refusal(f"this is {kind}; {advice}", name)
     if content.startswith(workbook.SIGNATURES):
-        return delimited.read(
-            name, workbook.sheet_text(name, content, vocabulary, options.sheet), vocabulary, options.rows
-        )
-    text = decode(name, content, options.encoding)
+        return workbook.sheet_text(name, content, vocabulary, options.sheet)
+    text = _decode(name, content, options.encoding)
     if not text or text.isspace():
         raise refusal("the file is empty", name)
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise refusal(f"this holds a NUL byte, so it is not plain text; {_SEND}", name, line)
-    if _JSON.match(text):
-        return [records.read(name, text).within(options.rows)]
-    return delimited.read(name, text, vocabulary, options.rows)
+    return text
 
 
 def parse_json(name: str, content: bytes) -> Any:
     """For a request's body, under the same limits as a file."""
-    return records.parse(name, decode(name, content, None))
+    return records.parse(name, _decode(name, content, None))
 
 
-def decode(name: str, content: bytes, encoding: str | None) -> str:
+def _decode(name: str, content: bytes, encoding: str | None) -> str:
     try:
         return content.decode(encoding or json.detect_encoding(content))
     except UnicodeDecodeError as error:

@@ -36,8 +36,9 @@ class Header(NamedTuple):
     above: dict[int, int]
 
 
-def find_header(text: str, vocabulary: Vocabulary, first_row: int | None = None) -> Header:
+def find_header(text: str, vocabulary: Vocabulary, rows: str | None = None) -> Header:
     """Find the first of the rows that name most of the columns we look for, and of those the fullest."""
+    first_row = row_range(rows)[0] if rows else None
     head = text if first_row else text[:HEAD_CHARACTERS]
     separators = [separator for separator in SEPARATORS if separator in head] or [","]
     candidates = (header for separator in separators for header in _candidates(head, separator, vocabulary, first_row))
@@ -46,8 +47,8 @@ def find_header(text: str, vocabulary: Vocabulary, first_row: int | None = None)
 
 
 def read(name: str, text: str, vocabulary: Vocabulary, rows: str | None) -> list[Table]:
-    first, last = row_range(rows)
-    header = find_header(text, vocabulary, first if rows else None)
+    last = row_range(rows)[1]
+    header = find_header(text, vocabulary, rows)
     if not header.cells or last < header.row:
         raise refusal(
             f"no header of column names is within its {f'rows {rows}' if rows else f'first {HEADER_WITHIN_ROWS} rows'}",
