@@ -81,7 +81,8 @@ SLIDERS = [
     per_trial(lambda ratings: numbered("bin", ratings)),
     per_trial(lambda ratings: dict(zip(labels(len(ratings))[::-1], ratings[::-1], strict=True))),
     per_trial(lambda ratings: {"response": "|".join(map(str, ratings))}),
-    per_trial(lambda ratings: {"response": ",".join(map(str, ratings))}),
+    # With no task, 0,2 is a number with a decimal comma.
+    per_trial(lambda ratings: {"response": ("," if len(ratings) > 2 else ", ").join(map(str, ratings))}),
     per_trial(lambda ratings: {"response": numbered("slider", ratings)}),
     per_trial(lambda ratings: {"bin": labels(len(ratings))[::-1], "response": ratings[::-1]}),
     per_person(lambda own: {name: x for item in own for name, x in numbered(f"{item}_", own[item]).items()}),

@@ -136,11 +136,43 @@ def test_a_missing_code_is_asked_about_unless_other_numbers_are_negative():
             "as long as",
         ),
         ("id,item,guess\na,x,2m\nb,x,500000\n", {}, "metres or millions"),
+        ("id,item,response,response_b\na,x,5,\nb,x,,7\n", {}, "'response_b' may be answers too"),
+        ("a,x,1\nb,x,4\n", {"participant_column": "#1", "item_column": "#2", "value_column": "#3"}, "put a header"),
+        ("id;item;response\na;x;0,5\n", {"task": "slider"}, "not a set of ratings"),
+        ("id,trial_type,task,item,value\na,s,number,x,1\na,t,guess,y,2\n", {}, "task_names=guess=TASK"),
         ("id,item,guess\na,..,2\n", {}, "rename it"),
     ],
 )
 def test_what_has_two_readings_is_refused(text, options, cause):
     assert cause in refused(text, None, **options).detail
+
+
+def test_a_labs_own_task_column_yields_to_the_option():
+    assert len(item_of("id,item,task,response\na,x,choice,4\n", None, task="number")[Numbers]) == 1
+
+
+def test_a_buttons_stimulus_is_not_taken_for_an_item():
+    header, button = "trial_type,subject,stimulus,response", "button,{},Welcome,0"
+    files = {
+        "a.csv": f"{header},item\n{button.format('a')},\nslider,a,How long?,14,x\n",
+        "b.csv": f"{header}\n{button.format('b')}",
+    }
+    reading = read(files, None, task="number")
+    assert (names(reading), reading.notes[-1]) == (["x"], "Left out rows of files with no answers: 1.")
+    page = f'{header}\n{button.format("a")}\nform,a,,"{{""rain"": 3, ""snow"": 4}}"\n'
+    assert names(read(page, None, task="number", **fixes(page, None, task="number")[1])) == ["rain", "snow"]
+
+
+def test_a_file_that_where_empties_is_no_fault():
+    files = {"a.csv": "id,item,block,rating\na,x,1,1|2|3\n", "b.csv": "id,item,block,rating\nb,x,2,1|2|3\n"}
+    assert read(files, None, where="block=1").study.participants == ("a",)
+
+
+def test_a_surveys_number_beside_its_sliders_is_not_lost():
+    text = (
+        "ResponseId,watch_1,watch_2,watch_3,watch_4,watch\nResponse ID,Q - 1,Q - 2,Q - 3,Q - 4,Guess\nR_1,1,2,3,4,70\n"
+    )
+    assert item_of(text, **fixes(text)[0]).tasks == ["slider", "number"]
 
 
 def test_a_bin_and_a_value_are_a_number_only_if_they_agree():

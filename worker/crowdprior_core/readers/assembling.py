@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from crowdprior.errors import BadInput
 from crowdprior.shapes import Ints, Mask
 from crowdprior_core.readers.checking import Checked
 from crowdprior_core.readers.entries import QUANTILE, SLIDER
@@ -28,10 +27,7 @@ def assemble(rows: Checked, designs: Items, options: ReadOptions, findings: Find
     names, who = rows.participant.texts, rows.participant.codes
     kept = np.bincount(who[np.concatenate(by_task)], minlength=len(names)) > 0
     if not kept.any():
-        causes = ", ".join(dict.fromkeys(part["cause"] for part in findings.left_out))
-        raise BadInput(
-            f"The study has no answers after leaving out {causes}." if causes else "The study has no answers."
-        )
+        raise findings.no_answers()
     order = sorted(np.flatnonzero(kept).tolist(), key=names.__getitem__)
     rank = np.zeros(len(names), np.int64)
     rank[order] = np.arange(len(order))

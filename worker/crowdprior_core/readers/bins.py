@@ -46,6 +46,10 @@ class Catalogue:
         return f"{self.name} has only {listed([*self.items], 6)}" if self.items else "no bins were given for it"
 
     @cached_property
+    def labels(self) -> set[str]:
+        return {loose(bin.label) for bins in self.items.values() for bin in bins}
+
+    @cached_property
     def _by_loose_name(self) -> dict[str, str | None]:
         found: dict[str, str | None] = {}
         for name in self.items:

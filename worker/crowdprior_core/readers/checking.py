@@ -66,7 +66,8 @@ def _confirm_numbers(
 ) -> Entries:
     """Keep the readings under which every value lies in its bin. With none, the rows may be anything."""
     value, nobody = read_numbers(entries.value, options.decimal).value, np.zeros(len(entries), bool)
-    extents = np.array([bin.extent for own in bins for bin in own] + [(np.inf, -np.inf)])
+    nowhere = (np.inf, -np.inf)
+    extents = np.array([bin.extent if bin.has_bounds else nowhere for own in bins for bin in own] + [nowhere])
     start, outside = np.cumsum([0, *map(len, bins)])[entries.item.codes], {}
     for reading in entries.form.readings:
         bin = locate(

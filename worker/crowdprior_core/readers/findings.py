@@ -51,6 +51,11 @@ class Findings:
             first = np.unique(found)[: limits.FAULTS_REPORTED].tolist()
             self.left_out.append(LeftOut(cause=cause, file=name, count=len(found), rows=first))
 
+    def no_answers(self) -> BadInput:
+        self.stop_at_faults()
+        causes = ", ".join(dict.fromkeys(part["cause"] for part in self.left_out))
+        return BadInput(f"The study has no answers{causes and ' after leaving out '}{causes}.")
+
     def stop_at_faults(self) -> None:
         """Refuse the study if it has faults, with a line for each cause."""
         if not self.faults:

@@ -83,10 +83,6 @@ def clash(pair: tuple[Bin, Bin]) -> bool:
     return first[1] > second[0] or first == second
 
 
-def is_plain(label: str) -> bool:
-    return label.strip().isdecimal()
-
-
 def numbers_in(label: str) -> list[float]:
     return [float(text.replace(",", "")) for text in _NUMBER.findall(label[:300])]
 

@@ -7,62 +7,42 @@ import numpy as np
 import orjson
 
 from crowdprior_core.readers import columns
-from crowdprior_core.readers.entries import CHOICE, QUANTILE, SLIDER, UNKNOWN, Entries, Form, task_codes
+from crowdprior_core.readers.entries import CHOICE, CODES, QUANTILE, SLIDER, UNKNOWN, Entries, Form, task_codes
 from crowdprior_core.readers.findings import either, listed, shown
 from crowdprior_core.readers.formats.records import check_json_size
 from crowdprior_core.readers.names import families, is_missing, keyword, tidy, tidy_id
 from crowdprior_core.readers.numerals import numeral
-from crowdprior_core.readers.options import BINS_BY, split
-from crowdprior_core.readers.questions import Slot
+from crowdprior_core.readers.options import BINS_BY
 from crowdprior_core.readers.sheet import Sheet
+from crowdprior_core.readers.slots.headers import Slot
 from crowdprior_core.readers.table import Column, check_values, combined
-from crowdprior_core.readers.unnesting import UNEVEN, parts_of, spread
-from crowdprior_core.study.tasks import TASKS
-
-_PACKED = re.compile(r"^ *[\[{]|\|", re.MULTILINE)
-
-
-def name_tasks(sheet: Sheet) -> None:
-    """Put our names for the lab's in the task column, or find that the lab has that column for its own ends."""
-    if "task" not in sheet.roles:
-        return
-    ours = {keyword(name): task for name, _, task in (part.rpartition("=") for part in split(sheet.options.task_names))}
-    (at,), task = sheet.roles["task"], sheet.options.task
-    sheet.table.columns[at] = tasks = sheet.column("task").distinct(lambda text: ours.get(keyword(text), text))
-    foreign = (task_codes(tasks) == UNKNOWN).all() and (task or sheet.called("trialtype", "trialname"))
-    if foreign and "task_column" not in sheet.named:
-        sheet.uses.setdefault(sheet.roles.pop("task")[0], "foreign task")
+from crowdprior_core.readers.tasks import evident_task
+from crowdprior_core.readers.unnesting import PACKED, UNEVEN, parts_of, spread
 
 
 def melt(sheet: Sheet, slots: list[Slot], source: str) -> Entries:
     """Give an entry for each row and slot. `source` tells this table from the study's others."""
-    table, rows = sheet.table, len(sheet.table)
+    table, rows, task = sheet.table, len(sheet.table), slots[0].task if slots else ""
     check_values(rows * len(slots))
-    cells = {role: sheet.column(role) for role in ("item", "trial", "task", "bin", "other_bin", "value", "level")}
-    task = "" if "task" in sheet.roles or (slots and all(slot.task for slot in slots)) else _task(sheet, slots)
-    cells["task"] = Column.filled(task, rows) if task else cells["task"]
-    if "task" in sheet.roles and slots and slots[0].task:
-        other = task_codes(cells["task"]) != list(TASKS).index(slots[0].task)
-        sheet.findings.flag(table, other, f"a table with these columns holds the task {slots[0].task} only")
-    if QUANTILE not in task_codes(cells["task"]):
-        sheet.roles.pop("level", None)
     _check_lists(sheet, slots)
-    who = _participants(
-        sheet,
-        source,
-        task or "".join(slot.task for slot in slots[:1]) or "slider" * (SLIDER in task_codes(cells["task"])),
-    )
-    column = Column.filled(sheet.name("value"), rows)
+    cells = {role: sheet.column(role) for role in ("item", "trial", "task", "bin", "other_bin", "value", "level")}
+    if "task" not in sheet.roles:
+        cells["task"] = Column.filled(task := task or evident_task(sheet, slots), rows)
+    elif task:
+        other = task_codes(cells["task"]) != CODES[task]
+        sheet.findings.flag(table, other, f"a table with these columns holds the task {task} only")
+    tasks = task_codes(cells["task"])
+    if QUANTILE not in tasks:
+        sheet.drop_roles("level")
+    cells |= {"participant": _participants(sheet, source, SLIDER in tasks), "design": _design(sheet)}
     entries = Entries(
-        table.file, table.row, _form(sheet, slots, task), who, design=_design(sheet), column=column, **cells
+        table.file, table.row, _form(sheet, slots, task), column=Column.filled(sheet.name("value"), rows), **cells
     )
-    if slots and slots != [Slot(sheet.roles.get("value", [-1])[0])]:
+    if slots != [Slot(at) for at in sheet.roles.get("value", [])[:1]]:
         row, which = spread(np.full(rows, len(slots)))
-        said = {role: [getattr(slot, role) for slot in slots] for role in Slot._fields[1:]}
-        said |= {
-            "bin": [bin.removeprefix("#") for bin in said["bin"]],
-            "column": [table.header[s.column] for s in slots],
-        }
+        said = {role: [getattr(slot, role) for slot in slots] for role in ("task", "item", "level")}
+        said["bin"] = [slot.bin.removeprefix("#") for slot in slots]
+        said["column"] = [table.header[slot.column] for slot in slots]
         cells = {role: Column.of(texts)[which] for role, texts in said.items() if any(texts)}
         cells["value"] = Column.concat([table.columns[slot.column] for slot in slots])[which * rows + row]
         entries = replace(entries.take(row), **cells)  # type: ignore[arg-type]
@@ -79,26 +59,20 @@ def _form(sheet: Sheet, slots: list[Slot], task: str) -> Form:
     elif own and not by:
         # Under our own column names a bin's number counts from 1, whatever else would fit.
         chosen = sheet.column("value")[task_codes(sheet.column("task")) == CHOICE]
-        readings = (
-            ("index1", "label") if Column.concat([sheet.column("bin"), chosen]).map(_is_words).any() else ("index1",)
-        )
+        words = Column.concat([sheet.column("bin"), chosen]).map(_is_words)
+        readings = ("index1", "label") if words.any() else ("index1",)
     layout = "survey" if any(slot.item for slot in slots) else "wide" if len(slots) > 1 else "own" if own else "long"
-    names = tuple(sorted((role, sheet.name(role)) for role in sheet.roles))
-    balls = task == "slider" and not slots
-    doubtful = (
-        task == "number" and not sheet.options.task and keyword(sheet.name("value")) not in columns.NUMBER.split()
-    )
-    factorial = len(sheet.roles.get("item", ())) > 1 or bool(sheet.options.group_column)
+    named_number = sheet.options.task == "number" or keyword(sheet.name("value")) in columns.NUMBER.split()
     return Form(
-        "qualtrics" if sheet.captions else layout,
-        readings,
-        sheet.table.semicolons,
-        names,
-        bool(bins),
-        balls,
-        doubtful,
-        factorial,
-        sheet.bins_file or "the other files",
+        layout="qualtrics" if sheet.captions else layout,
+        readings=readings,
+        semicolons=sheet.table.semicolons,
+        columns=tuple(sorted((role, sheet.name(role)) for role in sheet.roles)),
+        padded=bool(bins),
+        balls=task == "slider" and not slots,
+        doubtful=task == "number" and not named_number,
+        factorial=len(sheet.roles.get("item", ())) > 1 or bool(sheet.options.group_column),
+        bins_file=sheet.bins_file or "the other files",
     )
 
 
@@ -107,7 +81,7 @@ def _is_words(text: str) -> bool:
     return bool(number.unit) if number else not is_missing(text)
 
 
-def _participants(sheet: Sheet, source: str, task: str) -> Column:
+def _participants(sheet: Sheet, source: str, sliders: bool) -> Column:
     ids, prefix = sheet.options.ids, f"{source}/" * sheet.one_of_several
     if ids == "per_row":
         return Column.of(f"{prefix}{row}" for row in sheet.table.row.tolist())
@@ -116,7 +90,7 @@ def _participants(sheet: Sheet, source: str, task: str) -> Column:
             lambda text: (name := tidy_id(text)) and prefix * (ids == "per_file") + name
         )
     # Unasked it is safe only with sliders and no trials, where a second person in the file shows as a repeat.
-    evident = task == "slider" and "trial" not in sheet.roles and sheet.options.repeats != "true"
+    evident = sliders and "trial" not in sheet.roles and sheet.options.repeats != "true"
     if not sheet.one_of_several or not (evident or ids == "per_file"):
         advice = ", unless each row" + " or each file" * sheet.one_of_several + " is another person"
         raise sheet.lacks("participant", advice, either("ids", ["per_file"] * sheet.one_of_several + ["per_row"]))
@@ -137,54 +111,6 @@ def _design(sheet: Sheet) -> Column:
     return Column(codes, np.array([orjson.dumps(design).decode() for design in designs], object))
 
 
-def _task(sheet: Sheet, slots: list[Slot]) -> str:
-    """Tell the task of rows that don't say it. Among several files the option is for those that show none."""
-    stated, has_bins, name = sheet.options.task, sheet.given("bin").any(), keyword(sheet.name("value"))
-    keys = [
-        sheet.table.columns[at] for role in ("participant", "item", "condition") for at in sheet.roles.get(role, [])
-    ]
-    once = sheet.options.ids == "per_row" or len(
-        combined([key.distinct() for key in keys], len(sheet.table))[1]
-    ) == len(sheet.table)
-    if not once and stated not in (None, "slider") and "item" not in sheet.roles and sheet.options.item_name:
-        _check_one_item(sheet)
-    if stated and not sheet.one_of_several:
-        return stated
-    if sheet.given("other_bin").any():
-        return "comparison"
-    texts = [text for slot in slots if not has_bins for text in sheet.table.columns[slot.column].compact().texts]
-    if stated != "quantile" and any(_PACKED.search(text) and len(parts_of(text)) > 1 for text in texts):
-        return "slider"
-    if has_bins and name:
-        return "number" if once else "slider"
-    # Several rows each may be ratings whose bin column went unrecognised, and as numbers would give a wrong prior.
-    like_numbers = name in (*columns.NUMBER.split(), "value", "response", "answer")
-    if once and like_numbers and (not stated or (stated == "slider" and any(map(numeral, texts)))):
-        return "number"
-    if stated or "level_column" in sheet.named or keyword(sheet.name("level")) in ("quantile", "percentile"):
-        return stated or "quantile"
-    lists = any(len(parts_of(text, ";,")) > 2 for text in texts[:50])
-    tasks = ["choice", "slider"] if has_bins else ["slider"] if lists else ["number", "probability", "choice"]
-    other = (
-        "comparisons need other_bin_column" if has_bins else "if they are an answer's sliders, name their bin_column"
-    )
-    cause = "the rows don't say what their task is" + f"; a participant has several for an item, and {other}" * (
-        not once
-    )
-    raise sheet.refusal(cause, either("task", ["quantile"] * ("level" in sheet.roles) + tasks))
-
-
-def _check_one_item(sheet: Sheet) -> None:
-    """Refuse to pool as one item what a column of words tells apart."""
-    who = sheet.column("participant").distinct()
-    for at in sheet.free():
-        cells = sheet.table.columns[at].distinct()
-        varies = len(combined([who, cells], len(who))[1]) > len(who.texts)
-        if varies and 2 * len(cells.texts) <= len(cells) and not sheet.numeric(at):
-            cause = f"item_name would pool the rows for {listed([*cells.texts], 4)}"
-            raise sheet.refusal(cause, [{"item_column": sheet.reference(at)}, sheet.ignoring([at])])
-
-
 def _check_lists(sheet: Sheet, slots: list[Slot]) -> None:
     if copied := [sheet.names[slot.column] for slot in slots if slot.column in sheet.copied]:
         raise sheet.refusal(f"the items or bins are in lists, but {listed(copied)} has no lists of the same length")
@@ -200,7 +126,7 @@ def _unpacked(sheet: Sheet, entries: Entries) -> Entries:
     task, whole = entries.tasks, entries.bin.map(is_missing)
     sliders = whole & (task == SLIDER)
     text = "\n".join(entries.value[whole].compact().texts)
-    if not _PACKED.search(text) and ("bin" in sheet.roles or not sliders.any()):
+    if not PACKED.search(text) and ("bin" in sheet.roles or not sliders.any()):
         return entries
     check_json_size(sheet.table.name, text)
     check_values(text.count("|") + text.count(","))
@@ -209,7 +135,9 @@ def _unpacked(sheet: Sheet, entries: Entries) -> Entries:
     # A comma or a space parts ratings, but is inside a number or a label.
     codes = cells.codes[: len(entries)] + count * np.where(sliders, 2, whole)
     used, codes = np.unique(codes, return_inverse=True)
-    parts = [parts_of(cells.texts[at], ("", "|", "|;, ")[at // count]) for at in used.tolist()]
+    # With no bins to count them against, 0,5 must not pass for two ratings.
+    marks = "|;, " if sheet.bins_file or re.search(",.*,", text) else "|; "
+    parts = [parts_of(cells.texts[at], ("", "|", marks)[at // count]) for at in used.tolist()]
     sizes = np.array(list(map(len, parts)), np.int64)
     size, empty = sizes[codes], sliders & entries.value.map(is_missing)
     wrong = np.where(sliders, (size == 1) & ~empty, (size > 1) & (task != QUANTILE) & (task != UNKNOWN))

@@ -10,6 +10,7 @@ from crowdprior.escaping import unescape
 _BREAKS = re.compile(r"[\t\r\n\u00a0]+")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _NUMBERED = re.compile(r"([^\W\d_].{0,300}?)[ _.#\[]{0,3}([0-9]{1,9})\]?")
+_SUFFIXED = re.compile(r"(.{1,300})_([0-9]{1,9})")
 # How R, pandas, JavaScript and people write a missing value. A name is never missing in this way.
 _MISSING = {"", "na", "n/a", "nan", "null", "<na>", "undefined", "#n/a", "[]", "{}"}
 
@@ -33,7 +34,7 @@ def tidy_bin(text: str) -> str:
 
 def loose(text: str) -> str:
     """Equal for names that a person would take to be the same."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split()).rstrip(".")
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split()).strip('"').rstrip(".")
 
 
 @lru_cache(maxsize=2**16)
@@ -57,7 +58,7 @@ def flaw(name: str) -> str:
 
 def numbered(name: str) -> tuple[str, int] | None:
     """`Bin 3` and `watch_3` as a stem and a number."""
-    match = _NUMBERED.fullmatch(name)
+    match = _NUMBERED.fullmatch(name) or _SUFFIXED.fullmatch(name)
     return (match[1], int(match[2])) if match else None
 
 

@@ -22,13 +22,14 @@ from crowdprior_core.readers.formats.records import tabulate
 from crowdprior_core.readers.inferring import infer_bins
 from crowdprior_core.readers.items import Items, check_spellings, settle_scales, tidied, with_groups, with_items
 from crowdprior_core.readers.locating import IN_WORDS
-from crowdprior_core.readers.melting import melt, name_tasks
-from crowdprior_core.readers.names import loose, tidy, tidy_id
+from crowdprior_core.readers.melting import melt
+from crowdprior_core.readers.names import keyword, loose, tidy, tidy_id
 from crowdprior_core.readers.options import COLUMN_OPTIONS, ReadOptions
-from crowdprior_core.readers.questions import find_slots
 from crowdprior_core.readers.sheet import Sheet, assign_roles
+from crowdprior_core.readers.slots.finding import find_slots
 from crowdprior_core.readers.summary import FileRead, LeftOut, Reading
 from crowdprior_core.readers.table import Table, check_values
+from crowdprior_core.readers.tasks import name_tasks
 from crowdprior_core.readers.values import certainty
 
 _ITEM_KEY = re.compile(r"""\s*\[?\s*\{.*["'](item|tag|stimulus)["']\s*:""")
@@ -129,23 +130,23 @@ def _read_responses(
     tables: list[Table], catalogue: Catalogue, options: ReadOptions, findings: Findings
 ) -> tuple[dict[Form, list[Entries]], list[tuple[Form, FileRead]]]:
     forms: dict[Form, list[Entries]] = {}
-    files, sheets, unread, total, stems = [], [], [], 0, Counter[str]()
-    for table in tables:
+    files, sheets, total, stems = [], [], 0, Counter[str]()
+    unfinished = _may_be_unfinished(tables, options)
+    answered: set[str] = set()
+    for table, doubtful in sorted(zip(tables, unfinished, strict=True), key=lambda pair: pair[1]):
+        if doubtful and not _kinds(table) & answered:
+            findings.leave_out(table, table.row > 0, "rows of files with no answers")
+            continue
         stems[stem := table.name.removesuffix(PurePosixPath(table.name).suffix)] += 1
-        sheet = _sheet(table, options, findings, len(tables) > 1)
+        sheets.append(sheet := _sheet(table, options, findings, len(tables) > 1))
         sheet.bins_file = catalogue.name
-        try:
-            entries = _entries(sheet, catalogue, stem + f" ({stems[stem]})" * (stems[stem] > 1))
-        except BadInput as error:
-            if "item" in sheet.roles or not sheet.called(*selecting.KINDS):
-                raise
-            unread.append((sheet, error))
+        entries = _entries(sheet, catalogue, stem + f" ({stems[stem]})" * (stems[stem] > 1))
+        if entries is None:
             continue
         check_values(total := total + len(entries))
         forms.setdefault(entries.form, []).append(entries)
         files.append((entries.form, _describe(sheet, entries.form.layout)))
-        sheets.append(sheet)
-    _leave_out_unfinished(unread, sheets, findings)
+        answered |= _kinds(sheet.table)
     # A misspelt option must not fall back on another column.
     for option in COLUMN_OPTIONS:
         if getattr(options, option) and not any(option in sheet.named for sheet in sheets):
@@ -155,13 +156,15 @@ def _read_responses(
         if not any(loose(tidy_id(value)) in sheet.met for sheet in sheets):
             has = [text for at in find(sheets[0].names, name) for text in sheets[0].table.columns[at].texts]
             raise refusal(f"where has {shown(value)}, but {shown(name)} has {listed(has)}", tables[0].name)
+    if not forms:
+        raise findings.no_answers()
     if not options.ids:
         _check_ids(entries for same in forms.values() for entries in same)
     return forms, files
 
 
-def _entries(sheet: Sheet, catalogue: Catalogue, source: str) -> Entries:
-    """Take one table through the steps."""
+def _entries(sheet: Sheet, catalogue: Catalogue, source: str) -> Entries | None:
+    """Take one table through the steps. None is left of one whose rows are all left out."""
     if sheet.called("lower") and sheet.called("upper") and not sheet.called(*RESPONSES["participant"].split()):
         raise sheet.refusal("this looks like a bins file; send it as bins, not among the responses")
     selecting.take_captions(sheet)
@@ -169,33 +172,54 @@ def _entries(sheet: Sheet, catalogue: Catalogue, source: str) -> Entries:
     selecting.select_columns(sheet)
     unnesting.stack_groups(sheet)
     assign_roles(sheet, RESPONSES)
-    if "item" not in sheet.roles and not sheet.options.item_name and len(sheet.table):
+    _check_header(sheet)
+    unnesting.spread_lists(sheet)
+    selecting.select_rows(sheet)
+    if not len(sheet.table):
+        return None
+    if not sheet.has_item or (sheet.name("item") == "stimulus" and sheet.column("item").blank.all()):
         # The items may be inside the cells, as keys or under one.
         inside = [at for at in sheet.free() if _ITEM_KEY.match(sheet.table.columns[at].text(0))]
         for at in inside + sheet.roles.get("value", []) * ("value_column" not in sheet.named):
             unnesting.open_column(sheet, at)
+        for at in sheet.roles.get("item", []) if sheet.keys else ():
+            sheet.names[at] = ""
         assign_roles(sheet, RESPONSES)
-    for role in ("item", "bin", "level"):
-        unnesting.spread_lists(sheet, role)
-    selecting.select_rows(sheet)
+        unnesting.spread_lists(sheet)
     name_tasks(sheet)
     slots = find_slots(sheet, catalogue)
     selecting.select_answers(sheet, [slot.column for slot in slots], any(slot.item for slot in slots))
-    return melt(sheet, slots, source)
+    return melt(sheet, slots, source) if len(sheet.table) else None
 
 
-def _leave_out_unfinished(unread: list[tuple[Sheet, BadInput]], sheets: list[Sheet], findings: Findings) -> None:
-    """Leave out the files of people who left before the first answer: they have no other columns, and no such trial."""
+def _check_header(sheet: Sheet) -> None:
+    """Refuse a file with no header, whose first answers would be lost once its columns are given by position."""
+    for role in sheet.roles.keys() & {"participant", "item"}:
+        name, by_position = sheet.name(role), "#" in (getattr(sheet.options, f"{role}_column") or "")
+        if by_position and name and (name.isdecimal() or name in sheet.column(role).compact().texts):
+            raise sheet.refusal(f"the first row has the {role} {shown(name)}; put a header of column names above it")
 
-    def kinds(sheet: Sheet) -> set[str]:
-        return {text for at in sheet.called(*selecting.KINDS) for text in sheet.table.columns[at].compact().texts}
 
-    names = {name for sheet in sheets for name in sheet.table.header}
-    answered = set().union(*map(kinds, sheets)) if unread else set()
-    for sheet, error in unread:
-        if kinds(sheet) & answered or not names.issuperset(set(sheet.table.header[: min(sheet.keys, default=None)])):
-            raise error
-        findings.leave_out(sheet.table, sheet.table.row > 0, "rows of files with no answers")
+def _may_be_unfinished(tables: list[Table], options: ReadOptions) -> list[bool]:
+    """Mark the files of people who may have left before the first answer, so that its columns were never made."""
+    fullest = set(max(tables, key=lambda table: len(table.header)).header)
+    wanted = [
+        {*RESPONSES[role].partition("|")[0].split(), *map(keyword, options.references(f"{role}_column"))}
+        for role in ("item", "value")
+    ]
+    needed = [found for words in wanted if (found := {name for name in fullest if keyword(name) in words})]
+    lacking = (any(names.isdisjoint(table.header) for names in needed) for table in tables)
+    return [
+        lacks and fullest > set(table.header) and bool(_kinds(table))
+        for table, lacks in zip(tables, lacking, strict=True)
+    ]
+
+
+def _kinds(table: Table) -> set[str]:
+    columns = (
+        column for name, column in zip(table.header, table.columns, strict=True) if keyword(name) in selecting.KINDS
+    )
+    return {text for column in columns for text in column.compact().texts}
 
 
 def _check_ids(files: Iterable[Entries]) -> None:

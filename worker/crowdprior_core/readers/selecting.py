@@ -39,8 +39,8 @@ def take_captions(sheet: Sheet) -> None:
 
 def select_columns(sheet: Sheet) -> None:
     """Treat as absent the columns that the caller says, and a survey's record of the order it showed things in."""
-    order = [at for at, name in enumerate(sheet.names) if re.search("_DO(_|$)", name)]
-    for at in sheet.picked("ignore_columns") + order:
+    records = [at for at, name in enumerate(sheet.names) if re.search("_DO(_|$)", name)]
+    for at in sheet.picked("ignore_columns") + records:
         sheet.names[at] = ""
 
 
@@ -120,12 +120,15 @@ def _not_real(status: str) -> bool:
 
 
 def _answers(sheet: Sheet, columns: list[int], placed: Mask) -> Mask:
-    if "task" in sheet.roles:
-        return task_codes(sheet.column("task")) != UNKNOWN
-    answers = sheet.given("bin")
+    answers = task_codes(sheet.column("task")) != UNKNOWN
+    if "task" in sheet.roles and sheet.options.task_names:
+        return answers
+    answers |= sheet.given("bin")
     for cells in (sheet.table.columns[at] for at in columns):
         own = cells.map(lambda text: any(map(str.isdigit, text))) | (sheet.options.task == "choice")
-        own &= placed & ~cells.map(is_missing)
+        # Every jsPsych button has a stimulus, so the true answers may well be in the forms that have none.
+        forms = cells.map(lambda text: text.startswith("{")) & (sheet.name("item") == "stimulus")
+        own &= (placed | forms) & ~cells.map(is_missing)
         # A row with no item is an answer too if it has the same sliders as one: it is then refused, not lost.
         shapes = {text: frozenset(parts_of(text)) for text in cells.texts}
         known = {shapes[text] for text in cells[own].compact().texts if len(shapes[text]) > 1}

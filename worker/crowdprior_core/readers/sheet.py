@@ -11,7 +11,7 @@ from crowdprior_core.readers.findings import Findings, Fixes, either, listed, re
 from crowdprior_core.readers.names import is_missing, keyword, tidy_id
 from crowdprior_core.readers.numerals import numeral
 from crowdprior_core.readers.options import ReadOptions, joined
-from crowdprior_core.readers.table import Column, Table, pairs
+from crowdprior_core.readers.table import Column, Table, combined, pairs
 
 _RECRUITERS = ("prolific", "worker")
 
@@ -76,6 +76,18 @@ class Sheet:
             return self.table.columns[self.roles[role][0]]
         return Column.filled((self.options.item_name or "") if role == "item" else "", len(self.table))
 
+    @property
+    def has_item(self) -> bool:
+        return "item" in self.roles or bool(self.options.item_name)
+
+    def drop_roles(self, *roles: str) -> None:
+        self.roles = {role: found for role, found in self.roles.items() if role not in roles}
+
+    def once_each(self, *roles: str) -> bool:
+        """Tell whether no two rows are the same in all these roles."""
+        cells = [self.table.columns[at].distinct() for role in roles for at in self.roles.get(role, ())]
+        return self.options.ids == "per_row" or len(combined(cells, len(self.table))[1]) == len(self.table)
+
     def given(self, role: str) -> Mask:
         return ~self.column(role).map(is_missing)
 
@@ -104,7 +116,11 @@ class Sheet:
     def lacks_item(self, otherwise: Fixes = ()) -> BadInput:
         """Offer the columns of words that could name items: lists, and numbered ones, each as a pattern."""
         words = [at for at in self.free() if not self.numeric(at) and not self.table.columns[at].blank.all()]
-        lists = [self.reference(at) for at in words if self.table.columns[at].text(0).startswith('["')]
+        lists = [
+            self.reference(at)
+            for at in words
+            if self.table.columns[at][:1].map(lambda text: text.startswith('["')).any()
+        ]
         patterns = Counter(starred(self.names[at]) for at in words)
         fixes = either("item_column", lists + [pattern for pattern, count in patterns.items() if count > 1])
         advice = ", or give item_name if there is one item. If each item has its own columns, give the task, and name"
@@ -128,7 +144,8 @@ def assign_roles(sheet: Sheet, usual: dict[str, str], nameable: bool = True) -> 
         # As in Answer.item and trials.response, unless no item is found that way either.
         tails = [keyword(name.rpartition(".")[2]) for name in sheet.names]
         words = words if set(tails).isdisjoint(usual.get("item", "").split()) else tails
-    sheet.roles = {}
+    # A column that rows were chosen by may have a role too.
+    sheet.roles, uses, sheet.uses = {}, sheet.uses, {}
     for role, names in usual.items():
         found = sheet.picked(f"{role}_column", sheet.taken()) if nameable else []
         several = role in ("item", "value") and len(set(map(sheet.names.__getitem__, found))) == len(found)
@@ -140,6 +157,7 @@ def assign_roles(sheet: Sheet, usual: dict[str, str], nameable: bool = True) -> 
             found = found or [at for at, word in enumerate(words) if word in tier.split() and at not in taken]
         if found:
             sheet.roles[role] = [_only(sheet, role, found, nameable)]
+    sheet.uses = uses
 
 
 def _only(sheet: Sheet, role: str, found: list[int], nameable: bool) -> int:

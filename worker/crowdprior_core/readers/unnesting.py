@@ -21,12 +21,20 @@ from crowdprior_core.readers.table import Column, check_size, check_values
 
 # Stands for a list that is longer or shorter than the one it goes with. A fault only if its column is used.
 UNEVEN = "\0uneven"
+PACKED = re.compile(r"^ *[\[{]|\|", re.MULTILINE)
 
 
 def decoded(text: str, separators: str = "") -> Any:
     """Give a cell's JSON, also in Python's quotes, or its parts between the first of these separators that it has."""
     if not text.lstrip().startswith(("[", "{")):
-        return next((text.strip().split(mark) for mark in separators if mark in text.strip()), text)
+        return next(
+            (
+                text.strip().removesuffix(mark * (mark != "|")).split(mark)
+                for mark in separators
+                if mark in text.strip()
+            ),
+            text,
+        )
     for spelling in (text, text.replace("'", '"')):
         with contextlib.suppress(orjson.JSONDecodeError):
             return _by_name(orjson.loads(spelling))
@@ -116,10 +124,15 @@ def stack_groups(sheet: Sheet) -> None:
     sheet.uses |= dict.fromkeys(claimed, "stacked")
 
 
-def spread_lists(sheet: Sheet, role: str) -> None:
-    """Give a row to each part of the lists in a role's column, with the same part of every list beside it."""
+def spread_lists(sheet: Sheet) -> None:
+    """Give a row to each part of the lists of items, bins or levels, with the same part of every list beside it."""
+    for role in ("item", "bin", "level"):
+        _spread_along(sheet, role)
+
+
+def _spread_along(sheet: Sheet, role: str) -> None:
     separators, table = "|" * (role != "item"), sheet.table
-    if role not in sheet.roles or not re.search(r"^ *\[|\|", "\n".join(sheet.column(role).texts), re.MULTILINE):
+    if role not in sheet.roles or not PACKED.search("\n".join(sheet.column(role).texts)):
         return
     check_json_size(table.name, "".join(text for column in table.columns for text in column.texts))
     cells = [[decoded(text, separators) for text in column.texts] for column in table.columns]

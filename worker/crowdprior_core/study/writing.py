@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, compress
+from typing import Any
 
 from crowdprior.escaping import csv_bytes, escape
 from crowdprior_core.study.study import Study
@@ -14,6 +15,7 @@ RESPONSE_COLUMNS = ("participant", "item", "task", "bin", "other_bin", "value", 
 BIN_COLUMNS = ("item", "bin", "label", "lower", "upper")
 # Before a factor's name, in the header of a bins file.
 FACTOR = "factor:"
+_NO_BIN: Any = ("", "", "", "")
 # A typed number such as 1.234 gets a fourth decimal, so that nobody reads its point as a thousands mark.
 _LIKE_THOUSANDS = re.compile(r"^-?[1-9][0-9]{0,2}\.[0-9]{3}$")
 
@@ -33,7 +35,7 @@ def bins_csv(study: Study) -> bytes:
     for item in study.items:
         bins = [(n, escape(b.label), _number(b.lower), _number(b.upper)) for n, b in enumerate(item.scale.bins, 1)]
         design = [item.scale.stated for _ in stated] + [escape(item.factors.get(name, "")) for name in factors]
-        rows += [(escape(item.name), *bin, *design) for bin in bins or [("",) * 4]]
+        rows += [(escape(item.name), *bin, *design) for bin in bins or [_NO_BIN]]
     return csv_bytes([*BIN_COLUMNS, *stated, *(FACTOR + name for name in factors)], rows)
 
 

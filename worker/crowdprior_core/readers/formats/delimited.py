@@ -84,6 +84,9 @@ def _candidates(head: str, separator: str, vocabulary: Vocabulary, first_row: in
             if row >= (first_row or 1) and any(cell.strip() for cell in cells):
                 yield Header(vocabulary.score(cells), cells, separator, row, offset, dict(above))
                 above[row] = _fullness(cells)
+                # What Qualtrics writes below its header is no rival to it.
+                if "ResponseId" in cells:
+                    return
             offset = lines.tell()
 
 

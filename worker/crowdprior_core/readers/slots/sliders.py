@@ -1,0 +1,84 @@
+"""A set of columns with one slider each, and the bin of each."""
+
+import re
+
+import numpy as np
+
+from crowdprior.errors import BadInput
+from crowdprior_core.readers import labels
+from crowdprior_core.readers.bins import Catalogue
+from crowdprior_core.readers.findings import either, listed, shown
+from crowdprior_core.readers.names import families, is_missing, loose, numbered, tidy
+from crowdprior_core.readers.sheet import Sheet
+from crowdprior_core.readers.slots.headers import Slot, choices, grids, may_be_answer
+from crowdprior_core.readers.table import first_of_each
+
+
+def slider_slots(sheet: Sheet, catalogue: Catalogue, item: str, found: list[int]) -> list[Slot]:
+    if not catalogue.items:
+        _check_whole(sheet, found)
+    bins = _bins(sheet, catalogue, item, found)
+    return [Slot(at, "slider", item, bin) for at, bin in zip(found, bins, strict=True)]
+
+
+def in_order(sheet: Sheet, found: list[int]) -> list[int]:
+    """Sort columns by the number in their names. Labels keep their order, since they say their bins themselves."""
+    return sorted(found, key=lambda at: _number(sheet.names[at]))
+
+
+def _number(name: str) -> int:
+    return parts[1] if (parts := numbered(name)) else 0
+
+
+def _bins(sheet: Sheet, catalogue: Catalogue, item: str, found: list[int]) -> list[str]:
+    """Tell each column's bin: by its label, else by the caller's order, else by its number."""
+    names, captions = [sheet.keys.get(at, sheet.names[at]) for at in found], choices(sheet, found)
+    captioned = any(captions) and captions != names
+    texts, numbers = captions if captioned else names, list(map(_number, names))
+    one_by_one = "slider_columns" in sheet.named and not re.search(r"[*?]", sheet.options.slider_columns or "")
+    # Whole numbers that the caller listed downwards are no labels.
+    downwards = one_by_one and all(map(str.isdecimal, texts)) and float(texts[0]) > float(texts[-1])
+    if captioned and catalogue.items:
+        known = catalogue.find(item or sheet.options.item_name or "")
+        for bins in set(catalogue.items.values()) if known is None else [catalogue.items[known]]:
+            if -1 not in (places := labels.find_labels(texts, bins, roughly=known is not None)):
+                return texts if known is None else [f"#{place + 1}" for place in places]
+    elif not downwards and all(labels.span(text) or loose(text) in catalogue.labels for text in texts):
+        return texts
+    counted = numbers in (list(range(len(found))), list(range(1, len(found) + 1)))
+    if one_by_one and (captioned or not counted or len(families(dict(enumerate(names)))) != 1):
+        return [f"#{place + 1}" for place in range(len(found))]
+    if not captioned:
+        return list(map(str, numbers)) if item else names
+    if counted and (not catalogue.items or list(map(labels.numbers_in, texts)) == [[number] for number in numbers]):
+        return list(map(str, numbers))
+    raise _unmatched(sheet, item, found, texts)
+
+
+def _unmatched(sheet: Sheet, item: str, found: list[int], texts: list[str]) -> BadInput:
+    """Offer the orders that the captions may have, for all the survey's questions if these have the same."""
+    middles = [np.mean(labels.numbers_in(text) or np.nan) for text in texts]
+    places = np.arange(len(found))
+    orders = [places, places[::-1]] if np.isnan(middles).any() else [np.argsort(middles)]
+    questions = [own for own in grids(sheet).values() if len(own) == len(found)] if item else [found]
+    alike = all(choices(sheet, own) == texts for own in questions)
+    lists = [sheet.listing(own[place] for own in questions for place in order) for order in orders if alike]
+    cause = f"the sliders {listed(texts)} don't match; give the bins these labels, or list the columns in their order"
+    return sheet.refusal(cause, [*either("slider_columns", lists), sheet.ignoring(found)])
+
+
+def _check_whole(sheet: Sheet, found: list[int]) -> None:
+    """Refuse to lose a slider headed `more` or `rating_other`, or to make a bin of blanks, for want of bins."""
+    first = sheet.names[found[0]]
+    stem = "" if labels.span(first) else loose((numbered(first) or [""])[0])
+    for at in sheet.free().keys() - set(found) if "slider_columns" not in sheet.named else ():
+        if (stem or min(found) - 1 <= at <= max(found) + 1) and may_be_answer(sheet, at, stem):
+            fixes = (
+                [{"slider_columns": sheet.listing([*in_order(sheet, found), at])}] if stem and sheet.has_item else []
+            )
+            cause = f"the column {shown(sheet.names[at])} may be a bin too, which only the bins would show"
+            raise sheet.refusal(cause, [*fixes, sheet.ignoring([at])])
+    items, blank = sheet.column("item").distinct(tidy), sheet.table.columns[found[-1]].map(is_missing)
+    unused = ~np.isin(items.codes, items.codes[~blank]) & ~items.blank & ~blank.all()
+    cause = "this item's last bin is blank throughout, so it may have fewer bins than others; send a bins file"
+    sheet.findings.flag(sheet.table, first_of_each(items.codes, unused), cause, sheet.names[found[-1]])

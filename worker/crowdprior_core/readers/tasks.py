@@ -1,0 +1,73 @@
+"""Which task a table's rows are: from its task column, from the caller, or from what its columns show."""
+
+import re
+
+from crowdprior_core.readers import columns
+from crowdprior_core.readers.entries import CHOICE, CODES, PROBABILITY, UNKNOWN, task_codes
+from crowdprior_core.readers.findings import either, listed
+from crowdprior_core.readers.names import keyword
+from crowdprior_core.readers.numerals import numeral
+from crowdprior_core.readers.options import split
+from crowdprior_core.readers.selecting import KINDS
+from crowdprior_core.readers.sheet import Sheet
+from crowdprior_core.readers.slots.headers import Slot
+from crowdprior_core.readers.table import Column, combined
+from crowdprior_core.readers.unnesting import PACKED, parts_of
+
+
+def name_tasks(sheet: Sheet) -> None:
+    """Put our names for the lab's in the task column, or find that the lab has that column for its own ends."""
+    if "task" not in sheet.roles:
+        return
+    ours = {keyword(name): task for name, _, task in (part.rpartition("=") for part in split(sheet.options.task_names))}
+    (at,) = sheet.roles["task"]
+    sheet.table.columns[at] = tasks = sheet.column("task").distinct(lambda text: ours.get(keyword(text), text))
+    stated, codes = sheet.options.task, set(task_codes(Column.of(tasks.texts)).tolist()) - {UNKNOWN}
+    # Experiments call all sorts of trials `choice` or `probability`, so the caller's word outweighs those.
+    foreign = codes <= {CHOICE, PROBABILITY} - {CODES[stated]} if stated else not codes and sheet.called(*KINDS)
+    if foreign and "task_column" not in sheet.named:
+        sheet.drop_roles("task")
+        sheet.uses.setdefault(at, "foreign task")
+
+
+def evident_task(sheet: Sheet, slots: list[Slot]) -> str:
+    """Tell the task of rows that don't say it. Among several files the option is for those that show none."""
+    stated, has_bins, name = sheet.options.task, sheet.given("bin").any(), keyword(sheet.name("value"))
+    once = sheet.once_each("participant", "item", "condition")
+    if not once and stated not in (None, "slider") and "item" not in sheet.roles and sheet.options.item_name:
+        _check_one_item(sheet)
+    if stated and not sheet.one_of_several:
+        return stated
+    if sheet.given("other_bin").any():
+        return "comparison"
+    if has_bins and name:
+        return "number" if once else "slider"
+    texts = [text for slot in slots for text in sheet.table.columns[slot.column].compact().texts]
+    if stated != "quantile" and any(PACKED.search(text) and len(parts_of(text)) > 1 for text in texts):
+        return "slider"
+    # Several rows each may be ratings whose bin column went unrecognised, and as numbers would give a wrong prior.
+    like_numbers = name in (*columns.NUMBER.split(), "value", "response", "answer")
+    single = any(numeral(text) and not re.search("[, ]", text) for text in texts[:50])
+    if once and like_numbers and (not stated or (stated == "slider" and single)):
+        return "number"
+    if stated or "level_column" in sheet.named or keyword(sheet.name("level")) in ("quantile", "percentile"):
+        return stated or "quantile"
+    lists = any(len(parts_of(text, ";,")) > 2 for text in texts[:50])
+    tasks = ["choice", "slider"] if has_bins else ["slider"] if lists else ["number", "probability", "choice"]
+    cause = "the rows don't say what their task is"
+    if has_bins:
+        cause += ", and comparisons would need other_bin_column"
+    elif not once:
+        cause += ". Someone has several for an item: if those are sliders, name their bin_column instead"
+    raise sheet.refusal(cause, either("task", ["quantile"] * ("level" in sheet.roles) + tasks))
+
+
+def _check_one_item(sheet: Sheet) -> None:
+    """Refuse to pool as one item what a column of words tells apart."""
+    who = sheet.column("participant").distinct()
+    for at in sheet.free():
+        cells = sheet.table.columns[at].distinct()
+        varies = len(combined([who, cells], len(who))[1]) > len(who.texts)
+        if varies and 2 * len(cells.texts) <= len(cells) and not sheet.numeric(at):
+            cause = f"item_name would pool the rows for {listed([*cells.texts], 4)}"
+            raise sheet.refusal(cause, [{"item_column": sheet.reference(at)}, sheet.ignoring([at])])
