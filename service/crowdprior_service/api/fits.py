@@ -11,6 +11,7 @@ from crowdprior.priors.queries import about
 from crowdprior_core.fitting.request import Choices, request_for
 from crowdprior_core.fitting.request import fit_id as id_of
 from crowdprior_core.fitting.shapes import Fit, Request
+from crowdprior_core.readers.summary import Reading
 from crowdprior_service.api.plumbing import Blueprint, PageQuery, WaitQuery, json_body, store, wait_for
 from crowdprior_service.api.uploads import StudyFilesSchema, either_body, form_fields, has_files, read_files
 from crowdprior_service.logs import log
@@ -72,7 +73,11 @@ def choices_from_form(form: dict[str, Any]) -> dict[str, Any]:
 def request_from_files() -> Request:
     form = form_fields()
     choices = Choices().load(choices_from_form(form))
-    reading = read_files(form)
+    return request_for_reading(read_files(form), choices)
+
+
+def request_for_reading(reading: Reading, choices: dict[str, Any]) -> Request:
+    """Check loaded choices against a study that was just read, and store the study."""
     checked = request_for(reading.study, reading.dataset_id, choices, reading.notes)
     # The study is stored last, so that a refusal leaves nothing behind.
     store().fits.check_room(id_of(checked))
