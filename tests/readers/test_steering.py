@@ -76,7 +76,7 @@ def test_misplaced_bins_are_named():
 
 
 def test_factors_are_kept_and_any_one_may_have_the_bins():
-    text = "id,shop,item,guess\na,web,Watch,20\na,mall,watch,70\n"
+    text = "id,SHOP,item,guess\na,web,Watch,20\na,mall,watch,70\n"
     reading = read(text, item_column="shop,item")
     assert {item.name: item.factors for item in reading.study.items} == {
         "mall/watch": {"shop": "mall", "item": "watch"},
@@ -108,7 +108,7 @@ def test_groups_choose_among_the_same_categories():
 
 
 def test_files_of_one_name_keep_their_people_apart():
-    text = "id,item,guess\n0,x,1\nid,item,guess\n1,x,2\nitem,id,guess\nx,0,3\n"
+    text = "ID,ITEM,GUESS\n0,x,1\nid,item,guess\n1,x,2\nitem,id,guess\nx,0,3\n"
     assert fixes(text, None) == [{"ids": "shared"}, {"ids": "per_file"}]
     assert read(text, None, ids="per_file").study.participants == ("r (2)/1", "r (3)/0", "r/0")
 
@@ -140,6 +140,12 @@ def test_a_missing_code_is_asked_about_unless_other_numbers_are_negative():
         ("a,x,1\nb,x,4\n", {"participant_column": "#1", "item_column": "#2", "value_column": "#3"}, "put a header"),
         ("id;item;response\na;x;0,5\n", {"task": "slider"}, "not a set of ratings"),
         ("id,trial_type,task,item,value\na,s,number,x,1\na,t,guess,y,2\n", {}, "task_names=guess=TASK"),
+        (
+            'id,T\na,"{""i"": ""x"", ""v"": 1}"\nb,"{""i"": "\n',
+            {"item_column": "T.i", "value_column": "T.v"},
+            "not JSON",
+        ),
+        ("id,a,b,guess\np,x,y,1\nq,x.,y,1\n", {"item_column": "a,b"}, "also spelt"),
         ("id,item,guess\na,..,2\n", {}, "rename it"),
     ],
 )

@@ -33,8 +33,8 @@ class Form(NamedTuple):
     balls: bool
     # Whether a bin and a value were taken for a number with no word from the caller.
     doubtful: bool
-    # Whether the caller gave the items factors.
-    factorial: bool
+    # The name of the items' first factor, if the caller gave them factors.
+    factor: str
     bins_file: str
 
     def column(self, role: str) -> str | None:

@@ -109,7 +109,7 @@ def check_spellings(parts: list[Entries], catalogue: Catalogue, findings: Findin
     first: dict[str, str] = {}
 
     def cause(name: str) -> str:
-        other = first.setdefault(loose(name), name)
+        other = first.setdefault("/".join(map(loose, name.split("/"))), name)
         # The bins file may list both, and so say that they differ.
         fine = other == name or {name, other} <= catalogue.items.keys()
         return "" if fine else f"is also spelt {shown(other)}; use one spelling"
@@ -138,17 +138,15 @@ def _item(entries: Entries, first: str, design: dict[str, str], catalogue: Catal
     """Give the item, and its name in the catalogue: that of its first factors, as many as may be, or of any one."""
     levels, known = [first, *design.values()], None
     runs = [slice(0, end) for end in range(len(levels), 0, -1)] + [slice(at, at + 1) for at in range(1, len(levels))]
-    for run in runs if entries.form.factorial else runs[: len(levels)]:
+    for run in runs if entries.form.factor else runs[: len(levels)]:
         if (known := catalogue.find("/".join(levels[run]))) is not None:
             spelt = known.split("/") if len(levels[run]) > 1 else [known]
             levels[run] = spelt if known and len(spelt) == len(levels[run]) else levels[run]
             break
     factors = catalogue.factors.get(known or "", {})
     # A condition alone adds no factors, since they are part of a dataset's id.
-    if entries.form.factorial or (factors and design):
-        factors = (factors or {entries.form.column("item") or "item": levels[0]}) | dict(
-            zip(design, levels[1:], strict=True)
-        )
+    if entries.form.factor or (factors and design):
+        factors = (factors or {entries.form.factor: levels[0]}) | dict(zip(design, levels[1:], strict=True))
     scale = Scale() if known is None else Scale(catalogue.items[known], catalogue.scales.get(known))
     return Item("/".join(levels), scale, {}, factors), known
 

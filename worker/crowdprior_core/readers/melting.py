@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import orjson
@@ -17,7 +18,7 @@ from crowdprior_core.readers.sheet import Sheet
 from crowdprior_core.readers.slots.headers import Slot
 from crowdprior_core.readers.table import Column, check_values, combined
 from crowdprior_core.readers.tasks import evident_task
-from crowdprior_core.readers.unnesting import PACKED, UNEVEN, parts_of, spread
+from crowdprior_core.readers.unnesting import DAMAGED, PACKED, parts_of, spread
 
 
 def melt(sheet: Sheet, slots: list[Slot], source: str) -> Entries:
@@ -62,6 +63,7 @@ def _form(sheet: Sheet, slots: list[Slot], task: str) -> Form:
         words = Column.concat([sheet.column("bin"), chosen]).map(_is_words)
         readings = ("index1", "label") if words.any() else ("index1",)
     layout = "survey" if any(slot.item for slot in slots) else "wide" if len(slots) > 1 else "own" if own else "long"
+    items = sheet.roles.get("item", [])
     named_number = sheet.options.task == "number" or keyword(sheet.name("value")) in columns.NUMBER.split()
     return Form(
         layout="qualtrics" if sheet.captions else layout,
@@ -71,7 +73,7 @@ def _form(sheet: Sheet, slots: list[Slot], task: str) -> Form:
         padded=bool(bins),
         balls=task == "slider" and not slots,
         doubtful=task == "number" and not named_number,
-        factorial=len(sheet.roles.get("item", ())) > 1 or bool(sheet.options.group_column),
+        factor=_factor(sheet, items[0]) if len(items) > 1 else "item" if sheet.options.group_column else "",
         bins_file=sheet.bins_file or "the other files",
     )
 
@@ -98,12 +100,19 @@ def _participants(sheet: Sheet, source: str, sliders: bool) -> Column:
     return Column.filled(source, len(sheet.table))
 
 
+def _factor(sheet: Sheet, at: int) -> str:
+    """Name a factor after its column, as the caller spelt that."""
+    role = next(role for role, found in sheet.roles.items() if at in found)
+    spelt = (name for name in sheet.references("item_column") if keyword(name) == keyword(sheet.table.header[at]))
+    return next(spelt, sheet.reference(at)) if role == "item" else role
+
+
 def _design(sheet: Sheet) -> Column:
     """Give each row's further factors as a JSON object. A blank condition is none."""
     found = [at for role in ("item", "condition", "group") for at in sheet.roles.get(role, [])[role == "item" :]]
     cells = {at: sheet.table.columns[at].distinct(tidy) for at in found}
     codes, first = combined(list(cells.values()), len(sheet.table))
-    names = {at: "group" if at in sheet.roles.get("group", ()) else sheet.reference(at) for at in cells}
+    names = {at: _factor(sheet, at) for at in cells}
     optional = sheet.roles.get("condition", ())
     designs = (
         {names[at]: c.text(row) for at, c in cells.items() if c.text(row) or at not in optional} for row in first
@@ -114,11 +123,13 @@ def _design(sheet: Sheet) -> Column:
 def _check_lists(sheet: Sheet, slots: list[Slot]) -> None:
     if copied := [sheet.names[slot.column] for slot in slots if slot.column in sheet.copied]:
         raise sheet.refusal(f"the items or bins are in lists, but {listed(copied)} has no lists of the same length")
-    for at in sheet.taken() | {slot.column for slot in slots} if sheet.copied else ():
-        uneven = sheet.table.columns[at].map(UNEVEN.__eq__)
-        sheet.findings.flag(sheet.table, uneven, "this is not a list as long as the others in its row", sheet.names[at])
-    if sheet.copied:
-        sheet.findings.stop_at_faults()
+    if not sheet.copied and not sheet.keys:
+        return
+    cause = "this is not JSON like the column's other cells, or not a list as long as the others in its row"
+    for at in {*chain(*sheet.roles.values()), *(slot.column for slot in slots)}:
+        if (damaged := sheet.table.columns[at].map(DAMAGED.__eq__)).any():
+            sheet.findings.flag(sheet.table, damaged, cause, sheet.names[at])
+            sheet.findings.stop_at_faults()
 
 
 def _unpacked(sheet: Sheet, entries: Entries) -> Entries:

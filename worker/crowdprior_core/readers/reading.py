@@ -91,7 +91,8 @@ def _read(
     ]
     if people is not None:
         parts = [
-            with_groups(replace(part, form=part.form._replace(factorial=True)), groups, findings) for part in parts
+            with_groups(replace(part, form=part.form._replace(factor=part.form.factor or "item")), groups, findings)
+            for part in parts
         ]
     items: Items = {}
     parts = [with_items(entries, catalogue, items, findings) for entries in parts]
@@ -181,7 +182,7 @@ def _entries(sheet: Sheet, catalogue: Catalogue, source: str) -> Entries | None:
         # The items may be inside the cells, as keys or under one.
         inside = [at for at in sheet.free() if _ITEM_KEY.match(sheet.table.columns[at].text(0))]
         for at in inside + sheet.roles.get("value", []) * ("value_column" not in sheet.named):
-            unnesting.open_column(sheet, at)
+            unnesting.open_column(sheet, at, mixed=True)
         for at in sheet.roles.get("item", []) if sheet.keys else ():
             sheet.names[at] = ""
         assign_roles(sheet, RESPONSES)
@@ -226,8 +227,9 @@ def _check_ids(files: Iterable[Entries]) -> None:
     """Refuse an id that is in two files with the same columns, since each batch may count its people from 0."""
     first: dict[object, Entries] = {}
     for entries in files:
+        columns = tuple(keyword(name) for _, name in entries.form.columns)
         for name in filter(None, entries.participant.compact().texts):
-            if (other := first.setdefault((entries.form.columns, name), entries)) is not entries:
+            if (other := first.setdefault((columns, name), entries)) is not entries:
                 cause = f"participant {shown(name)} is also in {other.file.text(0)}, and may be one person or two"
                 raise refusal(cause, entries.file.text(0), fixes=either("ids", ["shared", "per_file"]))
 

@@ -90,7 +90,11 @@ def mark_missing(entries: Entries, options: ReadOptions, findings: Findings) -> 
         entries = replace(entries, **marked)
     elif not options.missing and entries.form.layout != "own" and not _USUAL_CODES.isdisjoint(entries.value.texts):
         _check_codes(entries, findings)
-    if not (empty := (entries.tasks != SLIDER) & (entries.tasks != UNKNOWN) & entries.bin.map(is_missing)).any():
+    if not (
+        empty := ((entries.tasks != SLIDER) | entries.form.balls)
+        & (entries.tasks != UNKNOWN)
+        & entries.bin.map(is_missing)
+    ).any():
         return entries
     empty &= entries.value.map(is_missing) & entries.other_bin.map(is_missing)
     # In our own layout nobody would write a row with nothing in it, so something was lost.

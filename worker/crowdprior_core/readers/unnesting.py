@@ -19,8 +19,8 @@ from crowdprior_core.readers.options import COLUMN_OPTIONS
 from crowdprior_core.readers.sheet import Sheet
 from crowdprior_core.readers.table import Column, check_size, check_values
 
-# Stands for a list that is longer or shorter than the one it goes with. A fault only if its column is used.
-UNEVEN = "\0uneven"
+# Stands for broken JSON, or a list of another length than the one it goes with. A fault only if the cell is used.
+DAMAGED = "\0damaged"
 PACKED = re.compile(r"^ *[\[{]|\|", re.MULTILINE)
 
 
@@ -64,20 +64,23 @@ def open_paths(sheet: Sheet) -> None:
                 open_column(sheet, at, keep=sheet.names[at] in references)
 
 
-def open_column(sheet: Sheet, at: int, keep: bool = False) -> None:
-    """Add a column for each key of a column's objects. A list of objects gives lists."""
+def open_column(sheet: Sheet, at: int, keep: bool = False, mixed: bool = False) -> None:
+    """Add a column for each key of a column's objects. A list of objects gives lists. `mixed` allows plain cells."""
     column, name = sheet.table.columns[at].compact(), sheet.names[at]
     check_json_size(sheet.table.name, "".join(column.texts))
     cells = [[cell] if isinstance(cell, dict) else cell for cell in map(decoded, column.texts)]
     cells = [cell if isinstance(cell, list) and all(isinstance(row, dict) for row in cell) else [] for cell in cells]
+
+    def cell(text: str, objects: list[dict[str, Any]], key: str) -> str:
+        if not objects:
+            return "" if is_missing(text) or (mixed and "{" not in text) else DAMAGED
+        found = [row.get(key) for row in objects]
+        return cell_text(found[0] if text.lstrip()[0] == "{" else found)
+
     keys = [key for key in dict.fromkeys(chain(*chain(*cells))) if f"{name}.{tidy(key)}" not in sheet.names[at:]]
     check_size(sheet.table.name, max(len(sheet.table), sum(map(len, cells))), len(sheet.names) + len(keys))
     for key in keys:
-        found = ([row.get(key) for row in cell] for cell in cells)
-        texts = [
-            cell_text(own[0] if text.lstrip()[:1] == "{" and own else own or None)
-            for text, own in zip(column.texts, found, strict=True)
-        ]
+        texts = [cell(text, objects, key) for text, objects in zip(column.texts, cells, strict=True)]
         sheet.keys[len(sheet.names)] = tidy(key)
         sheet.names.append(f"{name}.{tidy(key)}")
         sheet.table.header.append(sheet.names[-1])
@@ -148,7 +151,7 @@ def _spread_along(sheet: Sheet, role: str) -> None:
     sheet.table, sheet.copied = table.take(row), sheet.copied | (set(range(len(lists))) - parallel)
     for at in parallel:
         column, length = sheet.table.columns[at], lengths[at][row]
-        parts = Column.of([UNEVEN, *map(cell_text, chain(*lists[at]))])
+        parts = Column.of([DAMAGED, *map(cell_text, chain(*lists[at]))])
         part = np.where(length == size[row], np.cumsum([1, *map(len, lists[at])])[column.codes] + place, 0)
         sheet.table.columns[at] = column.but((size[row] > 0) & ~column.map(is_missing), parts[part * (length > 0)])
 

@@ -96,12 +96,14 @@ def _sections(table: Table, header: Header, vocabulary: Vocabulary) -> Iterator[
     def cells(row: int) -> list[str]:
         return [tidy(column.text(row)) for column in table.columns]
 
-    names = {name for name in map(tidy, header.cells) if re.search(r"[^\W\d]", name)}
-    likely = np.flatnonzero(np.any([c.spread(pd.Index(c.texts).isin(names)) for c in table.columns[:2]], axis=0))
-    counts = sum(column[likely].map(names.__contains__).astype(int) for column in table.columns)
-    again = [
-        row for row in likely[counts > 1].tolist() if row and vocabulary.score([*names & {*cells(row)}]) >= header.score
-    ]
+    def known(text: str) -> bool:
+        return text.casefold() in names
+
+    names = {tidy(name).casefold() for name in header.cells if re.search(r"[^\W\d]", name)}
+    likely = np.flatnonzero(np.any([column.map(known) for column in table.columns[:4]], axis=0))
+    counts = np.sum([column[likely].map(known) for column in table.columns], axis=0)
+    rows = likely[(counts > 1) & (likely > 0)].tolist()
+    again = [row for row in rows if vocabulary.score(list(filter(known, cells(row)))) >= header.score]
     # Under its names Qualtrics has their captions, many of which are the same.
     starts = [0, *(row for before, row in pairwise([0, *again]) if row > before + 1)]
     if len(starts) > limits.UPLOAD_FILES:
@@ -120,7 +122,7 @@ def _sections(table: Table, header: Header, vocabulary: Vocabulary) -> Iterator[
         width = max(at + 1 for at, name in enumerate(own) if name) if start else len(header.cells)
         if not (fits := np.all([column.blank for column in part.columns[width:]], axis=0)).all():
             raise refusal(_TOO_LONG, table.name, int(part.row[~fits][0]))
-        yield replace(part, header=own[:width], columns=part.columns[:width])
+        yield replace(part, header=own[:width], columns=[column.compact() for column in part.columns[:width]])
 
 
 def _parse(name: str, text: str, header: Header, lines: int, width: int) -> list[Column]:

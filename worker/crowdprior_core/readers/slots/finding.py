@@ -34,7 +34,9 @@ def find_slots(sheet: Sheet, catalogue: Catalogue) -> list[Slot]:
     beside = sheet.roles.get("value", []) if named or keyword(sheet.name("value")) in columns.NUMBER.split() else []
     sheet.uses |= dict.fromkeys(beside, "number")
     sheet.drop_roles("bin", "other_bin", "value")
-    return slider_slots(sheet, catalogue, "", found) + [Slot(at, "number") for at in beside]
+    return slider_slots(sheet, catalogue, "", found, sheet.free().keys() - set(found)) + [
+        Slot(at, "number") for at in beside
+    ]
 
 
 def _likely_sliders(sheet: Sheet, catalogue: Catalogue) -> list[int]:

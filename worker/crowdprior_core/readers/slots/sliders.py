@@ -1,6 +1,7 @@
 """A set of columns with one slider each, and the bin of each."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -14,9 +15,10 @@ from crowdprior_core.readers.slots.headers import Slot, choices, grids, may_be_a
 from crowdprior_core.readers.table import first_of_each
 
 
-def slider_slots(sheet: Sheet, catalogue: Catalogue, item: str, found: list[int]) -> list[Slot]:
+def slider_slots(sheet: Sheet, catalogue: Catalogue, item: str, found: list[int], others: Iterable[int]) -> list[Slot]:
+    """Give a question's sliders. `others` are the columns that are in no set of sliders."""
     if not catalogue.items:
-        _check_whole(sheet, found)
+        _check_whole(sheet, found, others)
     bins = _bins(sheet, catalogue, item, found)
     return [Slot(at, "slider", item, bin) for at, bin in zip(found, bins, strict=True)]
 
@@ -67,11 +69,11 @@ def _unmatched(sheet: Sheet, item: str, found: list[int], texts: list[str]) -> B
     return sheet.refusal(cause, [*either("slider_columns", lists), sheet.ignoring(found)])
 
 
-def _check_whole(sheet: Sheet, found: list[int]) -> None:
+def _check_whole(sheet: Sheet, found: list[int], others: Iterable[int]) -> None:
     """Refuse to lose a slider headed `more` or `rating_other`, or to make a bin of blanks, for want of bins."""
     first = sheet.names[found[0]]
     stem = "" if labels.span(first) else loose((numbered(first) or [""])[0])
-    for at in sheet.free().keys() - set(found) if "slider_columns" not in sheet.named else ():
+    for at in others if "slider_columns" not in sheet.named else ():
         if (stem or min(found) - 1 <= at <= max(found) + 1) and may_be_answer(sheet, at, stem):
             fixes = (
                 [{"slider_columns": sheet.listing([*in_order(sheet, found), at])}] if stem and sheet.has_item else []

@@ -32,7 +32,8 @@ def slider_questions(sheet: Sheet, catalogue: Catalogue) -> list[Slot]:
         if stem not in taken and (stem in captioned or len(stems[stem]) in sizes):
             cause = f"the question {shown(stem)} looks like sliders, but {catalogue.contents}"
             raise sheet.refusal(cause, [sheet.ignoring(stems[stem])])
-    slots = [slot for stem in taken for slot in slider_slots(sheet, catalogue, stem, stems[stem])]
+    others = names.keys() - {at for own in stems.values() for at in own}
+    slots = [slot for stem in taken for slot in slider_slots(sheet, catalogue, stem, stems[stem], others)]
     items = set(map(loose, [*taken, *catalogue.items]))
     beside = [at for at, name in names.items() if loose(name) in items and sheet.numeric(at)]
     if slots and beside and "value_column" not in sheet.named:
