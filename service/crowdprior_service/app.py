@@ -8,8 +8,8 @@ from crowdprior_service.api import access, bayes, checks, datasets, exports, fit
 from crowdprior_service.api.access import PUBLIC, SAFETY_HEADERS, WRITE, Tokens, check_access
 from crowdprior_service.api.openapi import DOCS_BLUEPRINTS, documented_api, leave_forms_blank
 from crowdprior_service.api.plumbing import ItemConverter, Json
-from crowdprior_service.api.problems import problem_response
 from crowdprior_service.page import views as page
+from crowdprior_service.page.rendering import problem_for_caller
 from crowdprior_service.store.store import Store
 
 RESOURCES = (datasets, fits, priors, names, questions, bayes, exports, checks, status)
@@ -30,7 +30,7 @@ def create_app(store: Store, tokens: Tokens) -> Flask:
     app.register_blueprint(access.blueprint)
     app.register_blueprint(page.blueprint)
     for kind in (Exception, HTTPException):
-        app.register_error_handler(kind, problem_response)
+        app.register_error_handler(kind, problem_for_caller)
 
     needed: dict[str | None, int] = {
         endpoint: PUBLIC if endpoint.partition(".")[0] in DOCS_BLUEPRINTS else getattr(view, "access", WRITE)

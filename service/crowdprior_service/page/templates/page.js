@@ -1,30 +1,98 @@
 // The page works without this. With it, chosen files outlast a dry run, and progress moves without a reload.
-const here = (path) => new URL(path, location.origin);
-const parsed = async (reply) => new DOMParser().parseFromString(await reply.text(), "text/html");
+const NO_ANSWER = "The service does not answer.";
+const study = document.getElementById("study");
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 
-const [study, message, outcome] = ["study", "message", "outcome"].map((id) => document.getElementById(id));
-
-// A refusal leaves the dry run in place, so that the participants ticked in it stay ticked.
-async function send(path) {
-  const reply = await fetch(here(path), { method: "POST", body: new FormData(study) });
-  message.replaceChildren();
-  if (reply.redirected) return location.assign(reply.url);
-  const shown = reply.ok ? outcome : message;
-  shown.replaceChildren(...(await parsed(reply)).getElementById(shown.id).childNodes);
-  shown.focus();
+// A relative address would inherit any password in the page's own, which fetch refuses.
+async function ask(path, options) {
+  try {
+    const reply = await fetch(new URL(path, location.origin), options);
+    return [reply, new DOMParser().parseFromString(await reply.text(), "text/html")];
+  } catch {
+    return [];
+  }
 }
 
-study?.addEventListener("submit", (event) => {
+// Sending a form. What the user has typed, ticked and chosen stays where it is.
+
+let sent = 0;
+let underWay = Promise.resolve();
+
+// One request at a time, and only the newest counts: each dry run reads the files anew.
+function send(form, path) {
+  const turn = ++sent;
+  const message = form.querySelector(".message");
+  const show = (...content) => {
+    form.ariaBusy = "false";
+    message.replaceChildren(...content);
+  };
+  message.textContent = "Working…";
+  form.ariaBusy = "true";
+  return (underWay = underWay.then(async () => {
+    if (turn !== sent) return;
+    const [reply, page] = await ask(path, { method: "POST", body: new FormData(form) });
+    if (reply?.redirected) location.assign(reply.url);
+    if (turn !== sent) return;
+    if (!reply) return show(NO_ANSWER, form === study ? " Or a file has changed: then choose it again." : "");
+    if (reply.redirected) return show();
+    if (!page.getElementById("study")) return show(page.querySelector(".problem") ?? NO_ANSWER);
+    showDryRun(page);
+    show();
+  }));
+}
+
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (form.method !== "post") return;
   event.preventDefault();
-  message.textContent = "Reading the files…";
-  send(event.submitter?.getAttribute("formaction") ?? study.getAttribute("action")).catch(() => {
-    message.textContent = "The files could not be sent. If one has changed, choose it again; else see if the service runs.";
+  const here = location.pathname + location.search;
+  await send(form, event.submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? here);
+  form.querySelector(".problem")?.scrollIntoView({ block: "nearest" });
+});
+
+// The dry run, which follows every change to the study's form.
+
+function showDryRun(page) {
+  const [focused, opened] = [document.activeElement, all("details[id][open]", study)];
+  const scrolled = all("[id].scroll", study).map((part) => [part.id, part.scrollTop]);
+  all("[data-dry-run]").forEach((part) => part.replaceChildren(...page.getElementById(part.id).childNodes));
+  opened.forEach(({ id }) => document.getElementById(id)?.setAttribute("open", ""));
+  scrolled.forEach(([id, top]) => document.getElementById(id)?.scrollTo(0, top));
+  if (!focused.isConnected) document.getElementById(focused.id || "reading")?.focus({ preventScroll: true });
+}
+
+function dryRun() {
+  if (study.elements.responses.files.length) send(study, "/");
+}
+
+function setOptions(control) {
+  for (const [name, value] of Object.entries(JSON.parse(control.dataset.set ?? "{}"))) study.elements[name].value = value;
+}
+
+study?.addEventListener("change", ({ target }) => {
+  if (target.matches(".show-all input")) return;
+  if (target.selectedOptions) setOptions(target.selectedOptions[0]);
+  history.replaceState(new FormData(study).getAll("exclude"), "");
+  dryRun();
+});
+
+study?.addEventListener("click", ({ target }) => {
+  if (!target.matches("button[data-set]")) return;
+  setOptions(target);
+  dryRun();
+});
+
+// After Back a browser restores the fields, but not the boxes of a dry run. Those who were ticked join the list of ids.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!study || persisted) return;
+  setTimeout(() => {
+    const { pasted } = study.elements;
+    pasted.value = [...new Set([...pasted.value.split("\n"), ...(history.state ?? [])])].join("\n").trim();
+    dryRun();
   });
 });
 
-study?.addEventListener("change", ({ target }) => {
-  if (target.type === "file") [message, outcome].forEach((part) => part.replaceChildren());
-});
+// Lines to paste.
 
 document.addEventListener("click", async ({ target }) => {
   if (!target.matches(".line button")) return;
@@ -35,15 +103,21 @@ document.addEventListener("click", async ({ target }) => {
   target.textContent = copied || document.execCommand("copy") ? "Copied" : "Selected";
 });
 
-async function watch() {
-  const main = document.querySelector("main");
-  while (main.querySelector("progress")) {
-    await new Promise((resume) => setTimeout(resume, 700));
-    const fresh = await fetch(here(location.pathname)).then((reply) => reply.status < 500 && parsed(reply), () => null);
-    if (!fresh) continue;
-    main.replaceChildren(...fresh.querySelector("main").childNodes);
-    if (!main.querySelector("progress")) main.focus();
+// A fit under way.
+
+async function watch(state) {
+  while (state?.querySelector("progress")) {
+    await new Promise((resume) => setTimeout(resume, 500));
+    const [reply, page] = await ask(`${location.pathname}/state`, { signal: AbortSignal.timeout(10_000) });
+    if (!reply || reply.status >= 500) {
+      state.querySelector("label").textContent = `${NO_ANSWER} The fit carries on when it is back, and so does this page.`;
+      state.querySelector("progress").removeAttribute("value");
+      continue;
+    }
+    const fresh = page.getElementById("state");
+    if (fresh?.dataset.ended !== state.dataset.ended) return location.reload();
+    state.replaceChildren(...fresh.childNodes);
   }
 }
 
-watch();
+watch(document.getElementById("state"));

@@ -1,0 +1,22 @@
+"""What a fit's page and a version's page both show: the priors, their exports, and lines that fetch them."""
+
+from typing import Any
+
+from crowdprior.priors.exports import EXPORTS
+from crowdprior_service.api.plumbing import store
+from crowdprior_service.page.pasting import fetching_lines
+from crowdprior_service.page.plots import plot
+from crowdprior_service.page.rendering import offset, paging
+
+ITEMS_PER_PAGE = 100
+
+
+def shown_priors(fit_id: str, source: str) -> dict[str, Any]:
+    served = list(store().results.priors(fit_id).served.values())
+    return {
+        "source": source,
+        "plotted": [(prior, plot(prior)) for prior in served[offset() :][:ITEMS_PER_PAGE]],
+        "paging": paging(len(served), ITEMS_PER_PAGE),
+        "exports": {file: export.description for file, export in EXPORTS.items()},
+        "lines": fetching_lines(source),
+    }

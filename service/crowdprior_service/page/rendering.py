@@ -1,0 +1,62 @@
+"""Render the page's templates, and show a refusal as a page."""
+
+from importlib.resources import files
+from typing import Any
+
+import orjson
+from flask import Response, request
+from jinja2 import ChoiceLoader, PackageLoader
+from markupsafe import Markup
+
+from crowdprior.errors import Fault
+from crowdprior_core.report.templating import NOTHING_BUT_STYLE, TEMPLATES, hashed
+from crowdprior_service.api.access import SIGN_IN, WRITE, caller_access
+from crowdprior_service.api.plumbing import PageQuery
+from crowdprior_service.api.problems import problem_response
+
+SCRIPT, STYLE = ((files(__package__) / "templates" / name).read_text("utf-8") for name in ("page.js", "page.css"))
+# The page's style joins the report's, which ends that policy.
+POLICY = f"{NOTHING_BUT_STYLE} {hashed(STYLE)}; form-action 'self'; connect-src 'self'; script-src {hashed(SCRIPT)}"
+HEADERS = {"Content-Security-Policy": POLICY, "Cache-Control": "no-store"}
+ROWS_PER_PAGE = 50
+
+_templates = TEMPLATES.overlay(
+    loader=ChoiceLoader([PackageLoader(__package__), PackageLoader("crowdprior_core.report")])
+)
+
+
+def render(template: str, **values: Any) -> str:
+    return _templates.get_template(template).render(
+        values,
+        request=request,
+        may_write=caller_access() == WRITE,
+        sign_in=SIGN_IN,
+        script=Markup(SCRIPT),
+        page_style=Markup(STYLE),
+    )
+
+
+def offset() -> int:
+    """Give the place in a long list at which this page starts."""
+    return PageQuery().load({"offset": request.args.get("offset", 0)})["offset"]
+
+
+def paging(total: int, size: int = ROWS_PER_PAGE) -> dict[str, int]:
+    return {"offset": offset(), "size": size, "total": total}
+
+
+def problem_page(error: Exception) -> Response:
+    """Send the API's status and headers, with a body that people can read."""
+    response = problem_response(error)
+    problem = orjson.loads(response.get_data())
+    response.set_data(render("problem.html", problem=problem, faults=[Fault(**each) for each in problem["errors"]]))
+    response.content_type = "text/html; charset=utf-8"
+    response.headers.update(HEADERS)
+    return response
+
+
+def problem_for_caller(error: Exception) -> Response:
+    """Answer a browser that followed a link with a page, and any program with JSON."""
+    # Not text/html, which some HTTP libraries ask for by default.
+    is_browser = "application/xhtml+xml" in request.accept_mimetypes.values()
+    return problem_page(error) if is_browser else problem_response(error)

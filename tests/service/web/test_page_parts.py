@@ -1,0 +1,76 @@
+"""What the page does that needs no browser."""
+
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crowdprior_service.page.choices import pasted_ids
+from crowdprior_service.page.plots import plot
+from harness.running import small_study, study_files
+
+
+def ends(path):
+    return [tuple(map(float, line)) for line in re.findall(r"M(\S+) (\S+?)L(\S+) ([^M]+)", path)]
+
+
+@given(st.lists(st.floats(0.001, 1), min_size=1, max_size=60), st.sampled_from(["numbers", "categories"]))
+def test_bars_and_intervals_are_as_long_as_the_axis_says(weights, scale):
+    shares = [weight / sum(weights) for weight in weights]
+    hdi = {"lower": [share / 2 for share in shares], "upper": [min(1, 1.5 * share) for share in shares]}
+    bins = [{"label": f"bin {at}"} for at in range(len(shares))]
+    drawn = plot({"probabilities": shares, "hdi": hdi, "bins": bins, "scale": scale, "mean_slider": None})
+
+    axis = 0 if scale == "categories" else 1
+    ticks = {float(label.text): label[axis] for label in drawn.labels if not label.text.startswith("bin")}
+    top = max(ticks)
+
+    def read(path, end):
+        return [top * (line[2 * end + axis] - ticks[0]) / (ticks[top] - ticks[0]) for line in ends(path)]
+
+    assert top >= max(hdi["upper"]) - 1e-6
+    assert read(drawn.bars, 1) == pytest.approx(shares, abs=top / 500)
+    assert read(drawn.intervals, 0) == pytest.approx(hdi["lower"], abs=top / 500)
+    assert read(drawn.intervals, 1) == pytest.approx(hdi["upper"], abs=top / 500)
+
+
+@pytest.mark.parametrize(
+    ("text", "ids"),
+    [
+        ("p1\r\n\r\n p2 \r\n", ["p1", "p2"]),
+        ("p1, p2;p3\tp4 p5,", ["p1", "p2", "p3", "p4", "p5"]),
+        ("\"p1\", 'p2'", ["p1", "p2"]),
+        ("Doe, J\nlab 2, p1", ["Doe, J", "lab 2", "p1"]),
+    ],
+)
+def test_pasted_ids(text, ids):
+    assert pasted_ids(text, {"p1", "Doe, J", "lab 2"}) == ids
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"crowd.draws": "{"}, "settings.draws: Not a valid integer"),
+        ({"model": "franke2016", "franke2016.sigma": "0"}, "settings.sigma: Must be"),
+        ({"pasted": "nobody"}, "no participant &#39;nobody&#39;"),
+        ({"decimal": "dot"}, "decimal: Must be one of"),
+    ],
+)
+@pytest.mark.parametrize("path", ["/", "/?start"])
+def test_a_dry_run_refuses_what_a_fit_would_and_neither_stores_it(service, path, fields, cause):
+    stored = service.get("/v1/datasets").json()["total"]
+    refused = service.post(path, files=study_files(small_study(77)), data=fields)
+    assert (refused.status_code, cause in refused.text) == (422, True)
+    assert service.get("/v1/datasets").json()["total"] == stored
+
+
+def test_errors_are_html_and_the_page_is_not_in_the_api_document(service):
+    missing = service.get("/fits/<b>")
+    assert (missing.status_code, missing.headers["Content-Type"]) == (404, "text/html; charset=utf-8")
+    assert "There is no fit &#39;&lt;b&gt;&#39;" in missing.text
+    assert missing.headers["Content-Security-Policy"].startswith("default-src 'none'")
+    foreign = service.post("/example", headers={"Sec-Fetch-Site": "cross-site"})
+    assert (foreign.status_code, foreign.text[:15]) == (403, "<!doctype html>")
+    assert service.request("GET", "/v1/fits/none", headers={"Accept": "text/html, */*"}).json()["status"] == 404
+    assert all(path.startswith(("/v1/", "/health")) for path in service.get("/openapi.json").json()["paths"])
