@@ -17,7 +17,7 @@ from crowdprior_service.cli import main
 from crowdprior_service.cli.fitting import RESULTS
 from crowdprior_service.cli.printing import printable
 from crowdprior_service.cli.welcome import welcome
-from harness.running import COMMAND, eventually, study_files
+from harness.running import COMMAND, Service, eventually, study_files
 from tests.awkward import awkward_study
 from tests.consumers import own_environment
 
@@ -76,6 +76,21 @@ def test_a_local_fit_opens_no_port_and_leaves_nothing_when_it_is_stopped(folder,
         time.sleep(YOUNG_SECONDS)
         assert started_alone(folder).communicate(timeout=900)[0]
     assert not list((folder / "tmp").glob("crowdprior*"))
+
+
+def test_all_results_arrive_though_the_service_restarts_while_they_are_fetched(folder):
+    with Service(folder / "own") as own:
+        process = started_alone(folder, "--url", own.url, "--out", "results")
+        eventually(lambda: (folder / "results" / "priors.csv").exists(), 900)
+        process.send_signal(signal.SIGSTOP)
+        own.stop()
+        process.send_signal(signal.SIGCONT)
+        own.start()
+        printed = process.communicate(timeout=300)[0]
+    assert (process.returncode, {file.name for file in (folder / "results").iterdir()}) == (0, set(RESULTS))
+    fit = json.loads((folder / "results" / "fit.json").read_text())
+    assert fit["checks"] == "ready"
+    assert f"ESS at least {min(fit['diagnostics'][f'min_ess_{part}'] for part in ('bulk', 'tail')):.0f}," in printed
 
 
 def test_a_study_from_fitting_to_deleting(cli, folder):
