@@ -20,7 +20,7 @@ DESIGNS = {
 
 def _scores(crowd, count, design):
     for seed, made in enumerate(studies(crowd, count, **design)):
-        yield score(made, fitted(made.study, seed=seed).sampled.posterior.q)
+        yield score(made, fitted(made.study, seed=seed).sampled.posterior.q())
 
 
 def main(count: int = 100) -> int:

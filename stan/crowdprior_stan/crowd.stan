@@ -1,53 +1,58 @@
 // The crowd model. docs/models.md has the equations.
 //
-// What the crowd believes about item j is a blend of E estimates, the plain average first among them, each a function
-// of weights g on the participants; plus the belief of one stranger, who stands for everyone who was not asked:
+// On the square-root scale, an item's average answer is the crowd's belief plus the noise of having asked few people.
+// The belief is a shape common to the items with the same bins, plus the item's own departure from that. Each of the
+// two is a Gaussian process over the bins, whose kernel is a weighted sum of fixed ones.
 //
-//   Q_j = (1 - u_j) * sum_e blend[e] * estimate_je(g) + u_j * stranger_j
-//
-// This program learns what is shared by the whole study: which blend best predicts a participant who was left out,
-// and how people get from a belief to a number or a choice. Given those, g, u and the stranger are plain gamma and
-// Dirichlet draws, which need no chain; the worker makes them. The data are summaries of bounded size, so a step
-// costs the same for any number of participants.
-//
-// A simplex that the study has no use for has size 1, which leaves nothing to sample.
+// With the beliefs integrated out, and in a basis of cosines, the averages are independent normals. This program learns
+// the kernels' weights from them, and how people get from a belief to a number or a choice. Given those, Q needs no
+// chain. The data are summaries of bounded size, so a step costs the same for any number of participants.
+functions {
+  // The log likelihood of `count` normals around 0 in each row, from their mean square.
+  real mean_square_lpdf(vector squares, vector variance, vector count) {
+    return -0.5 * dot_product(count, squares ./ variance + log(variance));
+  }
+
+  // That of answers which each follow one strategy, from their chance under every strategy.
+  real strategies_lpdf(matrix chances, vector shares) {
+    return sum(log(chances * shares));
+  }
+}
 data {
-  // Items with sliders. errors[e, f] sums, over participants, the product of the errors that estimates e and f make
-  // when they predict that participant from the others. noise puts it on the scale of a log likelihood.
-  int<lower=1> E;
-  matrix[E, E] errors;
-  real<lower=0> noise;
+  // A row is one cosine of a common shape, or of the departures from one.
+  int<lower=0> R;
+  // Kernels at each level. The last is for categories, and the others for ordered bins.
+  int<lower=2> W;
+  vector<lower=0>[R] squares, count, noise;
+  matrix<lower=0>[R, 2 * W] kernels;
+  vector<lower=0>[W] typical;
+  real<lower=0> log_scale;
 
-  // Items with numbers and no sliders: the chance that each estimate gives to a number that was left out.
-  int<lower=1> G;
-  int<lower=0> L;
-  matrix<lower=0>[L, G] left_out;
-
-  // The chance of each number and each choice under each strategy: go by the peak of one's belief, answer in
-  // proportion to it, or answer at random. Where a belief is unknown, the chance is averaged over the crowd's.
-  int<lower=1> A;
-  int<lower=0> N;
-  matrix<lower=0>[N, A] numbers;
-  vector<lower=0>[A] naming_prior;
-  int<lower=1> B;
-  int<lower=0> C;
-  matrix<lower=0>[C, B] choices;
-  vector<lower=0>[B] choosing_prior;
+  // Strategies: go by the peak of one's belief, answer in proportion to it, or answer at random.
+  int<lower=0> N, C;
+  matrix<lower=0>[N, 3] named;
+  matrix<lower=0>[C, 3] compared;
+  vector<lower=0>[3] strategy_prior;
 }
 parameters {
-  simplex[E] blend;
-  simplex[G] best_guess_blend;
-  simplex[A] naming;
-  simplex[B] choosing;
+  // A total that is split, since the data may not tell two kernels apart, and apart each would make a mode.
+  matrix[2, 2] z;
+  array[2] simplex[W - 1] split;
+  simplex[3] naming, choosing;
+}
+transformed parameters {
+  vector[2 * W] variances;
+  for (level in 1 : 2) {
+    row_vector[2] total = exp(log_scale * z[level]);
+    variances[(level - 1) * W + 1 : level * W] = typical .* append_row(total[1] * (W - 1) * split[level], total[2]);
+  }
 }
 model {
-  // Every blend is as likely as any other beforehand.
-  target += -0.5 * quad_form(errors, blend) / noise;
-  target += sum(log(left_out * best_guess_blend));
+  to_vector(z) ~ std_normal();
+  naming ~ dirichlet(strategy_prior);
+  choosing ~ dirichlet(strategy_prior);
 
-  naming ~ dirichlet(naming_prior);
-  target += sum(log(numbers * naming));
-
-  choosing ~ dirichlet(choosing_prior);
-  target += sum(log(choices * choosing));
+  squares ~ mean_square(kernels * variances + noise, count);
+  named ~ strategies(naming);
+  compared ~ strategies(choosing);
 }

@@ -7,14 +7,13 @@ import pytest
 from crowdprior.bins import Bin
 from crowdprior.priors.summaries import hdi
 from crowdprior_core.fitting.models import DEFAULT_MODEL
-from crowdprior_core.readers.options import ReadOptions
-from crowdprior_core.readers.reading import Upload, read_study
+from crowdprior_core.local import read
 from crowdprior_core.study.scale import Scale
 from crowdprior_core.study.study import Item, Study
 from crowdprior_core.study.tasks import TASKS, Numbers, Sliders
 from harness import crowds, planted
 
-REAL = ["franke2016", "kao-hyperbole", "marbles-sliders", "marbles-number", "bennett-prices", "ecb-spf"]
+REAL = ["franke2016", "kao-hyperbole", "marbles-number", "ecb-spf", "navarro-trivia", "degen-facts", "jern-everyday"]
 SUBSETS = [tasks for size in (1, 2, 3) for tasks in combinations(("slider", "number", "comparison"), size)]
 
 
@@ -52,10 +51,10 @@ def test_is_the_default():
 
 @pytest.mark.parametrize("name", REAL)
 def test_real_studies_converge_near_their_averages(name, real_data):
-    responses, bins = (Upload(file, (real_data / name / file).read_bytes()) for file in ("responses.csv", "bins.csv"))
-    result = fitted(read_study([responses], bins, ReadOptions()).study)
-    averages = np.concatenate([panel.shares.mean(axis=0) for panel in result.program.panels.values()])
-    assert np.corrcoef(result.posterior.q.mean(axis=0), averages)[0, 1] > 0.98
+    bins = real_data / name / "bins.csv"
+    result = fitted(read(real_data / name / "responses.csv", bins if bins.exists() else None).study)
+    averages = np.concatenate([sample.by_bin.mean(axis=0) for sample in result.program.samples.values()])
+    assert np.corrcoef(result.posterior.q().mean(axis=0), averages)[0, 1] > 0.98
 
 
 @pytest.mark.parametrize("tasks", SUBSETS, ids="+".join)
@@ -64,9 +63,9 @@ def test_any_tasks_will_do(tasks):
     posterior = fitted(only(tasks, made.study)).posterior
     truth = made.q if "slider" in tasks else made.best_guesses
 
-    assert np.corrcoef(posterior.q.mean(axis=0), truth.ravel())[0, 1] > 0.8
-    assert posterior.q.min() > 0
-    assert len(posterior.best_guess_items) == (0 if "slider" in tasks else len(truth))
+    assert np.corrcoef(posterior.q().mean(axis=0), truth.ravel())[0, 1] > 0.8
+    assert posterior.q().min() > 0
+    assert {item.describes for item in posterior.items} == {"beliefs" if "slider" in tasks else "best_guesses"}
     assert any("best guesses" in note for note in posterior.notes) == ("slider" not in tasks)
     assert any("Only comparisons" in note for note in posterior.notes) == (tasks == ("comparison",))
     # Numbers alone say nothing of how a number follows from a belief.
@@ -78,25 +77,25 @@ def test_items_may_differ_in_tasks_bins_and_participants():
     parts = first.without(["p00003"]), only(["number"], second), only(["comparison"], third)
     items = tuple(replace(part.items[0], name=name) for name, part in zip("abc", parts, strict=True))
     posterior = fitted(replace(first, items=items)).posterior
-    assert posterior.q.shape[1] == 44
-    assert posterior.best_guess_items == {"b", "c"}
+    assert posterior.q().shape[1] == 44
+    assert [item.rests_on for item in posterior.items] == ["bins", "bins", "comparisons"]
 
 
 @pytest.mark.parametrize("tasks", [["slider"], ["number"], ["comparison"]], ids="+".join)
 def test_one_participant_and_one_item_give_wide_intervals_and_a_note(tasks):
     posterior = fitted(only(tasks, simulated(raters=1, items=1, everything=True).study)).posterior
-    assert widths(posterior.q @ np.arange(12)) > 3
+    assert widths(posterior.q() @ np.arange(12)) > 3
     assert any("intervals are wide" in note for note in posterior.notes)
 
 
 def test_two_bins():
     first = np.random.default_rng(0).integers(55, 86, 20)
-    q = fitted(rated(np.column_stack([first, 100 - first]))).posterior.q
+    q = fitted(rated(np.column_stack([first, 100 - first]))).posterior.q()
     assert q[:, 0].mean() == pytest.approx(first.mean() / 100, abs=0.02)
 
 
 def test_one_hot_sliders():
-    q = fitted(rated(np.eye(8)[[2] * 12 + [5] * 8])).posterior.q
+    q = fitted(rated(np.eye(8)[[2] * 12 + [5] * 8])).posterior.q()
     assert q.mean(axis=0)[[2, 5]] == pytest.approx([0.6, 0.4], abs=0.07)
     assert q.min() > 0
 
@@ -104,8 +103,8 @@ def test_one_hot_sliders():
 @pytest.mark.parametrize("answer", [[0, 0, 100, 0, 0], [10, 20, 40, 20, 10], [50] * 5])
 def test_when_everyone_agrees_there_is_still_room_for_someone_else(answer):
     posterior = fitted(rated([answer] * 12)).posterior
-    assert posterior.q.mean(axis=0) == pytest.approx(np.divide(answer, sum(answer)), abs=0.02)
-    assert widths(posterior.q).min() > 0.002
+    assert posterior.q().mean(axis=0) == pytest.approx(np.divide(answer, sum(answer)), abs=0.02)
+    assert widths(posterior.q()).min() > 0.002
     assert any("same answer" in note for note in posterior.notes)
 
 
@@ -114,7 +113,7 @@ def test_with_many_participants_it_is_their_average(crowd):
     dataset = simulated(crowd, raters=1500, items=2).study
     result = fitted(dataset)
     averages = np.concatenate([item[Sliders].given(item.scale).mean(axis=0) for item in dataset.items])
-    assert abs(result.posterior.q.mean(axis=0) - averages).max() < 0.002
+    assert abs(result.posterior.q().mean(axis=0) - averages).max() < 0.002
     assert not result.posterior.notes
 
 
@@ -128,7 +127,7 @@ def test_neither_the_scale_nor_a_one_for_a_zero_matters():
     assert (ratings == 0).mean() > 0.1
     scales = np.geomspace(1e-3, 1e3, ratings.shape[1])[:, None]
     plain, scaled, raised = (
-        fitted(rated(*each)).posterior.q.mean(axis=0) for each in (ratings, ratings * scales, ratings.clip(1))
+        fitted(rated(*each)).posterior.q().mean(axis=0) for each in (ratings, ratings * scales, ratings.clip(1))
     )
     assert abs(scaled - plain).max() < 0.004
     assert abs(raised - plain).max() < 0.006
@@ -146,7 +145,7 @@ def test_careless_numbers_from_a_multitude_do_not_overrule_the_sliders():
     dataset, rng = simulated(namers=500).study, np.random.default_rng(0)
     items = (item.having(replace(item[Numbers], bin=rng.integers(12, size=500))) for item in dataset.items)
     careless, alone = (
-        fitted(each).posterior.q for each in (replace(dataset, items=tuple(items)), only(["slider"], dataset))
+        fitted(each).posterior.q() for each in (replace(dataset, items=tuple(items)), only(["slider"], dataset))
     )
     assert abs(careless.mean(axis=0) - alone.mean(axis=0)).max() < 0.01
 
@@ -167,7 +166,7 @@ def test_beliefs_and_replicates_follow_the_answers(raters):
     assert beliefs.shape == newcomers.shape == (len(q), raters + 60, 12)
     assert np.allclose([beliefs.sum(axis=2), newcomers.sum(axis=2)], 1)
     assert newcomers.mean(axis=(0, 1)) == pytest.approx(q.mean(axis=0), abs=0.02)
-    assert again["slider"].shape == (len(q), raters, 12)
+    assert not raters or again["slider"].shape == (len(q), raters, 12)
     assert np.corrcoef(again["number"].mean(axis=0), item[Numbers].bin)[0, 1] > 0.8
     assert again["comparison"].mean() > 0.7
 

@@ -3,14 +3,13 @@
 import numpy as np
 import pytest
 
-from crowdprior_core.fitting.models.crowd import bootstrap
-from crowdprior_core.fitting.models.crowd.estimates import ESTIMATES
+from crowdprior_core.fitting.models.crowd import calibration, drawing
 from crowdprior_core.study.tasks import Sliders
 from harness import planted
 from harness.calibration import LOWEST, calibrated, score, studies, summary
 from harness.crowds import CROWDS
 
-STUDIES = 15
+STUDIES = 25
 
 
 @pytest.fixture(scope="module")
@@ -19,18 +18,14 @@ def fits():
     return [(each, planted.fitted(each.study).sampled) for each in simulated]
 
 
-def drawn_again(fits, **changes):
-    """Coverage with Stan's draws kept, but for these variables."""
-    rng, scores = np.random.default_rng(0), []
-    for simulated, fitted in fits:
-        draws = dict(fitted.checked_draws)
-        draws |= {name: np.broadcast_to(value, draws[name].shape) for name, value in changes.items()}
-        scores.append(score(simulated, fitted.program.posterior(draws, rng).q))
-    return summary(scores)
+def drawn_again(fits):
+    """Q under whatever the test has broken, with Stan's draws kept."""
+    rng = np.random.default_rng(0)
+    return [fitted.program.posterior(fitted.checked_draws, rng).q() for _, fitted in fits]
 
 
 def test_intervals_hold_for_bins_expected_values_and_differences(fits):
-    coverage = summary(score(simulated, fitted.posterior.q) for simulated, fitted in fits)
+    coverage = summary(score(simulated, fitted.posterior.q()) for simulated, fitted in fits)
     assert calibrated(coverage), coverage
     assert coverage["efficiency"] > 1
 
@@ -39,14 +34,15 @@ def test_borrowing_does_not_wash_out_a_small_contrast(fits):
     served, plain = [], []
     for simulated, fitted in fits:
         averages = np.array([item[Sliders].given(item.scale).mean(axis=0) for item in simulated.study.items])
-        for found, q in ((served, fitted.posterior.q.mean(axis=0).reshape(averages.shape)), (plain, averages)):
+        for found, q in ((served, fitted.posterior.q().mean(axis=0).reshape(averages.shape)), (plain, averages)):
             found.extend((q[1::2] - q[::2]) @ np.arange(q.shape[1]))
     assert np.mean(served) > 0.85 * np.mean(plain) > 0
 
 
-def test_a_model_that_always_smooths_fails(fits):
-    coverage = drawn_again(fits, blend=np.eye(len(ESTIMATES))[ESTIMATES.index("broad")])
-    assert coverage["bins"] < LOWEST
+def test_a_model_that_is_too_sure_fails(fits, monkeypatch):
+    monkeypatch.setattr(calibration, "widening", lambda sample: 0.6)
+    coverage = summary(score(simulated, q) for (simulated, _), q in zip(fits, drawn_again(fits), strict=True))
+    assert coverage["expected value"] < LOWEST
     assert not calibrated(coverage)
 
 
@@ -56,11 +52,13 @@ def contrast_spread(posteriors):
 
 
 def test_a_model_that_forgets_who_rated_what_fails(fits, monkeypatch):
-    rng, weigh = np.random.default_rng(1), bootstrap._member_weights
-    monkeypatch.setattr(bootstrap, "_member_weights", lambda panel, g, rest: weigh(panel, rng.permutation(g), rest))
+    rng, shared = np.random.default_rng(1), drawing._sampling_errors
+    monkeypatch.setattr(
+        drawing, "_sampling_errors", lambda *given: {s: rng.permutation(x) for s, x in shared(*given).items()}
+    )
     # Coverage is near its ceiling either way, so the sharper statistic is the intervals' width.
-    forgetful = [fitted.program.posterior(fitted.checked_draws, rng).q for _, fitted in fits]
-    assert contrast_spread(forgetful) > 1.1 * contrast_spread(fitted.posterior.q for _, fitted in fits)
+    forgetful = drawn_again(fits)
+    assert contrast_spread(forgetful) > 1.1 * contrast_spread(fitted.posterior.q() for _, fitted in fits)
 
 
 @pytest.mark.parametrize("others", ["namers", "comparers"])
@@ -68,5 +66,5 @@ def test_answers_of_those_who_gave_no_sliders_lower_the_error(others):
     errors = np.zeros(2)
     for simulated in (each for crowd in CROWDS for each in studies(crowd, 3, raters=10, **{others: 40})):
         datasets = simulated.study, simulated.study.without(simulated.study.participants[10:])
-        errors += [score(simulated, planted.fitted(each).sampled.posterior.q)["error"] for each in datasets]
+        errors += [score(simulated, planted.fitted(each).sampled.posterior.q())["error"] for each in datasets]
     assert errors[0] < 0.95 * errors[1]

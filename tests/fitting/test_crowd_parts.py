@@ -1,126 +1,163 @@
 """The crowd model's arithmetic, without Stan."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crowdprior.bins import Bin
 from crowdprior.priors.summaries import normalised
-from crowdprior_core.fitting.models.crowd import bootstrap
-from crowdprior_core.fitting.models.crowd.estimates import ESTIMATES, Estimates, kernel
-from crowdprior_core.fitting.models.crowd.evidence import predictions
+from crowdprior_core.fitting.models.crowd import drawing, weighting
+from crowdprior_core.fitting.models.crowd.calibration import Margin, calibrated
 from crowdprior_core.fitting.models.crowd.links import choosing_chances, naming_chances
-from crowdprior_core.fitting.models.crowd.model import SIMPLEXES, Crowd
-from crowdprior_core.fitting.models.crowd.panels import Panel
-from crowdprior_core.study.scale import Scale
+from crowdprior_core.fitting.models.crowd.model import VARIANCES, Crowd
+from crowdprior_core.fitting.models.crowd.sample import sample_of
+from crowdprior_core.study.binning import MOST_BINS, with_bins
+from crowdprior_core.study.scale import NOWHERE, YES_OR_NO, Scale
 from crowdprior_core.study.study import Item, Study
-from crowdprior_core.study.tasks import Comparisons, Numbers, Sliders
-from harness.crowds import simulated as study
+from crowdprior_core.study.tasks import Choices, Comparisons, Numbers, Probabilities, Quantiles, Sliders
+from harness.crowds import simulated
 
 PEOPLE = 12
+SCALES = [
+    Scale(),
+    YES_OR_NO,
+    Scale(tuple(map(Bin, "abc"))),
+    Scale(tuple(map(Bin, "abcd")), "ordered"),
+    Scale(tuple(Bin.between(k, k) for k in range(6))),
+    Scale((Bin.between(None, 0), Bin.between(0, None))),
+    Scale((Bin.between(None, 0), Bin.between(0, 0), Bin.between(0, 2), Bin.between(3, 5), Bin.between(5, None))),
+]
+wild = st.one_of(st.integers(-3, 100).map(float), st.floats(-1e15, 1e15), st.sampled_from([0.0, 1.0, 1e-9, 1e90]))
 
 
 @st.composite
-def datasets(draw):
-    """Small studies of any design, with many zeros and repeated answers."""
+def studies(draw):
+    """Small studies of any tasks, scales and design, with many zeros, ties and repeated answers."""
     rng = np.random.default_rng(draw(st.integers(0, 10**6)))
 
+    def answers(kind, scale):
+        who = np.sort(rng.integers(PEOPLE, size=draw(st.sampled_from([1, 2, 15]))))
+        bins, shape = rng.integers(len(scale) or 1, size=len(who)), (len(who), 3)
+        values = rng.choice(draw(st.lists(wild, min_size=1, max_size=6)), shape)
+        if scale.bins and scale.kind == "numbers":
+            values = values.clip(scale.extents.min(), scale.extents.max())
+        if kind is Sliders:
+            even = np.full(len(scale), 1 / len(scale))
+            return Sliders(who, 1.0 * rng.multinomial(draw(st.sampled_from([1, 100])), even, len(who)))
+        if kind is Quantiles:
+            who = np.unique(who)
+            return Quantiles(who.repeat(3), np.tile([0.05, 0.5, 0.95], len(who)), np.sort(values[: len(who)]).ravel())
+        if kind is Numbers and scale.kind == "numbers":
+            return Numbers(who, scale.bin_of(values[:, 0]), values[:, 0])
+        if kind is Comparisons:
+            return Comparisons(who, bins, (bins + rng.integers(1, len(scale), size=len(who))) % len(scale))
+        return Probabilities(who, rng.choice([0, 0.3, 1], len(who))) if kind is Probabilities else Choices(who, bins)
+
     def item(name):
-        bins = draw(st.sampled_from([2, 3, 9]))
-        counts = draw(st.tuples(*[st.sampled_from([0, 1, 2, 15])] * 3).filter(any))
-        rating, naming, comparing = (np.sort(rng.integers(PEOPLE, size=count)) for count in counts)
-        ratings = rng.multinomial(draw(st.sampled_from([1, 100])), np.full(bins, 1 / bins), len(rating)).astype(float)
-        chosen = rng.integers(bins, size=len(comparing))
+        scale = draw(st.sampled_from(SCALES))
+        kinds = [Sliders, Comparisons, Choices] * bool(scale.bins) + [Numbers, Quantiles] * (scale.kind == "numbers")
+        kinds = [Probabilities, Choices] if scale is YES_OR_NO else kinds
         return Item.of(
             name,
-            Scale(tuple(Bin(str(k)) for k in range(bins))),
-            Sliders(rating, ratings) if len(rating) else Sliders(),
-            Numbers(naming, rng.integers(bins, size=len(naming)), np.full(len(naming), np.nan)),
-            Comparisons(comparing, chosen, (chosen + rng.integers(1, bins, size=len(chosen))) % bins),
+            scale,
+            *(answers(kind, scale) for kind in draw(st.lists(st.sampled_from(kinds), min_size=1, max_size=3))),
         )
 
-    return Study(tuple(map(str, range(PEOPLE))), tuple(map(item, "abcd"[: draw(st.integers(1, 4))])))
+    return with_bins(Study(tuple(map(str, range(PEOPLE))), tuple(map(item, "abcd"[: draw(st.integers(1, 4))]))))
 
 
-def any_draws(model, count, rng):
-    return {name: rng.dirichlet(np.ones(model.data[size]), count) for name, (size, *_) in SIMPLEXES.items()}
+def any_draws(count, rng):
+    links = {name: rng.dirichlet(np.ones(3), count) for name in ("naming", "choosing")}
+    return links | {"variances": rng.lognormal(-2, 1, (count, len(VARIANCES)))}
 
 
-def estimates_of(items, people):
-    """By item and estimate, with everyone counting alike."""
-    panels, weights = [Panel.of(item) for item in items], np.ones((1, people))
-    own = {panel: normalised(weights[:, panel.members]) for panel in panels}
-    found = Estimates(panels, people).given(weights, own)
-    return {panel.item.name: dict(zip(ESTIMATES, values[:, 0], strict=True)) for panel, values in found}
-
-
-@given(datasets())
-def test_every_study_gives_positive_distributions_that_vary(dataset):
-    model, rng = Crowd(dataset, {}), np.random.default_rng(0)
-    draws = any_draws(model, 20, rng)
+@settings(max_examples=200)
+@given(studies())
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_every_study_gives_positive_distributions_that_vary(study):
+    model, rng = Crowd(study, {}), np.random.default_rng(0)
+    draws = any_draws(40, rng)
     assert all(np.isfinite(value).all() for value in model.data.values())
-    for item, q in zip(dataset.items, dataset.by_item(model.posterior(draws, rng).q), strict=True):
+    posterior = model.posterior(draws, rng)
+    for item, own, q in zip(study.items, posterior.items, study.by_item(posterior.q()), strict=True):
         assert q.min() > 0
-        assert q.std(axis=0).min() > 0
+        assert own.draws.on_bins().shape == (40, len(item.scale))
+        assert own.draws.on_bins().astype(float).std(axis=0).max() > 0
+        assert own.draws.cells is None or np.isfinite(own.draws.cells).all()
         for beliefs in (q, model.beliefs(item, q, draws, rng), new := model.newcomers(item, q, draws, rng)):
             assert np.allclose(beliefs.sum(axis=-1), 1)
         again = model.simulate(item, new, draws, rng)
         assert [again[task].shape[1] for task in item.tasks] == [len(answers) for answers in item.answers.values()]
 
 
+@given(st.lists(wild, min_size=1, max_size=40))
+def test_the_bins_that_we_choose_hold_every_value(values):
+    numbers = Numbers(np.arange(len(values)), np.full(len(values), NOWHERE), np.array(values))
+    (item,) = with_bins(Study((), (Item.of("x", Scale(), numbers),))).items
+    lower, upper = item.scale.extents
+    assert 2 <= len(lower) <= MOST_BINS + 3
+    assert (lower[1:] >= upper[:-1]).all()
+    assert ((lower[item[Numbers].bin] <= values) & (values <= upper[item[Numbers].bin])).all()
+    assert lower[0] >= 0 or min(values) < 0
+
+
+def test_an_absurd_outlier_takes_one_bin_and_skewed_values_a_log_scale():
+    def edges(values):
+        numbers = Numbers(np.arange(len(values)), np.full(len(values), NOWHERE), values)
+        return with_bins(Study((), (Item.of("x", Scale(), numbers),))).items[0].scale.extents[1]
+
+    rng = np.random.default_rng(0)
+    with_outlier = edges(np.append(rng.uniform(20, 80, 50), 5.9e10))
+    assert with_outlier[-2] <= 100 < 5.9e10 < with_outlier[-1]
+    assert {10, 100, 1000} <= set(edges(rng.lognormal(5, 2, 200)))
+
+
+@given(st.integers(0, 10**6), st.sampled_from([1, 1e9]))
+def test_calibration_gives_the_wanted_mean(seed, far):
+    rng = np.random.default_rng(seed)
+    positions, q = np.append(np.arange(7.0), 7 * far), rng.dirichlet(np.full(8, 0.3), 20)
+    wanted = rng.uniform(0.01, 6.9, 20)
+    moved = calibrated(q, Margin(np.ones(8, bool), positions, None, None), wanted)
+    assert moved @ positions == pytest.approx(wanted, rel=1e-6)
+    assert moved.sum(axis=1) == pytest.approx(1)
+
+
 def test_drawing_in_blocks_changes_nothing_but_the_random_numbers(monkeypatch):
-    model, rng = Crowd(study("shifted", np.random.default_rng(0), namers=5).study, {}), np.random.default_rng(0)
-    draws = any_draws(model, 20_000, rng)
-    whole = model.posterior(draws, rng).q
-    monkeypatch.setattr(bootstrap, "BLOCK", 200_000)
-    pieces = model.posterior(draws, rng).q
+    model, rng = Crowd(simulated("shifted", np.random.default_rng(0), namers=5).study, {}), np.random.default_rng(0)
+    draws = any_draws(20_000, rng)
+    whole = model.posterior(draws, rng).q()
+    monkeypatch.setattr(drawing, "BLOCK", 60_000)
+    pieces = model.posterior(draws, rng).q()
     assert np.quantile(pieces, [0.1, 0.9], axis=0) == pytest.approx(np.quantile(whole, [0.1, 0.9], axis=0), abs=0.01)
 
 
-@given(st.integers(2, 100), st.floats(0.5, 20))
-def test_smoothing_loses_no_mass(bins, width):
-    assert np.allclose(kernel(bins, width).sum(axis=1), 1)
-
-
 def test_only_items_with_the_same_bins_lend_to_each_other():
-    first, second = study("shifted", np.random.default_rng(0), items=2).study.items
-    in_cents = tuple(Bin(own.label, 100 * own.lower, 100 * own.upper) for own in second.scale.bins)
-    together, apart = (
-        estimates_of([first, x], 10)[first.name] for x in (second, replace(second, scale=Scale(in_cents)))
-    )
-    assert not np.allclose(together["similar"], together["average"], atol=0.005)
-    assert np.allclose(apart["similar"], apart["average"])
+    first, second, third = simulated("shifted", np.random.default_rng(0), items=3).study.items
+    in_cents = Scale(tuple(Bin(own.label, 100 * own.lower, 100 * own.upper) for own in third.scale.bins))
+    model = Crowd(Study((), (first, second, Item(third.name, in_cents, third.answers))), {})
+    assert [len(family.samples) for family in model.families] == [2, 1]
 
 
 def test_balancing_acts_only_where_items_had_different_people():
-    items = study("shifted", np.random.default_rng(0), raters=30).study.items
-    complete = estimates_of(items, 30)[items[0].name]
-    assert np.allclose(complete["balanced"], complete["average"])
+    items = simulated("shifted", np.random.default_rng(0), raters=30).study.items
+    assert np.allclose(weighting.balanced([sample_of(item, 100) for item in items]), 1 / 30)
 
     heights = sum(item[Sliders].given(item.scale) @ np.arange(12) for item in items[1:])
-    high_only = estimates_of(
-        [items[0].having(items[0][Sliders].without(np.argsort(heights)[:20].tolist())), *items[1:]], 30
-    )[items[0].name]
-    assert (high_only["balanced"] - high_only["average"]) @ np.arange(12) < -0.2
+    high_only = items[0].having(items[0][Sliders].without(np.argsort(heights)[:20].tolist()))
+    samples = [sample_of(item, 100) for item in (high_only, *items[1:])]
+    assert (weighting.balanced(samples)[0] - 1 / 10) @ samples[0].shares @ np.arange(12) < -0.05
 
 
-def test_a_participant_cannot_predict_themselves_through_a_twin_item():
-    (item,) = study("like the paper", np.random.default_rng(0), items=1).study.items
-    twins = Estimates([Panel.of(item), Panel.of(replace(item, name="twin"))], 10)
-    for _, predicted in predictions(twins, 10):
-        assert np.allclose(predicted[ESTIMATES.index("similar")], predicted[0])
-
-
-@given(st.lists(st.integers(0, 100), min_size=3, max_size=20).filter(any))
-def test_the_chances_of_all_answers_add_up(ratings):
-    belief, ends = normalised(np.array([ratings], float)), np.array([0, len(ratings) - 1])
-    assert np.allclose(naming_chances(belief).sum(axis=1), 1)
-    assert np.allclose(choosing_chances(belief, ends, ends[::-1]).sum(axis=0), 1)
+@given(st.lists(st.integers(0, 100), min_size=3, max_size=20).filter(any), st.sampled_from(["ordered", "categories"]))
+def test_the_chances_of_all_answers_add_up(ratings, kind):
+    belief, ends = normalised(np.array(ratings, float)), np.array([0, len(ratings) - 1])
+    assert np.allclose(naming_chances(belief).sum(axis=0), 1)
+    assert np.allclose(
+        choosing_chances(belief, Scale((Bin("x"),) * len(ratings), kind), ends, ends[::-1]).sum(axis=0), 1
+    )
 
 
 def test_between_two_empty_bins_people_choose_the_one_nearer_their_peak():
-    chances = choosing_chances(np.eye(6)[[1]], np.array([2, 5, 0]), np.array([5, 2, 2]))
+    chances = choosing_chances(np.eye(6)[1], SCALES[4], np.array([2, 5, 0]), np.array([5, 2, 2]))
     assert chances.tolist() == [[1, 1, 0.5], [0, 0, 0.5], [0.5, 0.5, 0.5]]

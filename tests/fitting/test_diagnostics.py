@@ -29,8 +29,8 @@ def test_agrees_with_arviz(seed, memory, half, shift, decimals):
 
 def test_a_quantity_that_never_moves_has_not_converged():
     q = np.random.default_rng(0).normal(size=(4000, 40))
-    assert not shortfalls(diagnose(q, [], 0, 4))
-    assert len(shortfalls(diagnose(q, [np.ones(4000)], 0, 4))) == 3
+    assert not shortfalls(diagnose([q], [], 0, 4))
+    assert len(shortfalls(diagnose([q], [np.ones(4000)], 0, 4))) == 3
 
 
 @pytest.mark.parametrize(

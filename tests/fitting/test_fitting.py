@@ -19,9 +19,9 @@ def test_samples_on_until_it_converges_and_repeats_itself_exactly(name, tmp_path
     again, other = (fitted(STUDY, name, seed, **settings).sampled for seed in (1, 2))
 
     assert first.diagnostics["draws"] > 80
-    assert len(first.posterior.q) == 4 * first.diagnostics["draws"]
-    assert np.array_equal(first.posterior.q, again.posterior.q)
-    assert not np.array_equal(first.posterior.q[:50], other.posterior.q[:50])
+    assert len(first.posterior.q()) == 4 * first.diagnostics["draws"]
+    assert np.array_equal(first.posterior.q(), again.posterior.q())
+    assert not np.array_equal(first.posterior.q()[:50], other.posterior.q()[:50])
     assert progress == sorted(progress)
     assert 0.5 < progress[-1] < 1
 

@@ -32,10 +32,10 @@ def test_recovers_a_known_q_and_w():
         items.append(Item.of(str(number), Scale(tuple(Bin(str(k)) for k in range(8))), Sliders(np.arange(30), ratings)))
     posterior = fitted(Study(tuple(map(str, range(30))), tuple(items)), sigma=0.1).posterior
 
-    lower, upper = hdi(posterior.q)
+    lower, upper = hdi(posterior.q())
     true_q = np.concatenate(truth)
     assert np.mean((lower <= true_q) & (true_q <= upper)) >= 0.85
-    assert abs(posterior.q.mean(axis=0) - true_q).sum() / 2 / len(truth) < 0.04
+    assert abs(posterior.q().mean(axis=0) - true_q).sum() / 2 / len(truth) < 0.04
     lower, upper = hdi(posterior.parameters["w"], 0.99)
     assert lower < w < upper
 
@@ -49,7 +49,7 @@ def test_any_subset_of_tasks_converges_and_reports_only_what_it_informs(tasks):
     assert set(posterior.parameters) == {"w", *(names[task] for task in tasks)}
     assert posterior.fixed == ({"sigma": 0.28} if "slider" in tasks else {})
     assert bool(posterior.notes) == ("slider" not in tasks)
-    mean = posterior.q.mean(axis=0)
+    mean = posterior.q().mean(axis=0)
     assert (mean[:5].argmax(), mean[5:].argmax()) == (0, 2)
 
 

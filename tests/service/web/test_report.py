@@ -50,13 +50,13 @@ def test_the_request_in_the_report_repeats_the_fit(service, example_fit):
     assert service.post("/v1/fits", data=request).headers["Location"] == example_fit
 
 
-def test_participants_appear_by_number_only(service):
+def test_participants_appear_by_labels_that_are_not_ids(service):
     study = backwards(example_study(), 7)
     study = replace(study, participants=tuple(f"worker-{name}" for name in study.participants))
     path = service.fit(study, exclude=["worker-p03"])
     report = service.get(f"{path}/report").text
-    assert "answered unlike the crowd: participant 7." in report
-    assert "Excluded: participant 3." in report
+    assert "answered unlike the crowd: participant G." in report
+    assert "Excluded: participant C." in report
     beliefs = service.get(f"{path}/figures/beliefs.svg").text
     assert "a flagged participant" in words_in(beliefs)
     assert "worker-" not in report + beliefs

@@ -4,6 +4,8 @@ ArviZ takes one quantity at a time, which for a study of many bins costs more th
 once, as arrays shaped (quantity, chain, draw), and the tests hold them to ArviZ's answers.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 import scipy
 
@@ -33,8 +35,9 @@ def shortfalls(found: Diagnostics) -> list[str]:
     return [message for passed, message in checks if not passed]
 
 
-def diagnose(q: Floats, parameters: list[Floats], divergences: int, chains: int) -> Diagnostics:
-    """Diagnose Q shaped (draw, bin) and parameters shaped (draw,), the chains one after another."""
+def diagnose(items: Iterable[Floats], parameters: list[Floats], divergences: int, chains: int) -> Diagnostics:
+    """Diagnose each item's Q shaped (draw, bin) and parameters shaped (draw,), the chains one after another."""
+    q = np.hstack(list(items))
     columns = [q[:, start : start + BLOCK].T for start in range(0, q.shape[1], BLOCK)]
     columns += [np.array(parameters)] if parameters else []
     rhat, bulk, tail = np.hstack([convergence(block.reshape(len(block), chains, -1)) for block in columns])
@@ -62,7 +65,8 @@ def convergence(x: Floats) -> Floats:
         folded, _ = _normal_scores(abs(split - median[:, None, None]))
         cuts = ordered[:, (np.array([0.05, 0.95]) * (ordered.shape[1] - 1)).astype(int)]
         lower, upper = (_ess((split <= cut[:, None, None]).astype(np.float32)) for cut in cuts.T)
-        result = np.array([np.maximum(_rhat(scores), _rhat(folded)), _ess(scores), np.minimum(lower, upper)])
+        # A tail that is all one value, such as a bin that rounds to 1, has nothing to estimate.
+        result = np.array([np.maximum(_rhat(scores), _rhat(folded)), _ess(scores), np.fmin(lower, upper)])
     return np.where(ordered[:, 0] < ordered[:, -1], result, np.nan)
 
 

@@ -12,14 +12,15 @@ from threadpoolctl import threadpool_limits
 
 from crowdprior.priors.draws import Draws, pack, unpack
 from crowdprior.priors.priors import Priors
-from crowdprior.priors.summaries import distribution, estimate, pooled, thinned
+from crowdprior.priors.summaries import distribution, estimate, normalised, pooled, thinned
 from crowdprior.progress import Progress
 from crowdprior.shapes import ServedPrior
 from crowdprior_core.fitting.chains import CHAINS
 from crowdprior_core.fitting.checks.criticism import Criticism, criticise
 from crowdprior_core.fitting.models import MODELS
-from crowdprior_core.fitting.sampling import Sampled
+from crowdprior_core.fitting.sampling import ItemPosterior, Sampled
 from crowdprior_core.fitting.shapes import Outcome, Parameter, Request
+from crowdprior_core.study.binning import with_bins
 from crowdprior_core.study.study import Item, Study
 from crowdprior_core.study.tasks import Sliders
 
@@ -52,16 +53,14 @@ class Result:
 def fit(whole: Study, fit_id: str, request: Request, notes: Sequence[str], on_progress: Progress) -> Result:
     """Carry out a request. `notes` say what was left out when the study was read."""
     began, before = time.monotonic(), os.times()
-    study, model = whole.without(request["exclude"]), MODELS[request["model"]]
+    study, model = with_bins(whole.without(request["exclude"])), MODELS[request["model"]]
     # Chains already fill the cores, and sums must not depend on how many there are.
     with threadpool_limits(1):
         sampled = model.fit(study, request["settings"], np.random.default_rng(request["seed"]), on_progress)
         posterior = sampled.posterior
-        by_chain = thinned(posterior.q.reshape(CHAINS, -1, posterior.q.shape[1]), STORED_PER_CHAIN, axis=1)
-        packed = PackedDraws(
-            (item.name, pack(Draws(q))) for item, q in zip(study.items, study.by_item(by_chain), strict=True)
-        )
-        served = {item.name: _served(item, fit_id, request, sampled, packed) for item in study.items}
+        items = list(zip(study.items, posterior.items, strict=True))
+        packed = PackedDraws((item.name, _packed(own.draws)) for item, own in items)
+        served = {item.name: _served(item, own, fit_id, request, packed) for item, own in items}
     own_cpu, stan_cpu = np.subtract(os.times(), before)[:4].reshape(2, 2).sum(axis=1).round(3).tolist()
     parameters = {name: Parameter(**estimate(draws), fixed=False) for name, draws in posterior.parameters.items()}
     parameters |= {name: Parameter(mean=value, hdi=None, fixed=True) for name, value in posterior.fixed.items()}
@@ -84,21 +83,26 @@ def fit(whole: Study, fit_id: str, request: Request, notes: Sequence[str], on_pr
     return Result(request, Priors(served, packed, fit_id), packed, outcome, sampled)
 
 
-def _served(item: Item, fit_id: str, request: Request, sampled: Sampled, packed: PackedDraws) -> ServedPrior:
+def _packed(draws: Draws) -> bytes:
+    chains = normalised(draws.chains).reshape(CHAINS, -1, draws.chains.shape[1])
+    return pack(Draws(thinned(chains, STORED_PER_CHAIN, axis=1), draws.cells))
+
+
+def _served(item: Item, own: ItemPosterior, fit_id: str, request: Request, packed: PackedDraws) -> ServedPrior:
     return {
         "item": item.name,
         "fit": fit_id,
         "model": request["model"],
         "participants": len(item.participants),
         "tasks": item.tasks,
-        "describes": "best_guesses" if item.name in sampled.posterior.best_guess_items else "beliefs",
+        "describes": own.describes,
         "bins": item.scale.served,
         # From the draws as stored, so that every later question agrees with these numbers.
         **distribution(pooled(packed(item.name).on_bins())),
         "mean_slider": item[Sliders].observed(item.scale) if item[Sliders] else None,
         "scale": item.scale.kind,
         "factors": item.factors,
-        "rests_on": "bins",
+        "rests_on": own.rests_on,
     }
 
 

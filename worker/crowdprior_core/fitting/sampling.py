@@ -5,14 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from crowdprior import limits
-from crowdprior.priors.summaries import evenly, pooled
+from crowdprior.priors import draws as stored
+from crowdprior.priors.summaries import evenly, normalised
 from crowdprior.progress import Progress
-from crowdprior.shapes import Floats
+from crowdprior.shapes import Describes, Floats, RestsOn
 from crowdprior_core.fitting.chains import CHAINS, Chains, Draws, SamplingFailed
 from crowdprior_core.fitting.diagnostics import diagnose, diverged, shortfalls
 from crowdprior_core.fitting.scratch import scratch_folder
@@ -43,26 +44,32 @@ class Plan:
     first_try: dict[str, Any] = field(default_factory=dict)
 
 
+class ItemPosterior(NamedTuple):
+    # As (draw, column), the chains one after another.
+    draws: stored.Draws
+    describes: Describes = "beliefs"
+    rests_on: RestsOn = "bins"
+
+
 @dataclass(frozen=True)
 class Posterior:
     """The diagnostics cover Q and `parameters`."""
 
-    # (draw, bin), every item's bins in turn.
-    q: Floats
+    items: list[ItemPosterior]
     # Estimated scalars, each (draw,). One that no answer informs is left out.
     parameters: dict[str, Floats]
     # Constants that a reader might take for estimates.
     fixed: dict[str, float] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    # Items whose Q is the distribution of people's best guesses, not of their beliefs.
-    best_guess_items: frozenset[str] = frozenset()
+
+    def q(self, rows: Any = slice(None)) -> Floats:
+        """Give these draws as (draw, bin), every item's bins in turn."""
+        each = (stored.Draws(item.draws.chains[rows], item.draws.cells).on_bins() for item in self.items)
+        return np.hstack([normalised(q.astype(float).clip(1e-300)) for q in each])
 
 
 class Program(ABC):
     """A Stan program bound to one study: how it is sampled and read, and how it answers the study's questions again."""
-
-    # Whether there is noise between a belief and the answer that shows it best.
-    answers_are_noisy = False
 
     def __init__(self, study: Study, settings: Mapping[str, Any]) -> None:
         self.study, self.settings = study, settings
@@ -91,6 +98,10 @@ class Program(ABC):
     @abstractmethod
     def simulate(self, item: Item, beliefs: Floats, draws: Draws, rng: np.random.Generator) -> dict[str, Any]:
         """Give, by task, what people with these beliefs would answer to the questions that were asked."""
+
+    def takes_at_its_word(self, item: Item, task: str) -> bool:
+        """Tell whether a belief is these very answers, which would then merely be copied for the same people."""
+        return False
 
     def as_seen(self, sliders: Floats) -> Floats:
         """Give normalised sliders as the model takes them."""
@@ -146,7 +157,7 @@ def sample(program: Program, rng: np.random.Generator, on_progress: Progress) ->
                 warmup = max(warmup, 300, min(2 * warmup, LONGEST_WARMUP))
         affordable = SIMULATED_VALUES // sum(map(values_per_draw, program.study.items))
         rows = evenly(draws, -(-min(max(affordable, FEWEST_CHECKED), MOST_CHECKED) // CHAINS))
-        q = pooled(posterior.q.reshape(CHAINS, draws, -1)[:, rows])
+        q = posterior.q((rows + draws * np.arange(CHAINS)[:, None]).ravel())
         return Sampled(program, posterior, diagnostics, chains.read(rows=rows), q, chains.seconds, chains.stan_version)
 
 
@@ -157,7 +168,5 @@ def _report(on_progress: Progress, round_number: int, share: float) -> None:
 
 def _summarise(program: Program, draws: Draws, rng: np.random.Generator) -> tuple[Posterior, Diagnostics]:
     posterior = program.posterior(draws, rng)
-    # Stan's files keep only so many figures.
-    for q in program.study.by_item(posterior.q):
-        q /= q.sum(axis=1, keepdims=True)
-    return posterior, diagnose(posterior.q, [*posterior.parameters.values()], int(draws["divergent__"].sum()), CHAINS)
+    q = (item.draws.on_bins() for item in posterior.items)
+    return posterior, diagnose(q, [*posterior.parameters.values()], int(draws["divergent__"].sum()), CHAINS)

@@ -14,6 +14,7 @@ from crowdprior_core.fitting.checks.shapes import Checks
 from crowdprior_core.report.catalogue import FIGURES
 from crowdprior_core.report.grid import draw
 from crowdprior_core.study.tasks import TASKS
+from crowdprior_core.study.tasks.base import Beliefs
 
 BLUE, ORANGE, VERMILION, GREY = "#0072b2", "#e69f00", "#d55e00", "#8c8c8c"
 PEOPLE = {"others": ("a participant", GREY, 0.45, "-"), "flagged": ("a flagged participant", VERMILION, 0.8, "--")}
@@ -30,8 +31,8 @@ class Panel:
 
     def priors(self, tasks: list[str]) -> None:
         self._estimate("Q", self.prior.probabilities, self.prior.hdi)
-        if self._is_per_bin(tasks[0]):
-            self._observed(tasks[0], whiskers=False)
+        for task in sorted(filter(self._is_per_bin, tasks), key=lambda task: not issubclass(TASKS[task], Beliefs))[:1]:
+            self._observed(task, whiskers=False)
 
     def answers(self, tasks: list[str]) -> None:
         for task in tasks:
@@ -48,6 +49,8 @@ class Panel:
     def beliefs(self, tasks: list[str]) -> None:
         for who, (label, colour, width, dashes) in PEOPLE.items():
             if lines := [list(enumerate(curve)) for curve in self.curves[self.prior.item][who]]:
+                if not self._is_ordered:
+                    lines = [[(at - 0.3, y), (at + 0.3, y)] for line in lines for at, y in line]
                 self.axes.add_collection(
                     LineCollection(lines, color=colour, lw=width, ls=dashes, label=label, zorder=1)
                 )
@@ -59,6 +62,10 @@ class Panel:
             ["\nvs ".join(labels[k - 1] for k in bins[::-1]) for bins in self._check(task)["bins"]] if task else labels
         )
 
+    @property
+    def _is_ordered(self) -> bool:
+        return self.prior.served.get("scale") != "categories" and len(self.prior.bins) > 2
+
     def _check(self, task: str) -> Any:
         return self.checks["items"][self.prior.item]["tasks"][task]
 
@@ -67,17 +74,22 @@ class Panel:
 
     def _estimate(self, name: str, mean: Any, hdi: Any, joined: bool = True) -> None:
         x, label = np.arange(len(mean)), f"{name}, with 95% HDI"
-        if joined:
+        if joined and self._is_ordered:
             self.axes.fill_between(x, hdi["lower"], hdi["upper"], color=BLUE, alpha=0.25, lw=0)
             self.axes.plot(mean, color=BLUE, lw=1.1, label=label)
+        elif joined:
+            self._bars(np.zeros(len(mean)), mean, color=BLUE, alpha=0.35, label=label)
+            self.axes.vlines(x + 0.15, hdi["lower"], hdi["upper"], color=BLUE, lw=1.1)
         else:
             self._bars(hdi["lower"], hdi["upper"], color=BLUE, alpha=0.25)
             self.axes.hlines(mean, x - 0.4, x + 0.4, color=BLUE, lw=1.1, label=label)
 
     def _observed(self, task: str, whiskers: bool) -> None:
         observed, label = self._check(task)["observed"], TASKS[task].words.share
-        colour = "black" if task == "slider" else ORANGE
-        if task == "slider":
+        # Among categories the estimate has the bars.
+        as_dots = issubclass(TASKS[task], Beliefs) or not (self._is_ordered or whiskers)
+        colour = "black" if as_dots else ORANGE
+        if as_dots:
             self.axes.plot(observed["mean"], "o", color=colour, ms=2.6, mew=0, label=label)
         else:
             self._bars(np.zeros(len(observed["mean"])), observed["mean"], color=colour, alpha=0.5, label=label)

@@ -7,6 +7,7 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from crowdprior_core.fitting.checks.participants import label
 from crowdprior_core.study.tasks import TASKS
 
 STYLE = (files(__package__) / "templates" / "style.css").read_text("utf-8")
@@ -32,4 +33,4 @@ TEMPLATES = Environment(
     loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
 TEMPLATES.globals.update(style=Markup(STYLE), report_policy=REPORT_POLICY, words={t: k.words for t, k in TASKS.items()})
-TEMPLATES.filters.update(counted=counted, figures=figures)
+TEMPLATES.filters.update(counted=counted, figures=figures, label=label)

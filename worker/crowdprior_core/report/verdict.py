@@ -1,4 +1,4 @@
-"""A fit and its checks in plain words. Participants appear by number only."""
+"""A fit and its checks in plain words. Participants appear by their labels only."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from crowdprior_core.fitting.checks.participants import label
 from crowdprior_core.fitting.checks.shapes import Checks, Identity, Surprise
 from crowdprior_core.fitting.shapes import Fit
 from crowdprior_core.report.templating import counted
@@ -28,7 +29,13 @@ class Finding:
 
 
 def verdict(fit: Fit, checks: Checks) -> list[Finding]:
-    return [_convergence(fit["diagnostics"]), _misfit(checks), _participants(checks), _left_out(fit, checks)]
+    return [
+        _convergence(fit["diagnostics"]),
+        *_by_hand(checks),
+        _misfit(checks),
+        _participants(checks),
+        _left_out(fit, checks),
+    ]
 
 
 def slider_p_values(checks: Checks) -> list[dict[str, Any]]:
@@ -55,6 +62,26 @@ def _convergence(diagnostics: Any) -> Finding:
         f"The fit converged. The chains agree (R-hat at most {diagnostics['max_rhat']:.3f}), and every estimate rests "
         f"on {ess:,.0f} effective draws or more, with {counted(diagnostics['divergences'], 'divergence')}.",
     )
+
+
+def _by_hand(checks: Checks) -> list[Finding]:
+    found = {name: own for name, item in checks["items"].items() if (own := item.get("by_hand"))}
+    details = []
+    for name, own in found.items():
+        if (mean := own["mean"]) and mean["apart"]:
+            plain = f"{mean['plain']:.4g} ({mean['lower']:.4g} to {mean['upper']:.4g})"
+            details.append(f"{name}: the expected value is {mean['served']:.4g}, where the answers give {plain}.")
+        elif (share := own["share"])["apart"]:
+            details.append(
+                f"{name}: bin {own['bin']} gets {share['served']:.1%}, where the answers give {share['plain']:.1%}."
+            )
+    if not details:
+        return [
+            Finding("Beside the plain average", True, "Expected values and shares agree with the answers' own.")
+        ] * bool(found)
+    more = [f"And {len(details) - MISSES_NAMED:,} more."] * (len(details) > MISSES_NAMED)
+    summary = f"For {counted(len(details), 'item')}, what is served parts from what people said."
+    return [Finding("Beside the plain average", False, summary, details[:MISSES_NAMED] + more)]
 
 
 def _misfit(checks: Checks) -> Finding:
@@ -110,18 +137,18 @@ def _participants(checks: Checks) -> Finding:
     return Finding(
         "Participants",
         False,
-        f"{len(flagged):,} of {len(everyone):,} answered unlike the crowd: {_numbered(flagged)}. Chance would "
+        f"{len(flagged):,} of {len(everyone):,} answered unlike the crowd: {_labelled(flagged)}. Chance would "
         f"flag {by_chance:.1f} on average. They are still in the fit. Unusual is not wrong, so look before excluding.",
         camps,
     )
 
 
 def _left_out(fit: Fit, checks: Checks) -> Finding:
-    details = fit["notes"] + [f"Excluded: {_numbered(checks['excluded'])}."] * bool(checks["excluded"])
+    details = fit["notes"] + [f"Excluded: {_labelled(checks['excluded'])}."] * bool(checks["excluded"])
     return Finding("Data", not details, "Keep in mind:" if details else "No answers were left out.", details)
 
 
-def _numbered(participants: Sequence[Identity]) -> str:
-    numbers = ", ".join(str(each["number"]) for each in participants[:PARTICIPANTS_NAMED])
+def _labelled(participants: Sequence[Identity]) -> str:
+    labels = ", ".join(label(each["number"]) for each in participants[:PARTICIPANTS_NAMED])
     more = len(participants) - PARTICIPANTS_NAMED
-    return f"participant{'s' * (len(participants) > 1)} {numbers}" + f" and {more:,} more" * (more > 0)
+    return f"participant{'s' * (len(participants) > 1)} {labels}" + f" and {more:,} more" * (more > 0)

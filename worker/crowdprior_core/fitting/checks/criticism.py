@@ -8,7 +8,7 @@ import numpy as np
 from crowdprior.priors.priors import Priors
 from crowdprior.priors.summaries import normalised
 from crowdprior.shapes import Floats
-from crowdprior_core.fitting.checks import beliefs, sliders
+from crowdprior_core.fitting.checks import averages, beliefs, sliders
 from crowdprior_core.fitting.checks.participants import FLAG_LEVEL, Distances, identity
 from crowdprior_core.fitting.checks.predictions import overall, plain_beyond, predict
 from crowdprior_core.fitting.checks.shapes import Beliefs, Checks, ItemChecks, PValues, Surprise
@@ -38,12 +38,19 @@ def criticise(sampled: Sampled, priors: Priors, request: Request) -> Criticism:
     for item, q in zip(study.items, study.by_item(sampled.checked_q), strict=True):
         again, predictions = _replicate(sampled, item, q, rng), {}
         for task, answers in item.answers.items():
-            predictions[task], found = predict(item, answers, again["shares", task], _same(program, item, task), beyond)
+            predictions[task], found = predict(
+                item, answers, again["shares", task], not program.takes_at_its_word(item, task), beyond
+            )
             surprises += found
             distances.add(answers, item.scale, q.mean(axis=0), again["distances", task])
         believed.append(beliefs.summarise(priors.source, item, names, again["beliefs"]))
         nearness = sliders.nearness(priors[item.name])
-        items[item.name] = {"tasks": predictions, "nearness": nearness, "p_values": _p_values(program, item, again)}
+        items[item.name] = {
+            "tasks": predictions,
+            "nearness": nearness,
+            "p_values": _p_values(program, item, again),
+            "by_hand": averages.by_hand(item, priors[item.name]),
+        }
     participants, spread = distances.judge()
     by_task = {task: [each["tasks"][task] for each in items.values() if task in each["tasks"]] for task in study.tasks}
     checks: Checks = {
@@ -63,15 +70,10 @@ def criticise(sampled: Sampled, priors: Priors, request: Request) -> Criticism:
     return Criticism(checks, believed, {each["item"]: beliefs.curves(each, flagged) for each in believed})
 
 
-def _same(program: Program, item: Item, task: str) -> bool:
-    """Tell whether to predict for the same people. An answer that is taken at its word would merely be copied."""
-    return program.answers_are_noisy or task != item.tasks[0]
-
-
 def _replicate(sampled: Sampled, item: Item, q: Floats, rng: np.random.Generator) -> dict[Any, Floats]:
     """Answer an item again, and keep only what the checks need. Every array has the draws along its first axis."""
     program, step, kept = sampled.program, max(1, BLOCK // values_per_draw(item)), defaultdict[Any, list[Any]](list)
-    same = [task for task in item.tasks if _same(program, item, task)]
+    same = [task for task in item.tasks if not program.takes_at_its_word(item, task)]
     for rows in (slice(start, start + step) for start in range(0, len(q), step)):
         draws = {name: values[rows] for name, values in sampled.checked_draws.items()}
         believed = program.beliefs(item, q[rows], draws, rng)

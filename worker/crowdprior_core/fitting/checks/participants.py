@@ -49,8 +49,14 @@ class Distances:
         return participants, round(float(spread[0, 0]), 2)
 
 
+def label(number: int) -> str:
+    """Name a participant as a spreadsheet names its columns, since a number could be taken for an id."""
+    before, last = divmod(number - 1, 26)
+    return (label(before) if before else "") + chr(ord("A") + last)
+
+
 def identity(names: tuple[str, ...], index: int) -> Identity:
-    return {"number": index + 1, "id": names[index]}
+    return {"number": index + 1, "id": names[index], "label": label(index + 1)}
 
 
 def _spread(scores: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """The shape of a fit's checks. A `p` is the share of replicates at least as far out on the observed side."""
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from crowdprior.shapes import Distribution, Estimate, ServedBin, Vector
 
@@ -39,10 +39,31 @@ class PValues(TypedDict):
     own_belief: dict[str, Vector] | None
 
 
+class Pair(TypedDict):
+    """They are `apart` where the served value lies outside the plain one's bounds."""
+
+    served: float
+    plain: float
+    lower: float
+    upper: float
+    apart: bool
+
+
+class ByHand(TypedDict):
+    """The expected value, and the share of the bin that differs most, beside the plain ones from one task's answers."""
+
+    task: str
+    mean: Pair | None
+    bin: int
+    share: Pair
+
+
 class ItemChecks(TypedDict):
     tasks: dict[str, Prediction]
     nearness: Nearness | None
     p_values: PValues | None
+    # Checks of release 0.1.0 lack it.
+    by_hand: NotRequired[ByHand | None]
 
 
 class TaskChecks(TypedDict):
@@ -70,10 +91,12 @@ class Surprise(TypedDict):
 
 
 class Identity(TypedDict):
-    """The number in the report, and the id as uploaded, which `exclude` takes."""
+    """The id as uploaded, which `exclude` takes, its place among the sorted ids, and its name in the report."""
 
     number: int
     id: str
+    # Checks of release 0.1.0 lack it.
+    label: NotRequired[str]
 
 
 class Participant(Identity):

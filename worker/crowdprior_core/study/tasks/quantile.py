@@ -69,6 +69,11 @@ class Quantiles(Beliefs):
             np.concatenate([self.level[first], np.diff(self.level)[inner], 1 - self.level[last]]),
         )
 
+    def means(self, scale: Scale) -> Floats:
+        """Give each participant's expected value."""
+        who, lower, upper, mass = self.pieces(scale)
+        return np.bincount(np.searchsorted(self.who, who), mass * (lower + upper) / 2).astype(float)
+
     def spread_over(self, cuts: Floats, scale: Scale) -> Floats:
         """Give, as (participant, span), the mass below the first cut, between each two, and from the last on."""
         who, lower, upper, mass = (each[:, None] for each in self.pieces(scale))

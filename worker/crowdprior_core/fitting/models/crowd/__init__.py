@@ -1,1 +1,1 @@
-"""The default model: a learned blend of estimates, with a Bayesian bootstrap over participants."""
+"""The default model: a multivariate Fay-Herriot model that keeps the participants' own expected value."""

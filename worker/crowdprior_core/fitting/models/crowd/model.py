@@ -1,87 +1,137 @@
 """How crowd is sampled, read and simulated."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from crowdprior import limits
+from crowdprior.priors import draws as stored
 from crowdprior.progress import Progress
 from crowdprior.shapes import Floats
 from crowdprior_core.fitting.chains import Draws
 from crowdprior_core.fitting.models.base import Model
-from crowdprior_core.fitting.models.crowd import people
-from crowdprior_core.fitting.models.crowd.bootstrap import draw_q
-from crowdprior_core.fitting.models.crowd.estimates import ESTIMATES, Estimates
-from crowdprior_core.fitting.models.crowd.evidence import best_guess_evidence, link_evidence, slider_evidence
-from crowdprior_core.fitting.models.crowd.links import STRATEGIES, choosing_chances, naming_chances
+from crowdprior_core.fitting.models.crowd import constants, links, people, weighting
+from crowdprior_core.fitting.models.crowd.constants import KERNELS, STRATEGIES
+from crowdprior_core.fitting.models.crowd.drawing import draw
+from crowdprior_core.fitting.models.crowd.family import Family
 from crowdprior_core.fitting.models.crowd.notes import notes
-from crowdprior_core.fitting.models.crowd.panels import Panel
+from crowdprior_core.fitting.models.crowd.sample import Sample, sample_of
 from crowdprior_core.fitting.random import categorical
-from crowdprior_core.fitting.sampling import Plan, Posterior, Program, Sampled, sample
+from crowdprior_core.fitting.sampling import ItemPosterior, Plan, Posterior, Program, Sampled, sample
 from crowdprior_core.study.study import Item, Study
-from crowdprior_core.study.tasks import Comparisons, Numbers, Sliders
+from crowdprior_core.study.tasks import Choices, Comparisons
+from crowdprior_core.study.tasks.base import Beliefs
 
-# Stan's simplexes: the name of each one's size in the data, its parts, and what they mean.
-SIMPLEXES = {
-    "blend": ("E", ESTIMATES, "The weight of this estimate in Q."),
-    "best_guess_blend": ("G", ESTIMATES, "The weight of this estimate in Q, for items without sliders."),
-    "naming": ("A", STRATEGIES, "The share of numbers given by this strategy."),
-    "choosing": ("B", STRATEGIES, "The share of comparisons made by this strategy."),
+LEVELS = {"common": "the shape common to items with the same bins", "own": "an item's own departure from that shape"}
+VARIANCES = {
+    f"{level}_{name}": f"The variance of {text}, in {whose}."
+    for level, whose in LEVELS.items()
+    for name, (_, text) in KERNELS.items()
 }
+LINKS = {"naming": "numbers and choices", "choosing": "comparisons"}
 
 
 class Crowd(Program):
     def __init__(self, study: Study, settings: Mapping[str, Any]) -> None:
         super().__init__(study, settings)
-        self.panels = {item.name: Panel.of(item) for item in study.items}
-        panels, count = list(self.panels.values()), len(study.participants)
-        rated = Estimates([panel for panel in panels if not panel.best_guesses], count)
-        guessed = Estimates([panel for panel in panels if panel.best_guesses and panel.size], count)
-        self.kinds = {"blend": rated, "best_guess_blend": guessed}
-        self.data = slider_evidence(rated, count) | best_guess_evidence(guessed, count) | link_evidence(panels)
+        most_values = min(constants.VALUES_PER_ITEM, limits.BINS_PER_FIT // len(study.items))
+        self.samples = {item.name: sample_of(item, most_values) for item in study.items}
+        samples = list(self.samples.values())
+        self.balanced = weighting.balanced(samples)
+        self.families = self._families()
+        rows = np.vstack([each for family in self.families for each in family.rows()])
+        # Not evenly, which could pick the same few cosines of every item.
+        rows = rows[np.sort(np.random.default_rng(0).permutation(len(rows))[: constants.STAN_ROWS])]
+        for level in (rows[:, 3 : 3 + len(KERNELS)].any(axis=1), rows[:, 3 + len(KERNELS) :].any(axis=1)):
+            rows[level, 1] /= max(rows[level, 1].sum() / constants.MOST_OBSERVATIONS, 1)
+        named, compared = (weighting.strategy_rows(samples, kind) for kind in (Choices, Comparisons))
+        self.data: dict[str, Any] = {
+            **{"R": len(rows), "W": len(KERNELS), "N": len(named), "C": len(compared)},
+            **{"squares": rows[:, 0], "count": rows[:, 1], "noise": rows[:, 2], "kernels": rows[:, 3:]},
+            "typical": [typical for typical, _ in KERNELS.values()],
+            "log_scale": constants.PRIOR_LOG_SCALE,
+            **{"named": named, "compared": compared, "strategy_prior": links.STRATEGY_PRIOR},
+        }
 
     def plan(self) -> Plan:
-        return Plan("crowd", self.data, list(SIMPLEXES), warmup=150, draws=600, options={"adapt_delta": 0.9})
+        return Plan("crowd", self.data, ["variances", *LINKS], warmup=100, draws=500)
 
     def start(self, rng: np.random.Generator) -> dict[str, Any]:
-        return {name: rng.dirichlet(np.full(self.data[size], 3)) for name, (size, *_) in SIMPLEXES.items()}
+        return {"z": rng.normal(size=(2, 2)), "split": rng.dirichlet(np.full(len(KERNELS) - 1, 3), 2)} | {
+            name: rng.dirichlet(3 * links.STRATEGY_PRIOR) for name in LINKS
+        }
 
     def posterior(self, draws: Draws, rng: np.random.Generator) -> Posterior:
-        panels = list(self.panels.values())
-        informed = {"blend": self.data["errors"].any(), "best_guess_blend": self.data["L"]}
-        informed |= {"naming": self.data["N"], "choosing": self.data["C"]}
+        self.strategies = [draws[name].mean(axis=0) for name in LINKS]
+        if self.data["N"] or self.data["C"]:
+            self.families = self._families(self.strategies)
+        variances = np.median(draws["variances"], axis=0)
+        found = {
+            each: _item_posterior(each, q) for each, q in draw(self.families, variances, len(draws["naming"]), rng)
+        }
+        # One that no answer informs is left out.
+        parameters = {
+            name: draws["variances"][:, at] for at, name in enumerate(VARIANCES) if self.data["kernels"][:, at].any()
+        }
+        for link in (link for link, count in zip(LINKS, "NC", strict=True) if self.data[count]):
+            parameters |= {f"{link}_{name}": draws[link][:, at] for at, name in enumerate(STRATEGIES)}
         return Posterior(
-            q=draw_q(panels, self.kinds, len(self.study.participants), draws, rng),
-            parameters={
-                f"{name}_{part}": values
-                for name, (_, parts, _) in SIMPLEXES.items()
-                if informed[name]
-                for part, values in zip(parts, draws[name].T, strict=True)
-            },
-            notes=notes(panels),
-            best_guess_items=frozenset(name for name, panel in self.panels.items() if panel.best_guesses),
+            [found[each] for each in self.samples.values()], parameters, notes=notes([*self.samples.values()])
         )
 
+    def takes_at_its_word(self, item: Item, task: str) -> bool:
+        return item.answers[task] in (self.samples[item.name].direct or item.answers.values())
+
     def beliefs(self, item: Item, q: Floats, draws: Draws, rng: np.random.Generator) -> Floats:
-        return people.beliefs(self.panels[item.name], q, draws, rng)
+        """A direct answer is the belief. Someone who gave none has that of a participant whom they resemble."""
+        own = self.samples[item.name]
+        result = np.empty((len(q), len(item.participants), len(item.scale)))
+        result[:, np.searchsorted(item.participants, own.who)] = own.by_bin
+        if len(own.who) < len(item.participants):
+            others, rows, alike = weighting.resemblance(own, *self.strategies)
+            picked = rows[categorical(np.broadcast_to(alike, (len(q), *alike.shape)), rng)]
+            result[:, np.searchsorted(item.participants, others)] = own.by_bin[picked]
+        return result
 
     def newcomers(self, item: Item, q: Floats, draws: Draws, rng: np.random.Generator) -> Floats:
-        return people.newcomers(self.panels[item.name], q, rng)
+        return people.newcomers(self.samples[item.name], q, rng)
 
     def simulate(self, item: Item, beliefs: Floats, draws: Draws, rng: np.random.Generator) -> dict[str, Any]:
-        rater, namer, chooser = item.rows_of(Sliders), item.rows_of(Numbers), item.rows_of(Comparisons)
-        # Members' own beliefs are the same in every draw, so their chances are worked out once.
+        # Beliefs that are taken at their word are the same in every draw, so their chances are worked out once.
         distinct = beliefs[:1] if (beliefs == beliefs[0]).all() else beliefs
-        if self.panels[item.name].best_guesses or not len(namer):
-            naming = beliefs[:, namer]
-        else:
-            naming = (naming_chances(distinct[:, namer]) @ draws["naming"][:, None, :, None])[..., 0]
-        again = np.empty((len(beliefs), 0))
-        if len(chooser):
-            chances = choosing_chances(distinct, item[Comparisons].chosen, item[Comparisons].other, chooser)
-            again = np.einsum("drs,ds->dr", chances, draws["choosing"])
-        numbers = categorical(naming, rng)
-        return {"slider": beliefs[:, rater], "number": numbers, "comparison": rng.random(again.shape) < again}
+        again: dict[str, Any] = {}
+        for task, answers in item.answers.items():
+            rows = item.rows_of(type(answers))
+            if isinstance(answers, Beliefs):
+                again[task] = beliefs[:, rows]
+            elif isinstance(answers, Comparisons):
+                chances = links.choosing_chances(distinct, item.scale, answers.chosen, answers.other, rows)
+                again[task] = rng.random((len(beliefs), len(rows))) < np.vecdot(chances, draws["choosing"][:, None])
+            elif self.takes_at_its_word(item, task):
+                again[task] = categorical(beliefs[:, rows], rng)
+            else:
+                again[task] = categorical(
+                    np.vecdot(links.naming_chances(distinct[:, rows]), draws["naming"][:, None, None]), rng
+                )
+        return again
+
+    def _families(self, strategies: list[Floats] | None = None) -> list[Family]:
+        """Weight the participants, and group the items that describe the same thing on the same columns."""
+        grouped = defaultdict(list)
+        for each, weights in zip(self.samples.values(), self.balanced, strict=True):
+            each.weights = weights
+            if strategies:
+                each.weights = weighting.with_indirect(each, *strategies)
+            grouped[each.describes, bool(each.direct), each.columns.key].append(each)
+        return [Family(samples) for samples in grouped.values()]
+
+
+def _item_posterior(sample: Sample, q: Floats) -> ItemPosterior:
+    cells = None if sample.cells is None else np.array(sample.cells[:3], float)
+    rests_on = "comparisons" if not sample.direct else "bins" if cells is None else "values"
+    return ItemPosterior(stored.Draws(q.astype(np.float32), cells), sample.describes, rests_on)  # type: ignore[arg-type]
 
 
 def fit(study: Study, settings: Mapping[str, Any], rng: np.random.Generator, on_progress: Progress) -> Sampled:
@@ -90,11 +140,17 @@ def fit(study: Study, settings: Mapping[str, Any], rng: np.random.Generator, on_
 
 CROWD = Model(
     fit,
-    version=1,
+    version=2,
     descriptions={
-        "model": "The mean of people's beliefs, borrowing from nearby bins and similar items.",
-        "parameters": {f"{name}_{part}": text for name, (_, parts, text) in SIMPLEXES.items() for part in parts},
-        "predictions": "This model is built on each item's sliders, or failing those its numbers, so it seldom misses "
-        "them. The other tasks are the harder test.",
+        "model": "The mean of people's beliefs. It borrows its shape from nearby bins and from items with the same "
+        "bins, and keeps the participants' own expected value.",
+        "parameters": VARIANCES
+        | {
+            f"{link}_{name}": f"The share of {what} that follow this strategy."
+            for link, what in LINKS.items()
+            for name in STRATEGIES
+        },
+        "predictions": "This model is built on each item's most direct answers, so it seldom misses them. The other "
+        "tasks are the harder test.",
     },
 )

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import expit, log_expit, logit, softmax
 
 from crowdprior import limits
-from crowdprior.errors import TooLarge
+from crowdprior.errors import BadInput, TooLarge
+from crowdprior.priors import draws as stored
 from crowdprior.progress import Progress
 from crowdprior.shapes import Floats
 from crowdprior_core.fitting.chains import Draws
@@ -16,7 +17,7 @@ from crowdprior_core.fitting.models.franke2016.cells import SCALARS, Cells
 from crowdprior_core.fitting.models.franke2016.geometry import geometry
 from crowdprior_core.fitting.models.franke2016.settings import Settings
 from crowdprior_core.fitting.random import categorical, dirichlet
-from crowdprior_core.fitting.sampling import Plan, Posterior, Program, Sampled, sample
+from crowdprior_core.fitting.sampling import ItemPosterior, Plan, Posterior, Program, Sampled, sample
 from crowdprior_core.study.study import Item, Study
 from crowdprior_core.study.tasks import Comparisons, Numbers, Sliders
 from crowdprior_core.study.tasks.comparison import nearer
@@ -25,8 +26,6 @@ NEEDS_TASK = {"kappa": "slider", "a": "number", "b": "comparison"}
 
 
 class Franke2016(Program):
-    answers_are_noisy = True
-
     def __init__(self, study: Study, settings: Mapping[str, Any]) -> None:
         super().__init__(study, settings)
         self.cells = Cells(study, settings)
@@ -71,7 +70,10 @@ class Franke2016(Program):
             "sharp beliefs from a strong liking for the mode, so Q leans on the priors of w, a and b."
         ]
         return Posterior(
-            q=draws["Q"].transpose(0, 2, 1)[:, self.cells.is_bin.T],
+            items=[
+                ItemPosterior(stored.Draws(draws["Q"][:, : len(item.scale), j]))
+                for j, item in enumerate(self.study.items)
+            ],
             parameters={name: draws["scalars"][:, SCALARS.index(name)] for name in informed},
             fixed={"sigma": self.settings["sigma"]} if self.cells.rated else {},
             notes=notes if unrated else [],
@@ -127,12 +129,25 @@ def fit(study: Study, settings: Mapping[str, Any], rng: np.random.Generator, on_
 
 
 def check(study: Study) -> None:
+    for item in study.items:
+        if cause := _objection(item):
+            raise BadInput(f"franke2016 cannot take the item {item.name!r}: {cause}. Use the model crowd.")
     beliefs = sum(len(item.participants) for item in study.items) * max(len(item.scale) for item in study.items)
     if beliefs > limits.FRANKE2016_BELIEFS:
         raise TooLarge(
             f"franke2016 has a parameter for each participant, item and bin: {beliefs:,} here, and it takes "
             f"{limits.FRANKE2016_BELIEFS:,}. Use the model crowd, which is made for large studies."
         )
+
+
+def _objection(item: Item) -> str:
+    if other := [task for task in item.tasks if task not in NEEDS_TASK.values()]:
+        return f"the paper has no {other[0]} task"
+    if not item.scale.bins:
+        return "it has no bins, and the paper's model is a model of bins"
+    if item.scale.stated == "categories" and item[Comparisons]:
+        return "its categories have no order, and the paper's comparisons go by the nearer bin"
+    return ""
 
 
 PARAMETERS = {
