@@ -31,7 +31,7 @@ def test_the_owner_finds_a_flagged_participant_and_fits_again_without(service):
     odd = [each["id"] for each in first["participants"] if each["flagged"]]
     assert odd == ["p07"]
     second = service.get(f"{service.fit(study, exclude=odd)}/checks").json()
-    assert second["excluded"] == [{"number": 7, "id": "p07"}]
+    assert second["excluded"] == [{"number": 7, "id": "p07", "label": "G"}]
     assert [each["number"] for each in second["participants"]] == [n for n in range(1, 25) if n != 7]
 
 
@@ -59,7 +59,7 @@ def test_tiny_studies_whose_items_differ_in_tasks_are_checked_and_drawn(service,
     checks = shaped(service.get(f"{path}/checks").json(), Checks)
     assert [len(item["tasks"]) for item in checks["items"].values()] == [3, 2, 1]
     assert flagged(checks) == []
-    assert "No sliders for" in service.get(f"{path}/report").text
+    assert "Nobody rated whole beliefs for" in service.get(f"{path}/report").text
 
 
 def test_a_fit_that_failed_has_no_checks_and_no_report(service):

@@ -16,9 +16,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from crowdprior.bins import Bin
+from crowdprior.priors.exports import EXPORTS
 from crowdprior_core.report.catalogue import FIGURES
 from crowdprior_core.report.grid import TITLE_LINES, draw
 from crowdprior_core.study.example import example_study, random_truth, simulate
+from crowdprior_core.study.scale import NOWHERE, YES_OR_NO, Scale
+from crowdprior_core.study.study import Item, Study
+from crowdprior_core.study.tasks import Choices, Numbers, Probabilities, Quantiles
 from harness.planted import backwards
 from harness.running import Service, eventually, small_study
 
@@ -39,10 +44,31 @@ def test_the_report_stands_alone_and_has_every_figure(service, example_fit):
     reply = service.get(f"{example_fit}/report")
     assert reply.headers["Content-Type"] == "text/html; charset=utf-8"
     assert reply.headers["Content-Security-Policy"].startswith("default-src 'none'")
-    assert re.findall(r'data-figure="(.*?)"', reply.text) == list(FIGURES)
+    assert re.findall(r'data-figure="(.*?)"', reply.text) == [
+        name for name, spec in FIGURES.items() if {"slider", "number", "comparison"} & set(spec.tasks)
+    ]
     assert all(source.startswith("data:") for source in re.findall(r'src="(.*?)"', reply.text))
     assert "<script" not in reply.text
     assert reply.text.index("The fit converged") < reply.text.index("<figure")
+
+
+def test_every_other_task_goes_from_files_to_a_report(service):
+    rng, who = np.random.default_rng(0), np.arange(12)
+    stated = np.sort(rng.lognormal(3, 1, (12, 3))).round(1).ravel()
+    items = (
+        Item.of("colour", Scale(tuple(map(Bin, ["red", "green", "blue"]))), Choices(who, rng.integers(3, size=12))),
+        Item.of("depth", Scale(), Quantiles(who.repeat(3), np.tile([0.05, 0.5, 0.95], 12), stated)),
+        Item.of("price", Scale(), Numbers(who, np.full(12, NOWHERE), rng.integers(10, 900, 12) * 1.0)),
+        Item.of("rain", YES_OR_NO, Probabilities(who, rng.random(12).round(2))),
+    )
+    path = service.fit(Study(tuple(f"p{number:02}" for number in who), items))
+    report = service.get(f"{path}/report").text
+    assert all(f'data-figure="predicted-{tasks}"' in report for tasks in ("choices", "quantiles", "probabilities"))
+    assert "agree with the answers" in report
+    for file in [*EXPORTS, "bundle.zip"]:
+        assert service.get(f"{path.replace('fits', 'exports')}/{file}").ok
+    served = service.post("/v1/bayes", json={"prior": f"{path.rpartition('/')[2]}/rain", "likelihood": [1, 1]}).json()
+    assert served["probabilities"][1] == pytest.approx(items[3][Probabilities].value.mean(), abs=0.005)
 
 
 def test_the_request_in_the_report_repeats_the_fit(service, example_fit):

@@ -48,7 +48,8 @@ class Panel:
 
     def beliefs(self, tasks: list[str]) -> None:
         for who, (label, colour, width, dashes) in PEOPLE.items():
-            if lines := [list(enumerate(curve)) for curve in self.curves[self.prior.item][who]]:
+            lines: list[Any] = [list(enumerate(curve)) for curve in self.curves[self.prior.item][who]]
+            if lines:
                 if not self._is_ordered:
                     lines = [[(at - 0.3, y), (at + 0.3, y)] for line in lines for at, y in line]
                 self.axes.add_collection(

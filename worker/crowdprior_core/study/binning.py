@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from crowdprior import limits
 from crowdprior.bins import Bin
 from crowdprior.shapes import Floats
 from crowdprior_core.study.scale import Scale
@@ -37,7 +38,7 @@ def _binned(item: Item) -> Item:
 
 def edges_for(values: Floats, lowest: float, highest: float) -> list[float]:
     """Give round edges over the bulk of the values, and at each end a bin that reaches past the furthest."""
-    positive = values[values > 0]
+    positive = values[values > 1 / limits.MAGNITUDE]
     if lowest >= 0 and 2 * len(positive) > len(values) and np.divide(*np.quantile(positive, [0.9, 0.1])) > LOG_RATIO:
         low, high = _bulk(np.log10(positive))
         powers = range(math.floor(low), math.ceil(high) + 1)
@@ -76,5 +77,6 @@ def _bulk(values: Floats) -> tuple[float, float]:
 
 
 def _round_up(value: float) -> float:
+    value = max(value, 1 / limits.MAGNITUDE)
     power = 10.0 ** math.floor(math.log10(value))
     return next(m * power for m in (*ROUND, 10) if m * power >= value)

@@ -50,7 +50,7 @@ def centre(sample: Sample, margin: Margin) -> float:
     """Give the participants' mean. If all are at one end, the prior participant is a cell further in."""
     mean = float(margin.weights @ margin.values)
     first, second, before_last, last = np.unique(margin.positions)[[0, 1, -2, -1]]
-    prior = constants.PRIOR_WEIGHT[sample.describes] / (sample.size + 1)
+    prior = 1 / (sample.size / constants.PRIOR_WEIGHT[sample.describes] + 2)
     if mean - first <= TOLERANCE * (second - first):
         return first + prior * (second - first)
     return last - prior * (last - before_last) if last - mean <= TOLERANCE * (last - before_last) else mean

@@ -8,7 +8,7 @@ from crowdprior.priors.summaries import normalised
 from crowdprior.shapes import Floats
 from crowdprior_core.fitting.models.crowd import calibration
 from crowdprior_core.fitting.models.crowd.calibration import Margin, calibrated, targets
-from crowdprior_core.fitting.models.crowd.constants import BORROWED_GUESSES, EXTREME_GUESSES, INFERRED_GUESSES
+from crowdprior_core.fitting.models.crowd.constants import BORROWED_GUESSES, EXTREME_GUESSES, INFERRED_GUESSES, TINY
 from crowdprior_core.fitting.models.crowd.family import Family, influence, root_influence, unknown, unroot
 from crowdprior_core.fitting.models.crowd.sample import Sample
 from crowdprior_core.fitting.random import dirichlet
@@ -44,7 +44,8 @@ def draw(
                     q = q[np.argsort(q[:, own[-1].cells] @ own[-1].positions)[ranks]]
             for margin, means in zip(own, wanted, strict=True):
                 q = calibrated(q, margin, means)
-            yield sample, q
+            # Users take logs of draws, and a mass that has rounded to 0 in all of them would not count as converged.
+            yield sample, np.maximum(q, TINY * (1 + rng.random((count, 1))))
 
 
 def _beliefs(sample: Sample, roots: Floats, expected: Floats, rng: np.random.Generator) -> Floats:
