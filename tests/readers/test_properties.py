@@ -10,13 +10,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crowdprior.errors import BadInput, TooLarge
-from crowdprior_core.readers.options import BINS_BY, ReadOptions
+from crowdprior_core.readers.options import BINS_BY, COLUMN_OPTIONS, SCALES, ReadOptions
 from crowdprior_core.readers.reading import read_json_study
 from crowdprior_core.readers.summary import Dataset
 from crowdprior_core.study.storage import dataset_id, to_bytes
 from crowdprior_core.study.tasks import TASKS, Sliders
 from crowdprior_core.study.writing import bins_csv, responses_csv
 from tests.readers.files import BINS, INPUTS, OWN, id_of, read, sample
+from tests.readers.test_cases import CASES, files_of
 from tests.shapes import shaped
 
 seeded = settings(max_examples=int(os.environ.get("EXAMPLES", 120)), derandomize=True, deadline=None, database=None)
@@ -49,7 +50,7 @@ def damaged(draw, texts):
     for _ in range(draw(st.integers(0, 3))):
         first, column, cell = draw(st.integers(0, len(rows) - 1)), draw(st.integers(0, len(rows[0]) - 1)), draw(cells)
         for row in rows[first : first + draw(st.sampled_from([1, len(rows)]))]:
-            row[column] = cell
+            row[column : column + 1] = [cell]
     out = io.StringIO()
     csv.writer(out).writerows(rows)
     return out.getvalue()
@@ -70,6 +71,35 @@ def assert_read_or_refused(reader):
 @given(st.lists(damaged(TABLES), min_size=1, max_size=2), st.sampled_from([BINS, None]), options)
 def test_damaged_responses(files, bins, options):
     assert_read_or_refused(lambda: read({f"{at}.csv": text for at, text in enumerate(files)}, bins, **options))
+
+
+references = words.filter(bool) | st.sampled_from(["#1", "#3,#2", "*", "*1,*2", "response.*", "Answer.*.item", "a.b"])
+STEERING = dict.fromkeys(COLUMN_OPTIONS, references) | {
+    "where": st.builds("{}={}".format, references, words),
+    "rows": st.sampled_from(["1-", "2-4", "3-2", "0-1", "99-", "x"]),
+    "ids": st.sampled_from(["shared", "per_file", "per_row"]),
+    "task": st.sampled_from(list(TASKS)),
+    "scale": st.sampled_from(SCALES),
+    "repeats": st.just("true"),
+    "missing": words,
+    "bin_labels": words,
+    "bin_edges": words | st.just("0:30:10"),
+}
+
+
+@seeded
+@given(st.data(), st.sampled_from([name for name, case in CASES.items() if "options" in case]))
+def test_damaged_cases_with_any_options(data, name):
+    files, bins, _ = files_of(name)
+    files = {
+        file: data.draw(damaged([text.decode()])) if file == "responses.csv" else text for file, text in files.items()
+    }
+    more = {
+        option: data.draw(STEERING[option])
+        for option in data.draw(st.lists(st.sampled_from(list(STEERING)), max_size=2))
+    }
+    bins = data.draw(st.sampled_from([bins, None]))
+    assert_read_or_refused(lambda: read(files, bins, **CASES[name]["options"] | more))
 
 
 @seeded

@@ -111,8 +111,9 @@ def _read_groups(sheet: Sheet) -> dict[str, str]:
     sheet.options = ReadOptions(sheet.options.participant_column, group_column=sheet.options.group_column or "group")
     sheet.one_of_several = True
     assign_roles(sheet, {role: RESPONSES[role] for role in ("participant", "group")})
-    for role in {"participant", "group"} - sheet.roles.keys():
-        raise sheet.lacks(role, fixes=either(f"{role}_column", sheet.free().values()))
+    for role in ("participant", "group"):
+        if role not in sheet.roles:
+            raise sheet.lacks(role, fixes=either(f"{role}_column", sheet.free().values()))
     who, group = sheet.column("participant").distinct(tidy_id), sheet.column("group").distinct(tidy)
     groups = dict(zip(who.texts[who.codes], group.texts[group.codes], strict=True))
     twice = who.map(groups.__getitem__, object) != group.texts[group.codes]
