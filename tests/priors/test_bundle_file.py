@@ -1,8 +1,12 @@
-"""The bundle as a stored format."""
+"""The bundle as a stored format.
+
+format1.zip is the fit of a simulated study. Every later release must open it, so it is never made again.
+"""
 
 import io
 import pickle
 from contextlib import suppress
+from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
@@ -10,14 +14,16 @@ import orjson
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from numpy.testing import assert_equal
+from numpy.testing import assert_allclose, assert_equal
 
 import crowdprior
 from crowdprior import limits
 from crowdprior.errors import BadInput, TooLarge
 from crowdprior.priors.bundle import Bundle
+from tests.consumers import run, with_r_package
 from tests.priors.made import made, on_points, on_values
 
+FORMAT_1 = Path(__file__).with_name("format1.zip")
 RNG = np.random.default_rng(1)
 SMALL = made({"x": on_values([1, 2, 2, 9], [0, 5, 10], RNG, draws=4)})
 
@@ -80,3 +86,28 @@ def test_other_files_folders_and_too_much_are_refused(tmp_path, monkeypatch):
             crowdprior.load(file)
     with pytest.raises(TooLarge, match="This fit"):
         made({"x": on_points(np.full((4000, 100), 0.01))})
+
+
+def test_format_1_opens_whole():
+    priors = crowdprior.load(FORMAT_1)
+    assert (priors.source, priors.fit["diagnostics"]["draws"]) == ("a8555eb4dd529008", 250)
+    means = priors.to_frame(priors.ask("mean", item=["café/calm", "café/storm", "rain"]))["mean"]
+    assert_allclose(means, [21.250702, 34.164514, 0.698287], atol=1e-6)
+    assert priors["café/storm"].probability(25, 25)["mean"] == pytest.approx(0.06976668640286836)
+    assert priors.contrast(factor="weather", level="storm")["hdi"]["lower"] == pytest.approx(2.2990553225398074)
+    assert_allclose(priors["=colour"].draws(1000).mean(axis=0), [0.18166127, 0.28309693, 0.53524179], atol=1e-8)
+
+
+@pytest.mark.r
+def test_r_opens_format_1_with_its_values(tmp_path):
+    script = """
+        priors <- crowdprior::cp_load(commandArgs(TRUE))
+        on_bins <- crowdprior::cp_draws(priors, 1000)
+        values <- subset(crowdprior::cp_draws(priors, 1000, values = TRUE), weather == "storm")
+        cat(with(values, sum(probability * (lower + upper) / 2)) / 1000, "")
+        cat(with(on_bins, tapply(probability, list(bin, item), mean))[, c("=colour", "café/storm")])
+    """
+    (tmp_path / "open.R").write_text(script)
+    printed = np.array(run(["Rscript", "open.R", FORMAT_1], tmp_path, with_r_package()).split(), float)
+    priors = crowdprior.load(FORMAT_1)
+    assert_allclose(printed, [34.164514, *priors["=colour"].probabilities, *priors["café/storm"].probabilities], 1e-6)

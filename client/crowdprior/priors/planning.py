@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from crowdprior.errors import BadInput
+from crowdprior.priors.number_line import NumberLine
 from crowdprior.priors.queries import MOST_PLANNED
 from crowdprior.priors.summaries import hdi
 from crowdprior.priors.tables import Row
@@ -18,6 +19,8 @@ from crowdprior.shapes import Floats, ServedPrior, Subject
 
 # With fewer, the spread among them is as often as not out by a third.
 SMALLEST_PILOT = 5
+# The variance must come from at least this many participants, counted as Kish's effective size of their shares in it.
+FEWEST_BEHIND_SPREAD = 2
 
 
 class Plan(Subject):
@@ -43,6 +46,17 @@ def check_pilot(prior: ServedPrior) -> None:
         )
 
 
+def check_guesses(line: NumberLine, shares: Floats, pilot: int) -> None:
+    """Refuse best guesses whose spread is all but one participant's, as with an absurd value."""
+    middles = (line.lower + line.upper) / 2
+    squares = ((middles - shares @ middles) / (np.ptp(middles) or 1)) ** 2
+    if pilot * (shares @ squares) ** 2 < FEWEST_BEHIND_SPREAD * (shares @ squares**2):
+        raise BadInput(
+            f"Nearly all the spread in {line.item!r} comes from one answer, so the pilot cannot say how a larger study "
+            "will go. Collect more answers or, if that one is a mistake, exclude it."
+        )
+
+
 def plan(
     subject: Subject, pilot: int, means: Floats, mass: float, participants: int = 0, width: float | None = None
 ) -> Plan:
@@ -50,7 +64,8 @@ def plan(
     lower, upper = hdi(means, mass)
     if upper - lower <= 1e-6 * abs(upper):
         raise BadInput(f"Everyone gave {subject['item']!r} the same expected value, so the pilot shows no spread.")
-    spread = float(upper - lower) / _relative_width(pilot, mass)
+    # From the draws' variance, which is Student's. Their HDI is narrower where a small pilot is skewed.
+    spread = 2 * float(means.std()) * (pilot * (pilot - 3) / (pilot - 1)) ** 0.5
     if width is not None:
         sizes = range(2, MOST_PLANNED + 1)
         participants = sizes.start + bisect_left(sizes, True, key=lambda n: spread * _relative_width(n, mass) <= width)

@@ -190,7 +190,11 @@ class Prior:
         aim = {name: query.pop(name) for name in ("participants", "width") if name in query}
         planning.check_pilot(self.served)
         _, means, mass = self.values("mean", **query)
-        return planning.plan(self.subject, self.served["participants"], means, mass, **aim)
+        found = planning.plan(self.subject, self.served["participants"], means, mass, **aim)
+        if self.served["describes"] == "best_guesses":
+            line, chains = self.on_line(query.get("lowest"), query.get("highest"))
+            planning.check_guesses(line, pooled(chains).mean(axis=0), self.served["participants"])
+        return found
 
     def update(self, likelihood: ArrayLike, *, backwards: bool = False, **query: Any) -> bayes.Solution:
         """Apply Bayes' rule, draw by draw. Run backwards, it takes this for the posterior and gives the prior."""
