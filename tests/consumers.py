@@ -17,7 +17,7 @@ from crowdprior_stan.toolchain import cache_folder, cmdstan_folder, conda_prefix
 ROOT = Path(__file__).parents[1]
 WEBPPL = "webppl@0.9.15"
 R_PACKAGES = ("r-base=4", "r-httr2", "r-jsonlite")
-MEMO = "memo-lang==1.3.3"
+MEMO = ("memo-lang==1.3.3", "jax==0.12.2")
 
 
 def run(command, folder, environment=None):
@@ -65,9 +65,9 @@ def memo_python():
 
     def install(folder):
         run([conda_prefix(("python=3.12",)) / "bin" / "python", "-m", "venv", folder], folder)
-        run([folder / "bin" / "pip", "install", "--no-compile", MEMO], folder)
+        run([folder / "bin" / "pip", "install", "--no-compile", *MEMO], folder)
 
-    return _cached(MEMO.replace("==", "-"), install) / "bin" / "python"
+    return _cached("-".join(MEMO).replace("==", "-"), install) / "bin" / "python"
 
 
 def stan_program(source):

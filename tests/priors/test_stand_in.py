@@ -105,6 +105,13 @@ def test_a_percentage_keeps_its_spikes_and_its_range():
     assert as_values.stand_in(family="beta", points=True)["parameters"]["upper"] == 100
 
 
+@pytest.mark.parametrize(("ties", "spikes"), [(4, []), (15, [50])])
+def test_a_few_ties_are_no_spike(ties, spikes):
+    values = [*range(37, 50), *[50] * ties, *range(51, 64)]
+    prior = made({"x": on_values(values, [0, 50, 100], np.random.default_rng(6), draws=100)})["x"]
+    assert [point["value"] for point in prior.stand_in()["points"]] == spikes
+
+
 def test_absurd_values_do_not_carry_a_stand_in_off():
     rng = np.random.default_rng(5)
     values = np.append(np.round(rng.lognormal(4, 0.5, 200)), [5e10, 3e8])

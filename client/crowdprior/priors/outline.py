@@ -39,7 +39,7 @@ class Outline:
         mean, points = draws.mean(axis=0), np.unique(line.lower[line.is_point])
         at = line.share_at(points)
         among_points = on_values or bool(line.is_point.all())
-        spiked = _spikes(mean @ at, among_points) if with_spikes and points.size else np.empty(0, int)
+        spiked = _spikes(draws @ at, among_points) if with_spikes and points.size else np.empty(0, int)
         rest, spikes = draws * (1 - at[:, spiked].sum(axis=1)), points[spiked]
         lower, upper = line.lower.min(), line.upper.max()
         if on_values:
@@ -71,12 +71,15 @@ class Outline:
         return Moments(mean, np.sqrt(variance), self.lower, self.upper)
 
 
-def _spikes(shares: Floats, among_points: bool) -> np.ndarray:
-    """Give the places of the largest points that stand out, rising."""
+def _spikes(draws: Floats, among_points: bool) -> np.ndarray:
+    """From (draw, point), give the places of the largest points that stand out, rising."""
+    shares = draws.mean(axis=0)
     least = np.full(len(shares), POINT_BIN_SHARE)
     if among_points:
         times = np.full(len(shares), TIMES_INSIDE)
         times[[0, -1]] = TIMES_AT_AN_END
         least = (times * np.maximum(np.append(0, shares[:-1]), np.append(shares[1:], 0))).clip(SPIKE_SHARE)
+        # A few ties among few people are no spike, so inside the range the share must be there in nearly every draw.
+        least[1:-1][np.quantile(draws[:, 1:-1], TAIL, axis=0) < SPIKE_SHARE] = np.inf
     largest = np.argsort(-shares, kind="stable")
     return np.sort(largest[shares[largest] >= least[largest]][:MOST_SPIKES])
