@@ -14,7 +14,7 @@ from crowdprior_core.study.tasks import Comparisons, Numbers, Sliders
 
 def fitted(study, model="crowd", seed=1, on_progress=lambda share: None, **settings):
     request = request_for(study, "", Choices().load({"model": model, "seed": seed, "settings": settings}))
-    return fit(study, "", request, [], on_progress)
+    return fit(study, "", request, on_progress)
 
 
 def checks_of(result):
@@ -63,7 +63,7 @@ def from_fit(result, rng):
 
     def answered(item, q):
         again = model.simulate(item, model.newcomers(item, q, draws, rng), draws, rng)
-        return _with_answers(item, *(answers[0] for answers in again.values()))
+        return _with_answers(item, *(np.asarray(answers)[0] for answers in again.values()))
 
     items = map(answered, model.study.items, model.study.by_item(result.sampled.checked_q[:1]))
     return replace(model.study, items=tuple(items))

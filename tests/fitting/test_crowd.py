@@ -163,10 +163,11 @@ def test_beliefs_and_replicates_follow_the_answers(raters):
     beliefs, newcomers = result.program.beliefs(item, q, draws, rng), result.program.newcomers(item, q, draws, rng)
     again = result.program.simulate(item, beliefs, draws, rng)
 
+    beliefs, newcomers = np.asarray(beliefs), np.asarray(newcomers)
     assert beliefs.shape == newcomers.shape == (len(q), raters + 60, 12)
     assert np.allclose([beliefs.sum(axis=2), newcomers.sum(axis=2)], 1)
     assert newcomers.mean(axis=(0, 1)) == pytest.approx(q.mean(axis=0), abs=0.02)
-    assert not raters or again["slider"].shape == (len(q), raters, 12)
+    assert not raters or np.shape(again["slider"]) == (len(q), raters, 12)
     assert np.corrcoef(again["number"].mean(axis=0), item[Numbers].bin)[0, 1] > 0.8
     assert again["comparison"].mean() > 0.7
 
@@ -176,7 +177,7 @@ def test_someone_who_answers_backwards_is_unlike_the_newcomers_and_others_are_no
     ratings = rng.dirichlet(30 * np.geomspace(0.4, 0.01, 8), 40)
     ratings[7] = ratings[7, ::-1]
     result = fitted(rated(ratings))
-    new = result.program.newcomers(*for_checks(result))
+    new = np.asarray(result.program.newcomers(*for_checks(result)))
     p = (new @ np.arange(8) >= ratings @ np.arange(8)).mean(axis=0)
     assert p[7] < 0.01
     assert np.delete(p, 7).min() > 0.02

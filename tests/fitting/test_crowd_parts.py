@@ -86,9 +86,9 @@ def test_every_study_gives_positive_distributions_that_vary(study):
         assert own.draws.on_bins().astype(float).std(axis=0).max() > 0
         assert own.draws.cells is None or np.isfinite(own.draws.cells).all()
         for beliefs in (q, model.beliefs(item, q, draws, rng), new := model.newcomers(item, q, draws, rng)):
-            assert np.allclose(beliefs.sum(axis=-1), 1)
+            assert np.allclose(np.sum(beliefs, axis=-1), 1)
         again = model.simulate(item, new, draws, rng)
-        assert [again[task].shape[1] for task in item.tasks] == [len(answers) for answers in item.answers.values()]
+        assert [np.shape(again[task])[1] for task in item.tasks] == [len(answers) for answers in item.answers.values()]
 
 
 @given(st.lists(wild, min_size=1, max_size=40))
@@ -154,10 +154,10 @@ def test_the_chances_of_all_answers_add_up(ratings, kind):
     belief, ends = normalised(np.array(ratings, float)), np.array([0, len(ratings) - 1])
     assert np.allclose(naming_chances(belief).sum(axis=0), 1)
     assert np.allclose(
-        choosing_chances(belief, Scale((Bin("x"),) * len(ratings), kind), ends, ends[::-1]).sum(axis=0), 1
+        choosing_chances(belief[None], Scale((Bin("x"),) * len(ratings), kind), ends, ends[::-1])[0].sum(axis=0), 1
     )
 
 
 def test_between_two_empty_bins_people_choose_the_one_nearer_their_peak():
-    chances = choosing_chances(np.eye(6)[1], SCALES[4], np.array([2, 5, 0]), np.array([5, 2, 2]))
-    assert chances.tolist() == [[1, 1, 0.5], [0, 0, 0.5], [0.5, 0.5, 0.5]]
+    chances = choosing_chances(np.eye(6)[[1]], SCALES[4], np.array([2, 5, 0]), np.array([5, 2, 2]))
+    assert chances[0].tolist() == [[1, 1, 0.5], [0, 0, 0.5], [0.5, 0.5, 0.5]]

@@ -85,7 +85,7 @@ def fit(
     request = request_for(reading.study, reading.dataset_id, choices, reading.notes)
     try:
         with progress_bar(progress) as show:
-            result = fitting.fit(reading.study, fit_id(request), request, reading.notes, show)
+            result = fitting.fit(reading.study, fit_id(request), request, show)
     except SamplingFailed as error:
         raise FitFailed({"id": fit_id(request), "error": str(error), "diagnostics": error.diagnostics}) from error
     return Fitted(result, reading.describe())

@@ -30,7 +30,8 @@ def result_fields(result: Result) -> dict[str, bytes]:
 
 def criticism_fields(criticism: Criticism) -> dict[str, bytes]:
     # Beliefs are as large as the study itself, several times over, and seldom read.
-    packed = {f"beliefs:{each['item']}": zlib.compress(_json(each), 1) for each in criticism.beliefs}
+    fit_id = criticism.checks["fit"]
+    packed = {f"beliefs:{each.item.name}": zlib.compress(_json(each.describe(fit_id)), 1) for each in criticism.beliefs}
     return {"checks": _json(criticism.checks), "curves": _json(criticism.curves), **packed}
 
 

@@ -37,11 +37,10 @@ def shortfalls(found: Diagnostics) -> list[str]:
 
 def diagnose(items: Iterable[Floats], parameters: list[Floats], divergences: int, chains: int) -> Diagnostics:
     """Diagnose each item's Q shaped (draw, bin) and parameters shaped (draw,), the chains one after another."""
-    q = np.hstack(list(items))
-    columns = [q[:, start : start + BLOCK].T for start in range(0, q.shape[1], BLOCK)]
-    columns += [np.array(parameters)] if parameters else []
-    rhat, bulk, tail = np.hstack([convergence(block.reshape(len(block), chains, -1)) for block in columns])
-    worst = (rhat.max(), bulk.min(), tail.min(), bulk[: q.shape[1]].min())
+    columns = [q[:, start : start + BLOCK].T for q in items for start in range(0, q.shape[1], BLOCK)]
+    bins, blocks = sum(map(len, columns)), columns + ([np.array(parameters)] if parameters else [])
+    rhat, bulk, tail = np.hstack([convergence(block.reshape(len(block), chains, -1)) for block in blocks])
+    worst = (rhat.max(), bulk.min(), tail.min(), bulk[:bins].min())
     rhat, bulk, tail, bulk_q = (None if np.isnan(value) else float(value) for value in worst)
     return {
         "max_rhat": rhat,
@@ -50,7 +49,7 @@ def diagnose(items: Iterable[Floats], parameters: list[Floats], divergences: int
         "min_ess_bulk_q": bulk_q,
         "divergences": divergences,
         "chains": chains,
-        "draws": len(q) // chains,
+        "draws": columns[0].shape[1] // chains,
     }
 
 

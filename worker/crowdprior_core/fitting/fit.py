@@ -3,7 +3,6 @@
 import os
 import platform
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 
@@ -12,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from crowdprior.priors.draws import Draws, pack, unpack
 from crowdprior.priors.priors import Priors
-from crowdprior.priors.summaries import distribution, estimate, normalised, pooled, thinned
+from crowdprior.priors.summaries import distribution, estimate, normalised, pooled
 from crowdprior.progress import Progress
 from crowdprior.shapes import ServedPrior
 from crowdprior_core.fitting.chains import CHAINS
@@ -24,8 +23,6 @@ from crowdprior_core.study.binning import with_bins
 from crowdprior_core.study.study import Item, Study
 from crowdprior_core.study.tasks import Sliders
 
-# Chains grow longer than this only where neighbouring draws say much the same.
-STORED_PER_CHAIN = 2000
 # Taken at start-up, like the code itself.
 VERSIONS = {"python": platform.python_version()} | {
     name: version(name) for name in ("crowdprior", "cmdstanpy", "numpy", "scipy")
@@ -50,8 +47,8 @@ class Result:
             return criticise(self.sampled, self.priors, self.request)
 
 
-def fit(whole: Study, fit_id: str, request: Request, notes: Sequence[str], on_progress: Progress) -> Result:
-    """Carry out a request. `notes` say what was left out when the study was read."""
+def fit(whole: Study, fit_id: str, request: Request, on_progress: Progress) -> Result:
+    """Carry out a request."""
     began, before = time.monotonic(), os.times()
     study, model = with_bins(whole.without(request["exclude"])), MODELS[request["model"]]
     # Chains already fill the cores, and sums must not depend on how many there are.
@@ -78,14 +75,14 @@ def fit(whole: Study, fit_id: str, request: Request, notes: Sequence[str], on_pr
             **model.descriptions,
             "parameters": {p: model.descriptions["parameters"][p] for p in parameters},
         },
-        "notes": [*notes, *_exclusion_notes(whole, study, request["exclude"]), *posterior.notes],
+        "notes": [*request["reading_notes"], *_exclusion_notes(whole, study, request["exclude"]), *posterior.notes],
     }
     return Result(request, Priors(served, packed, fit_id), packed, outcome, sampled)
 
 
 def _packed(draws: Draws) -> bytes:
     chains = normalised(draws.chains).reshape(CHAINS, -1, draws.chains.shape[1])
-    return pack(Draws(thinned(chains, STORED_PER_CHAIN, axis=1), draws.cells))
+    return pack(Draws(chains, draws.cells))
 
 
 def _served(item: Item, own: ItemPosterior, fit_id: str, request: Request, packed: PackedDraws) -> ServedPrior:

@@ -14,6 +14,7 @@ from crowdprior.errors import BadInput, Fault, TooLarge
 from crowdprior.priors.queries import about
 from crowdprior_core.fitting.models import DEFAULT_MODEL, MODELS
 from crowdprior_core.fitting.shapes import Request
+from crowdprior_core.study.binning import with_bins
 from crowdprior_core.study.study import Study
 
 DEFAULT_SEED = 2016
@@ -43,8 +44,10 @@ def request_for(study: Study, dataset_id: str, choices: Mapping[str, Any], notes
         raise BadInput(f"exclude: {cause}. Give each as it was uploaded.", [Fault(cause, column="exclude")])
     if not (kept := study.without(exclude)).items:
         raise BadInput("exclude leaves no answers to fit.")
+    if (people := len(study.participants)) > limits.PARTICIPANTS_PER_FIT:
+        raise TooLarge(f"The study has {people:,} participants; one fit takes {limits.PARTICIPANTS_PER_FIT:,}.")
     model.check(kept)
-    if (bins := sum(len(item.scale) for item in kept.items)) > limits.BINS_PER_FIT:
+    if (bins := sum(len(item.scale) for item in with_bins(kept).items)) > limits.BINS_PER_FIT:
         raise TooLarge(f"The items have {bins:,} bins in all; one fit takes {limits.BINS_PER_FIT:,}. Split the study.")
     return {
         "dataset": dataset_id,

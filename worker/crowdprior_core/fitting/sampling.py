@@ -13,7 +13,7 @@ from crowdprior import limits
 from crowdprior.priors import draws as stored
 from crowdprior.priors.summaries import evenly, normalised
 from crowdprior.progress import Progress
-from crowdprior.shapes import Describes, Floats, RestsOn
+from crowdprior.shapes import Describes, Floats, Ints, RestsOn
 from crowdprior_core.fitting.chains import CHAINS, Chains, Draws, SamplingFailed
 from crowdprior_core.fitting.diagnostics import diagnose, diverged, shortfalls
 from crowdprior_core.fitting.scratch import scratch_folder
@@ -23,8 +23,10 @@ from crowdprior_core.study.study import Item, Study
 DEFAULT_GROWTH = 16
 BADLY_MIXED_RHAT = 1.05
 LONGEST_WARMUP = 2000
+# Longer chains are thinned to this many draws each, and to this many values of Q in all, which bounds the memory.
+KEPT_PER_CHAIN, KEPT_VALUES = 2000, 2000 * limits.BINS_PER_FIT
 # The checks get as many draws as this many simulated values allow, within bounds. Fewer than 100 could flag nobody.
-SIMULATED_VALUES = 20_000_000
+SIMULATED_VALUES = 4_000_000
 FEWEST_CHECKED, MOST_CHECKED = 100, 400
 
 
@@ -88,16 +90,20 @@ class Program(ABC):
     # The rest serve the checks. They get a few hundred draws of all Stan's variables, and the same of the item's Q.
 
     @abstractmethod
-    def beliefs(self, item: Item, q: Floats, draws: Draws, rng: np.random.Generator) -> Floats:
-        """Give P_ij as (draw, item.participants, bin)."""
+    def beliefs(self, item: Item, q: Floats, draws: Draws, rng: np.random.Generator) -> Any:
+        """Give P_ij as (draw, item.participants, bin), or as Picked."""
 
     @abstractmethod
-    def newcomers(self, item: Item, q: Floats, draws: Draws, rng: np.random.Generator) -> Floats:
+    def newcomers(self, item: Item, q: Floats, draws: Draws, rng: np.random.Generator) -> Any:
         """Give the beliefs of as many new participants from the same crowd."""
 
     @abstractmethod
-    def simulate(self, item: Item, beliefs: Floats, draws: Draws, rng: np.random.Generator) -> dict[str, Any]:
+    def simulate(self, item: Item, beliefs: Any, draws: Draws, rng: np.random.Generator) -> dict[str, Any]:
         """Give, by task, what people with these beliefs would answer to the questions that were asked."""
+
+    def values_per_draw(self, item: Item) -> int:
+        """Tell about how many numbers it takes to answer an item again."""
+        return len(item.scale) * sum(map(len, item.answers.values()))
 
     def takes_at_its_word(self, item: Item, task: str) -> bool:
         """Tell whether a belief is these very answers, which would then merely be copied for the same people."""
@@ -120,15 +126,12 @@ class Sampled:
     stan_version: str
 
 
-def values_per_draw(item: Item) -> int:
-    return len(item.scale) * sum(map(len, item.answers.values()))
-
-
 def sample(program: Program, rng: np.random.Generator, on_progress: Progress) -> Sampled:
     plan, settings = program.plan(), program.settings
     warmup, draws = settings["warmup"] or plan.warmup, settings["draws"] or plan.draws
     most = settings["max_draws"] or min(DEFAULT_GROWTH * draws, limits.ITERATIONS)
     options, draws, restart = plan.options | plan.first_try, min(draws, most), True
+    bins = sum(len(item.scale) for item in program.study.items)
     with scratch_folder() as folder:
         chains = Chains(plan.program, plan.data, folder)
         for round_number in count():
@@ -138,7 +141,8 @@ def sample(program: Program, rng: np.random.Generator, on_progress: Progress) ->
                 chains.start([program.start(rng) for _ in range(CHAINS)], options | lengths, report)
             else:
                 chains.carry_on(draws - chains.draws, seed, report)
-            posterior, diagnostics = _summarise(program, chains.read([*plan.variables, "divergent__"]), rng)
+            kept = evenly(draws, min(KEPT_PER_CHAIN, KEPT_VALUES // CHAINS // bins))
+            posterior, diagnostics = _summarise(program, plan, chains, kept, rng)
             if not shortfalls(diagnostics):
                 break
             if draws >= most:
@@ -155,10 +159,12 @@ def sample(program: Program, rng: np.random.Generator, on_progress: Progress) ->
                 rejection = min(1 - options.get("adapt_delta", 0.8), 0.2) / (3 if diverged(diagnostics) else 1)
                 options = plan.options | {"adapt_delta": min(1 - rejection, 0.999)}
                 warmup = max(warmup, 300, min(2 * warmup, LONGEST_WARMUP))
-        affordable = SIMULATED_VALUES // sum(map(values_per_draw, program.study.items))
-        rows = evenly(draws, -(-min(max(affordable, FEWEST_CHECKED), MOST_CHECKED) // CHAINS))
-        q = posterior.q((rows + draws * np.arange(CHAINS)[:, None]).ravel())
-        return Sampled(program, posterior, diagnostics, chains.read(rows=rows), q, chains.seconds, chains.stan_version)
+        affordable = SIMULATED_VALUES // sum(map(program.values_per_draw, program.study.items))
+        rows = evenly(len(kept), -(-min(max(affordable, FEWEST_CHECKED), MOST_CHECKED) // CHAINS))
+        q = posterior.q((rows + len(kept) * np.arange(CHAINS)[:, None]).ravel())
+        return Sampled(
+            program, posterior, diagnostics, chains.read(rows=kept[rows]), q, chains.seconds, chains.stan_version
+        )
 
 
 def _report(on_progress: Progress, round_number: int, share: float) -> None:
@@ -166,7 +172,13 @@ def _report(on_progress: Progress, round_number: int, share: float) -> None:
     on_progress(0.99 * (1 - 0.2**round_number * (1 - 0.8 * share)))
 
 
-def _summarise(program: Program, draws: Draws, rng: np.random.Generator) -> tuple[Posterior, Diagnostics]:
+def _summarise(
+    program: Program, plan: Plan, chains: Chains, kept: Ints, rng: np.random.Generator
+) -> tuple[Posterior, Diagnostics]:
+    """Diagnose the draws that will be served, and the divergences among all."""
+    draws = chains.read([*plan.variables, "divergent__"], kept)
+    divergent = draws if len(kept) == chains.draws else chains.read(["divergent__"])
     posterior = program.posterior(draws, rng)
     q = (item.draws.on_bins() for item in posterior.items)
-    return posterior, diagnose(q, [*posterior.parameters.values()], int(draws["divergent__"].sum()), CHAINS)
+    found = diagnose(q, [*posterior.parameters.values()], int(divergent["divergent__"].sum()), CHAINS)
+    return posterior, {**found, "draws": chains.draws}

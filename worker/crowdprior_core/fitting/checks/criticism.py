@@ -8,22 +8,25 @@ import numpy as np
 from crowdprior.priors.priors import Priors
 from crowdprior.priors.summaries import normalised
 from crowdprior.shapes import Floats
-from crowdprior_core.fitting.checks import averages, beliefs, sliders
+from crowdprior_core.fitting.checks import averages, sliders
+from crowdprior_core.fitting.checks.beliefs import ItemBeliefs
 from crowdprior_core.fitting.checks.participants import FLAG_LEVEL, Distances, identity
 from crowdprior_core.fitting.checks.predictions import overall, plain_beyond, predict
-from crowdprior_core.fitting.checks.shapes import Beliefs, Checks, ItemChecks, PValues, Surprise
-from crowdprior_core.fitting.sampling import Program, Sampled, values_per_draw
+from crowdprior_core.fitting.checks.shapes import Checks, ItemChecks, PValues, Surprise
+from crowdprior_core.fitting.picked import Picked
+from crowdprior_core.fitting.sampling import Program, Sampled
 from crowdprior_core.fitting.shapes import Request
 from crowdprior_core.study.study import Item
-from crowdprior_core.study.tasks import Sliders
+from crowdprior_core.study.tasks import Answers, Sliders
+from crowdprior_core.study.tasks.base import Beliefs
 
 # Draws are simulated in blocks of about this many values, which bounds the memory.
-BLOCK = 600_000
+BLOCK = 4_000_000
 
 
 class Criticism(NamedTuple):
     checks: Checks
-    beliefs: list[Beliefs]
+    beliefs: list[ItemBeliefs]
     # By item, the beliefs that their figure shows.
     curves: dict[str, Any]
 
@@ -43,7 +46,7 @@ def criticise(sampled: Sampled, priors: Priors, request: Request) -> Criticism:
             )
             surprises += found
             distances.add(answers, item.scale, q.mean(axis=0), again["distances", task])
-        believed.append(beliefs.summarise(priors.source, item, names, again["beliefs"]))
+        believed.append(ItemBeliefs.of(item, names, Picked.of(program.beliefs(item, q, sampled.checked_draws, rng))))
         nearness = sliders.nearness(priors[item.name])
         items[item.name] = {
             "tasks": predictions,
@@ -67,28 +70,46 @@ def criticise(sampled: Sampled, priors: Priors, request: Request) -> Criticism:
         "items": items,
     }
     flagged = [each["number"] for each in sorted(participants, key=lambda each: -each["distance"]) if each["flagged"]]
-    return Criticism(checks, believed, {each["item"]: beliefs.curves(each, flagged) for each in believed})
+    return Criticism(checks, believed, {each.item.name: each.curves(flagged) for each in believed})
 
 
 def _replicate(sampled: Sampled, item: Item, q: Floats, rng: np.random.Generator) -> dict[Any, Floats]:
     """Answer an item again, and keep only what the checks need. Every array has the draws along its first axis."""
-    program, step, kept = sampled.program, max(1, BLOCK // values_per_draw(item)), defaultdict[Any, list[Any]](list)
+    program, step, kept = (
+        sampled.program,
+        max(1, BLOCK // sampled.program.values_per_draw(item)),
+        defaultdict[Any, list[Any]](list),
+    )
+    crowd = q.mean(axis=0)
     same = [task for task in item.tasks if not program.takes_at_its_word(item, task)]
     for rows in (slice(start, start + step) for start in range(0, len(q), step)):
         draws = {name: values[rows] for name, values in sampled.checked_draws.items()}
-        believed = program.beliefs(item, q[rows], draws, rng)
         new = program.simulate(item, program.newcomers(item, q[rows], draws, rng), draws, rng)
-        own = program.simulate(item, believed, draws, rng) if same else new
-        kept["beliefs"].append(believed.astype(np.float32))
+        own = program.simulate(item, program.beliefs(item, q[rows], draws, rng), draws, rng) if same else new
         for task, answers in item.answers.items():
-            kept["shares", task].append(answers.shares((own if task in same else new)[task], item.scale))
-            kept["distances", task].append(answers.distances(new[task], q.mean(axis=0), item.scale))
+            kept["shares", task].append(_shares(answers, (own if task in same else new)[task], item))
+            kept["distances", task].append(answers.by_participant(_distances(answers, new[task], item, crowd), axis=1))
         if item[Sliders]:
-            kept["new_participant"].append(sliders.statistics(normalised(new["slider"])))
+            rated = Picked.of(new["slider"])
+            kept["new_participant"].append(sliders.statistics(normalised(rated.table))[rated.rows])
         if "slider" in same:
             # As the model draws them, not normalised again.
             kept["own_belief"].append(sliders.statistics(own["slider"]))
     return {name: np.concatenate(parts) for name, parts in kept.items()}
+
+
+def _shares(answers: Answers, again: Any, item: Item) -> Floats:
+    if not isinstance(answers, Beliefs):
+        return answers.shares(again, item.scale)
+    picked = Picked.of(again)
+    return Picked(normalised(picked.table), picked.rows).weighted_sum(answers.weights)
+
+
+def _distances(answers: Answers, again: Any, item: Item, q: Floats) -> Floats:
+    if not isinstance(answers, Beliefs):
+        return answers.distances(again, q, item.scale)
+    picked = Picked.of(again)
+    return answers.distances(picked.table, q, item.scale)[picked.rows]
 
 
 def _p_values(program: Program, item: Item, again: dict[Any, Floats]) -> PValues | None:

@@ -25,9 +25,8 @@ class Distances:
 
     def add(self, answers: Answers, scale: Scale, q: Floats, replicated: Floats) -> None:
         """Add one task's, from the posterior mean of Q and new participants' distances from it."""
-        distances = answers.by_participant(
-            np.vstack([answers.distances(answers.given(scale)[None], q, scale), replicated]), 1
-        )
+        real = answers.by_participant(answers.distances(answers.given(scale)[None], q, scale), axis=1)
+        distances = np.vstack([real, replicated])
         distances -= distances.mean(axis=0)
         self.totals[:, answers.who] += distances / max(distances.std(), 1e-9)
         self.answered[answers.who] = True

@@ -50,7 +50,10 @@ def predict(
             "bins": (bins[at] + 1).tolist(),
             "labels": [item.scale.bins[k].label for k in bins[at]],
             "observed": float(observed[at]),
-            "predicted": estimate(replicates[:, at]),
+            "predicted": {
+                "mean": predicted["mean"][at],
+                "hdi": {"mass": DEFAULT_MASS, "lower": lower[at], "upper": upper[at]},
+            },
             "p": round(float(p[at]), 4),
             "deviations": round(float(deviations[at]), 2),
             "plain": bool(p[at] < 1.5 / (len(replicates) + 1) and deviations[at] > beyond),

@@ -78,6 +78,8 @@ class Answers(ABC):
 
     def by_participant(self, rows: np.ndarray, axis: int = 0) -> Floats:
         """Take each participant's mean over an axis that follows the rows."""
+        if len(self.who) == len(self):
+            return np.asarray(rows, float)
         sums = np.add.reduceat(rows, np.searchsorted(self.participant, self.who), axis=axis, dtype=float)
         return (sums.swapaxes(axis, -1) / np.bincount(self.participant)[self.who]).swapaxes(axis, -1)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,9 +13,16 @@ from crowdprior_core.study.scale import NOWHERE, Scale
 from crowdprior_core.study.tasks.base import Answers, Cells, Words, empty, in_order, tally
 
 
+def share_nearer(beliefs: Floats, first: Ints, second: Ints, rows: Any = slice(None)) -> Floats:
+    """Give the mass of these rows of (row, bin) that lies nearer the first bin of each pair. Midway counts as half."""
+    below = np.pad(beliefs.cumsum(axis=1), ((0, 0), (1, 0)))
+    lower = (below[rows, (first + second + 1) // 2] + below[rows, (first + second) // 2 + 1]) / 2
+    return np.where(first < second, lower, 1 - lower).clip(0, 1)
+
+
 def nearer(first: Ints, second: Ints, bins: int) -> Ints:
     """Tell, as (pair, bin), whether a bin is nearer the first of a pair (+1), the second (-1) or neither (0)."""
-    return np.sign(abs(second[:, None] - np.arange(bins)) - abs(first[:, None] - np.arange(bins)))
+    return (2 * share_nearer(np.eye(bins), first, second).T - 1).astype(np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +58,10 @@ class Comparisons(Answers):
     @cached_property
     def pairs(self) -> tuple[Ints, Ints, Ints]:
         """The distinct pairs as (pair, lower or higher bin), each row's pair, and how often each pair was asked."""
-        return np.unique(np.sort([self.chosen, self.other], axis=0).T, axis=0, return_inverse=True, return_counts=True)
+        lower, higher = np.sort([self.chosen, self.other], axis=0)
+        size = higher.max(initial=0) + 1
+        codes, pair, counts = np.unique(lower * size + higher, return_inverse=True, return_counts=True)
+        return np.column_stack(np.divmod(codes, size)), pair, counts
 
     def given(self, scale: Scale) -> Mask:
         return np.ones(len(self), bool)
@@ -64,11 +74,11 @@ class Comparisons(Answers):
         return tally(np.broadcast_to(pair, given.shape), given == (self.chosen > self.other), len(counts)) / counts
 
     def distances(self, given: Mask, q: Floats, scale: Scale) -> Floats:
-        # How much of the crowd's mass lies nearer the bin that was not chosen. Mass midway counts as half.
+        # How much of the crowd's mass lies nearer the bin that was not chosen.
         pairs, pair, _ = self.pairs
         if scale.kind == "categories":
             return abs((given == (self.chosen > self.other)) - (q[pairs[:, 1]] / q[pairs].sum(axis=1))[pair])
-        nearer_higher = (1 + nearer(pairs[:, 1], pairs[:, 0], len(scale))) / 2 @ q
+        nearer_higher = share_nearer(q[None], pairs[:, 1], pairs[:, 0])[0]
         return abs((given == (self.chosen > self.other)) - nearer_higher[pair])
 
     def observed(self, scale: Scale) -> Average:

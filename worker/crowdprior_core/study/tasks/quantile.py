@@ -76,10 +76,11 @@ class Quantiles(Beliefs):
 
     def spread_over(self, cuts: Floats, scale: Scale) -> Floats:
         """Give, as (participant, span), the mass below the first cut, between each two, and from the last on."""
-        who, lower, upper, mass = (each[:, None] for each in self.pieces(scale))
-        below = np.divide(cuts - lower, upper - lower, out=1.0 * (cuts > lower), where=upper > lower).clip(0, 1)
-        cumulative = np.zeros((len(self.who), len(cuts)))
-        np.add.at(cumulative, np.searchsorted(self.who, who[:, 0]), mass * below)
+        who, lower, upper, mass = self.pieces(scale)
+        row, cumulative = np.searchsorted(self.who, who), np.empty((len(self.who), len(cuts)))
+        for at, cut in enumerate(cuts):
+            below = np.divide(cut - lower, upper - lower, out=1.0 * (cut > lower), where=upper > lower).clip(0, 1)
+            cumulative[:, at] = np.bincount(row, mass * below)
         return np.diff(cumulative, prepend=0, append=1).clip(0)
 
     def histograms(self, scale: Scale) -> Floats:

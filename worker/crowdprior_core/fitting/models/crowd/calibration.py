@@ -57,7 +57,7 @@ def centre(sample: Sample, margin: Margin) -> float:
 
 
 def targets(sample: Sample, margin: Margin, errors: Floats, q: Floats, rng: np.random.Generator) -> Floats:
-    """Draw a margin's mean, from normal draws of its error: as wide as Student's, with the Bayesian bootstrap's skew.
+    """Draw a margin's mean, from standard normal errors: as wide as Student's, with the Bayesian bootstrap's skew.
 
     That is a Beta between two points which have the answers' first three moments, pushed apart within the scale.
     """
@@ -73,7 +73,7 @@ def targets(sample: Sample, margin: Margin, errors: Floats, q: Floats, rng: np.r
         below, above = np.minimum(reach, [mean - lowest, highest - mean])
         size = max(below * above / (widening(sample) * error) ** 2 - 1, 0.5) / (below + above)
         curve = scipy.special.betaincinv(size * below, size * above, scipy.special.ndtr(SCORES))
-        scores = errors if errors.std() > TOLERANCE * error else rng.standard_normal(len(errors))
+        scores = errors if errors.any() else rng.standard_normal(len(errors))
         drawn += (below + above) * np.interp((scores - scores.mean()) / scores.std(), SCORES, curve) - below
     # With very few participants, much rests on one more value from the crowd's own belief.
     anyone = margin.positions[categorical(np.broadcast_to(q, (len(errors), len(q))), rng)]

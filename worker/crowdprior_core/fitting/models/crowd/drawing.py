@@ -1,6 +1,7 @@
 """Draws of Q, given Stan's variances."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -25,7 +26,7 @@ def draw(
     errors = _sampling_errors(margins, count, rng)
     for family in families:
         posterior = family.posterior(variances)
-        noises = [calibration.widening(each) * errors[each][:, len(margins[each]) :] for each in family.samples]
+        noises = [errors[each][:, len(margins[each]) :] for each in family.samples]
         spreads = posterior.errors(noises, rng)
         for sample, (mean, variance) in zip(family.samples, posterior.moments(), strict=True):
             own = margins[sample]
@@ -78,19 +79,31 @@ def _expected(sample: Sample, margins: list[Margin], squares: Floats) -> Floats:
 
 
 def _sampling_errors(margins: dict[Sample, list[Margin]], count: int, rng: np.random.Generator) -> dict[Sample, Floats]:
-    """Draw the errors of each sample's margins, and then for beliefs of its roots, by the multiplier bootstrap.
+    """Draw the standardised errors of each sample's margins, then for beliefs its roots', by the multiplier bootstrap.
 
     A participant has one normal multiplier for all items, so that items which the same people answered move together.
     """
     influences = {}
     for sample, own in margins.items():
-        shape = root_influence(sample) if sample.describes == "beliefs" else np.empty((len(sample.who), 0))
-        influences[sample] = np.column_stack([*(influence(sample, each.values, each.weights) for each in own), shape])
-    errors = {sample: np.zeros((count, each.shape[1])) for sample, each in influences.items()}
+        shape = (
+            calibration.widening(sample) * root_influence(sample)
+            if sample.describes == "beliefs"
+            else np.empty((len(sample.who), 0))
+        )
+        influences[sample] = np.column_stack(
+            [*(_unit(influence(sample, each.values, each.weights)) for each in own), shape]
+        ).astype(np.float32)
+    errors: dict[Sample, Any] = {
+        sample: np.zeros((count, each.shape[1]), np.float32) for sample, each in influences.items()
+    }
     people, step = max(sample.who[-1] for sample in margins) + 1, max(BLOCK // count, 1)
     for start in range(0, people, step):
-        multipliers = rng.standard_normal((min(step, people - start), count))
+        multipliers = rng.standard_normal((min(step, people - start), count), np.float32)
         for sample, each in influences.items():
             rows = slice(*np.searchsorted(sample.who, [start, start + step]))
             errors[sample] += multipliers[sample.who[rows] - start].T @ each[rows]
     return errors
+
+
+def _unit(vector: Floats) -> Floats:
+    return vector / (np.linalg.norm(vector) or 1)

@@ -1,5 +1,7 @@
 """From a belief to a number, a choice or a comparison, by one of three strategies whose shares Stan learns."""
 
+from typing import Any
+
 import numpy as np
 
 from crowdprior.priors.summaries import normalised
@@ -8,7 +10,7 @@ from crowdprior_core.fitting.models.crowd.constants import PEAK_POWER, STRATEGIE
 from crowdprior_core.study.scale import Scale
 from crowdprior_core.study.study import Item
 from crowdprior_core.study.tasks import Answers, Choices, Comparisons
-from crowdprior_core.study.tasks.comparison import nearer
+from crowdprior_core.study.tasks.comparison import share_nearer
 
 # Answers at a time, which bounds the memory.
 BLOCK = 2000
@@ -20,21 +22,13 @@ def naming_chances(beliefs: Floats) -> Floats:
     return np.stack([normalised(beliefs**PEAK_POWER), beliefs, np.full_like(beliefs, 1 / beliefs.shape[-1])], axis=-1)
 
 
-def _favoured(scale: Scale, chosen: Ints, other: Ints) -> Floats:
-    """Give (comparison, bin): the chance of each choice for someone who goes by a peak in that bin."""
+def choosing_chances(beliefs: Floats, scale: Scale, chosen: Ints, other: Ints, rows: Any = slice(None)) -> Floats:
+    """Give (…, comparison, strategy): the chance of each choice under every belief, or under these rows of them."""
+    peaks, mass, rival = normalised(beliefs**PEAK_POWER), beliefs[rows, chosen], beliefs[rows, other]
     if scale.kind == "categories":
-        return (1 + np.eye(len(scale))[chosen] - np.eye(len(scale))[other]) / 2
-    return (1 + nearer(chosen, other, len(scale))) / 2
-
-
-def choosing_chances(beliefs: Floats, scale: Scale, chosen: Ints, other: Ints, chooser: Ints | None = None) -> Floats:
-    """Give (…, comparison, strategy) from beliefs (…, bin), or from (…, participant, bin) and who made each."""
-    peaks, favoured = normalised(beliefs**PEAK_POWER), _favoured(scale, chosen, other)
-    if chooser is None:
-        by_peak, mass, rival = peaks @ favoured.T, beliefs[..., chosen], beliefs[..., other]
+        by_peak = (1 + peaks[rows, chosen] - peaks[rows, other]) / 2
     else:
-        by_peak = np.vecdot(peaks[..., chooser, :], favoured)
-        mass, rival = beliefs[..., chooser, chosen], beliefs[..., chooser, other]
+        by_peak = share_nearer(peaks, chosen, other, rows)
     # Between two bins of next to no mass, people go by the peak.
     slight = 0.1 / len(scale)
     return np.stack([by_peak, (mass + slight * by_peak) / (mass + rival + slight), np.full_like(by_peak, 0.5)], axis=-1)
@@ -55,9 +49,10 @@ def likelihoods(item: Item, people: Ints, beliefs: Floats, naming: Floats, choos
             np.flatnonzero(np.isin(answers.participant, people)),
             naming if isinstance(answers, Choices) else choosing,
         )
-        for block in np.split(rows, range(BLOCK, len(rows), BLOCK)):
+        for block in (rows[start : start + BLOCK] for start in range(0, len(rows), BLOCK)):
             found = np.log(chances(beliefs, item.scale, answers, block) @ shares).T
-            np.add.at(logs, np.searchsorted(people, answers.participant[block]), found)
+            who, starts = np.unique(answers.participant[block], return_index=True)
+            logs[np.searchsorted(people, who)] += np.add.reduceat(found, starts)
     return np.exp((logs - logs.max(axis=1, keepdims=True)).clip(-200))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from crowdprior import limits
+from crowdprior.errors import TooLarge
 from crowdprior.priors import draws as stored
 from crowdprior.progress import Progress
 from crowdprior.shapes import Floats
@@ -18,11 +19,11 @@ from crowdprior_core.fitting.models.crowd.drawing import draw
 from crowdprior_core.fitting.models.crowd.family import Family
 from crowdprior_core.fitting.models.crowd.notes import notes
 from crowdprior_core.fitting.models.crowd.sample import Sample, sample_of
-from crowdprior_core.fitting.random import categorical
+from crowdprior_core.fitting.picked import Picked
 from crowdprior_core.fitting.sampling import ItemPosterior, Plan, Posterior, Program, Sampled, sample
+from crowdprior_core.study.binning import with_bins
 from crowdprior_core.study.study import Item, Study
 from crowdprior_core.study.tasks import Choices, Comparisons
-from crowdprior_core.study.tasks.base import Beliefs
 
 LEVELS = {"common": "the shape common to items with the same bins", "own": "an item's own departure from that shape"}
 VARIANCES = {
@@ -65,7 +66,7 @@ class Crowd(Program):
 
     def posterior(self, draws: Draws, rng: np.random.Generator) -> Posterior:
         self.strategies = [draws[name].mean(axis=0) for name in LINKS]
-        if self.data["N"] or self.data["C"]:
+        if any(len(each.who) < len(each.item.participants) for each in self.samples.values()):
             self.families = self._families(self.strategies)
         variances = np.median(draws["variances"], axis=0)
         found = {
@@ -84,38 +85,17 @@ class Crowd(Program):
     def takes_at_its_word(self, item: Item, task: str) -> bool:
         return item.answers[task] in (self.samples[item.name].direct or item.answers.values())
 
-    def beliefs(self, item: Item, q: Floats, draws: Draws, rng: np.random.Generator) -> Floats:
-        """A direct answer is the belief. Someone who gave none has that of a participant whom they resemble."""
-        own = self.samples[item.name]
-        result = np.empty((len(q), len(item.participants), len(item.scale)))
-        result[:, np.searchsorted(item.participants, own.who)] = own.by_bin
-        if len(own.who) < len(item.participants):
-            others, rows, alike = weighting.resemblance(own, *self.strategies)
-            picked = rows[categorical(np.broadcast_to(alike, (len(q), *alike.shape)), rng)]
-            result[:, np.searchsorted(item.participants, others)] = own.by_bin[picked]
-        return result
+    def values_per_draw(self, item: Item) -> int:
+        return 3 * sum(map(len, item.answers.values()))
 
-    def newcomers(self, item: Item, q: Floats, draws: Draws, rng: np.random.Generator) -> Floats:
+    def beliefs(self, item: Item, q: Floats, draws: Draws, rng: np.random.Generator) -> Picked:
+        return people.beliefs(self.samples[item.name], self.strategies, len(q), rng)
+
+    def newcomers(self, item: Item, q: Floats, draws: Draws, rng: np.random.Generator) -> Picked:
         return people.newcomers(self.samples[item.name], q, rng)
 
-    def simulate(self, item: Item, beliefs: Floats, draws: Draws, rng: np.random.Generator) -> dict[str, Any]:
-        # Beliefs that are taken at their word are the same in every draw, so their chances are worked out once.
-        distinct = beliefs[:1] if (beliefs == beliefs[0]).all() else beliefs
-        again: dict[str, Any] = {}
-        for task, answers in item.answers.items():
-            rows = item.rows_of(type(answers))
-            if isinstance(answers, Beliefs):
-                again[task] = beliefs[:, rows]
-            elif isinstance(answers, Comparisons):
-                chances = links.choosing_chances(distinct, item.scale, answers.chosen, answers.other, rows)
-                again[task] = rng.random((len(beliefs), len(rows))) < np.vecdot(chances, draws["choosing"][:, None])
-            elif self.takes_at_its_word(item, task):
-                again[task] = categorical(beliefs[:, rows], rng)
-            else:
-                again[task] = categorical(
-                    np.vecdot(links.naming_chances(distinct[:, rows]), draws["naming"][:, None, None]), rng
-                )
-        return again
+    def simulate(self, item: Item, beliefs: Picked, draws: Draws, rng: np.random.Generator) -> dict[str, Any]:
+        return people.simulate(self.samples[item.name], beliefs, draws, rng)
 
     def _families(self, strategies: list[Floats] | None = None) -> list[Family]:
         """Weight the participants, and group the items that describe the same thing on the same columns."""
@@ -138,9 +118,23 @@ def fit(study: Study, settings: Mapping[str, Any], rng: np.random.Generator, on_
     return sample(Crowd(study, settings), rng, on_progress)
 
 
+def check(study: Study) -> None:
+    sizes = (
+        len(item.scale)
+        * max(len(item.participants), *(len(x) for x in item.answers.values() if x.task != "comparison"), 0)
+        for item in with_bins(study).items
+    )
+    if (size := sum(sizes)) > limits.CROWD_BELIEFS:
+        raise TooLarge(
+            f"The items' answers times their bins come to {size:,}, and one fit takes {limits.CROWD_BELIEFS:,}. "
+            "Fit fewer items at a time, or use fewer bins."
+        )
+
+
 CROWD = Model(
     fit,
     version=2,
+    check=check,
     descriptions={
         "model": "The mean of people's beliefs. It borrows its shape from nearby bins and from items with the same "
         "bins, and keeps the participants' own expected value.",

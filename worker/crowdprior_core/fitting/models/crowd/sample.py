@@ -79,7 +79,7 @@ def sample_of(item: Item, most_values: int) -> Sample:
         return Sample(item, [], describes, item.scale, item.participants, peaks_from_comparisons(item))
     only, on_line = direct[0] if len(direct) == 1 else None, item.scale.kind == "numbers"
     if isinstance(only, Quantiles):
-        return _of_quantiles(item, only)
+        return _of_quantiles(item, only, min(most_values // 2, constants.QUANTILE_SPANS))
     who = np.unique(np.concatenate([each.who for each in direct]))
     shares = np.zeros((len(who), len(item.scale)))
     for answers in direct:
@@ -122,12 +122,12 @@ def _value_cells(numbers: Numbers, scale: Scale, most: int) -> Cells:
     return Cells(lower, upper, bins, bins, mass / np.bincount(bins, mass)[bins])
 
 
-def _of_quantiles(item: Item, quantiles: Quantiles) -> Sample:
+def _of_quantiles(item: Item, quantiles: Quantiles, most: int) -> Sample:
     """Cut the bins at the values that were stated, and give a value with mass of its own a point."""
     _, lower, upper, _ = quantiles.pieces(item.scale)
     closed = _closed(item.scale, np.concatenate([lower, upper]))
-    stated = thinned(np.unique([lower, upper]), constants.QUANTILE_SPANS)
-    points = thinned(np.unique(lower[lower == upper]), constants.QUANTILE_SPANS)
+    stated = thinned(np.unique([lower, upper]), most)
+    points = thinned(np.unique(lower[lower == upper]), most)
     edges = np.unique(np.concatenate([stated, points, item.scale.cuts, [closed.min(), upper.max(), closed.max()]]))
     columns = Scale(tuple(Bin.between(*bounds) for bounds in pairwise(np.sort(np.append(edges, points)))))
     values = quantiles.means(item.scale)
