@@ -1,5 +1,7 @@
 """Who answers unlike the crowd? Each participant is set beside new ones who are asked the same questions."""
 
+from functools import cache
+
 import numpy as np
 import scipy
 
@@ -48,6 +50,7 @@ class Distances:
         return participants, round(float(spread[0, 0]), 2)
 
 
+@cache
 def label(number: int) -> str:
     """Name a participant as a spreadsheet names its columns, since a number could be taken for an id."""
     before, last = divmod(number - 1, 26)
