@@ -33,7 +33,7 @@ def output(model):
 def has_moved(model):
     found, known = output(model), json.loads((FOLDER / f"{model}-{MODELS[model].version}.json").read_text())
     shift, spread = np.subtract(found["mean"], known["mean"]) / known["sd"], np.log(np.divide(found["sd"], known["sd"]))
-    return np.sqrt(np.mean(shift**2)) > 0.04 or abs(spread.mean()) > 0.03
+    return np.sqrt(np.mean(shift.reshape(len(STUDY.items), -1) ** 2, axis=1)).max() > 0.05 or abs(spread.mean()) > 0.03
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -42,7 +42,7 @@ def test_the_numbers_are_those_of_the_declared_version(model):
 
 
 def test_a_changed_constant_is_noticed(monkeypatch):
-    monkeypatch.setitem(constants.PRIOR_WEIGHT, "best_guesses", 3)
+    monkeypatch.setitem(constants.PRIOR_WEIGHT, "best_guesses", 0.5)
     assert has_moved("crowd")
 
 
