@@ -85,7 +85,7 @@ def remarks(summary: Dataset, checks: Checks | None = None) -> dict[str, str]:
     causes = defaultdict(list)
     for each in checks["participants"] if checks else ():
         if each["flagged"]:
-            causes[each["id"]].append(f"flagged in the report, as participant {each['number']}")
+            causes[each["id"]].append(f"flagged in the report, as participant {each.get('label', each['number'])}")
     for odd in summary["worth_a_look"]:
         causes[odd["participant"]].append(odd["cause"])
     return {name: "; ".join(own) for name, own in causes.items()}

@@ -8,6 +8,7 @@ from flask import Blueprint, redirect, request
 
 from crowdprior_core.fitting.checks.shapes import Checks
 from crowdprior_core.fitting.shapes import Fit, Request
+from crowdprior_core.report.catalogue import FIGURES
 from crowdprior_core.report.verdict import verdict
 from crowdprior_service.api.fits import submit
 from crowdprior_service.api.plumbing import store
@@ -84,4 +85,8 @@ def remove(fit_id: str) -> Any:
 
 def _state(fit: Fit) -> dict[str, Any]:
     checks = checks_of(fit)
-    return {"busy": not is_checked(fit), "verdict": checks and verdict(fit, checks)}
+    if checks is None:
+        return {"busy": not is_checked(fit)}
+    priors = store().results.priors(fit["id"])
+    figures = [(name, figure.title, len(figure.pages(priors))) for name, figure in FIGURES.items()]
+    return {"busy": False, "verdict": verdict(fit, checks), "figures": figures}

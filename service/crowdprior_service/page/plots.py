@@ -12,7 +12,7 @@ from crowdprior.shapes import ServedPrior
 
 WIDTH, HEIGHT, MARGIN = 300, 150, 8
 # Roughly, at the size that page.css sets.
-LETTER_WIDTH, LINE_HEIGHT = 6, 20
+LETTER_WIDTH, LINE_HEIGHT = 6.6, 20
 LABEL_LETTERS = 16
 TICK_STEPS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.25, 0.5)
 
@@ -26,11 +26,12 @@ class Label(NamedTuple):
 
 @dataclass(frozen=True)
 class Plot:
-    """`grid`, `bars`, `intervals` and `dots` are SVG paths."""
+    """`grid`, `marks`, `bars`, `intervals` and `dots` are SVG paths."""
 
     width: int
     height: int
     grid: str
+    marks: str
     bars: str
     bar_width: float
     intervals: str
@@ -61,6 +62,7 @@ def plot(prior: ServedPrior, top: float | None = None) -> Plot:
         width=WIDTH,
         height=frame.height,
         grid="".join(frame.line((0, tick), (len(names), tick)) for tick in ticks),
+        marks="".join(frame.line((at + 0.5, 0), (at + 0.5, -ticks[-1] / 40)) for at in frame.labelled()),
         bars=lines([0] * len(names), prior["probabilities"]),
         bar_width=0.8 * frame.bin_width,
         intervals=lines(prior["hdi"]["lower"], prior["hdi"]["upper"]),
@@ -74,13 +76,16 @@ class _Frame(ABC):
 
     def __init__(self, names: list[str], ticks: list[float], height: int, bin_width: float) -> None:
         self.names, self.ticks, self.height, self.bin_width = names, ticks, height, bin_width
-        self.label_width = LETTER_WIDTH * max(map(len, names)) + MARGIN
+        self.label_width = LETTER_WIDTH * max(map(len, names)) + 1.5 * MARGIN
 
     @abstractmethod
     def point(self, place: float, probability: float) -> tuple[float, float]: ...
 
     @abstractmethod
     def labels(self) -> list[Label]: ...
+
+    def labelled(self) -> list[int]:
+        return list(range(len(self.names)))
 
     def line(self, start: tuple[float, float], end: tuple[float, float]) -> str:
         return "M{:.1f} {:.1f}L{:.1f} {:.1f}".format(*self.point(*start), *self.point(*end))
@@ -95,12 +100,15 @@ class _Upright(_Frame):
     def point(self, place: float, probability: float) -> tuple[float, float]:
         return self.left + place * self.bin_width, self.bottom - probability / self.ticks[-1] * (self.bottom - MARGIN)
 
+    def labelled(self) -> list[int]:
+        """Pick as many bins as have room for their labels, within the picture and beside each other."""
+        middles = [self.point(at + 0.5, 0)[0] for at in range(len(self.names))]
+        inside = [at for at, x in enumerate(middles) if LETTER_WIDTH * len(self.names[at]) / 2 <= min(x, WIDTH - x)]
+        return inside[:: math.ceil(self.label_width / self.bin_width)]
+
     def labels(self) -> list[Label]:
-        """Label the ticks, and as many bins as have room."""
-        middles = ((self.point(at + 0.5, 0)[0], name) for at, name in enumerate(self.names))
-        inside = [(x, name) for x, name in middles if LETTER_WIDTH * len(name) / 2 <= min(x, WIDTH - x)]
-        every = math.ceil(self.label_width / self.bin_width)
-        bins = [Label(x, self.bottom + LINE_HEIGHT / 2, "middle", name) for x, name in inside[::every]]
+        y = self.bottom + LINE_HEIGHT / 2 + 2
+        bins = [Label(self.point(at + 0.5, 0)[0], y, "middle", self.names[at]) for at in self.labelled()]
         return bins + [Label(self.left - 4, self.point(0, tick)[1], "end", f"{tick:g}") for tick in self.ticks]
 
 
@@ -115,7 +123,8 @@ class _Lying(_Frame):
 
     def labels(self) -> list[Label]:
         bins = [
-            Label(self.label_width - 4, (at + 0.5) * LINE_HEIGHT, "end", name) for at, name in enumerate(self.names)
+            Label(self.label_width - MARGIN, (at + 0.5) * LINE_HEIGHT, "end", name)
+            for at, name in enumerate(self.names)
         ]
         return bins + [Label(*self.point(len(self.names) + 0.5, tick), "middle", f"{tick:g}") for tick in self.ticks]
 

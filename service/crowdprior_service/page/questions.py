@@ -16,8 +16,8 @@ from crowdprior_service.page.rendering import render
 blueprint = Blueprint("questions", __name__)
 
 ROWS_SHOWN = 500
-# The CSV has these too. They are the same in every row, or said by another column.
-HIDDEN_COLUMNS = ("fit", "hdi_mass", "mass", "bin", "lower", "upper", "items_left_out")
+# The CSV has these too. The page says them otherwise, or has no need to.
+HIDDEN_COLUMNS = ("fit", "hdi_mass", "mass", "bin", "lower", "upper", "items", "items_left_out")
 Query = dict[str, Any]
 
 

@@ -30,8 +30,9 @@ EXAMPLE_FILES = {"responses": responses_csv, "bins": bins_csv}
 
 
 @blueprint.get("/")
-def home() -> str:
-    return _home(dry_run=None)
+def home() -> Any:
+    # Under no-store, Firefox forgets the chosen files and options when you come Back.
+    return _home(dry_run=None), {"Cache-Control": "private, no-cache"}
 
 
 @blueprint.post("/")

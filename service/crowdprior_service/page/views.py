@@ -13,5 +13,6 @@ for _part in (uploading, studies, fits, comparing, names, questions):
 
 @blueprint.after_request
 def restrict(response: Response) -> Response:
-    response.headers.update(HEADERS)
+    for name, value in HEADERS.items():
+        response.headers.setdefault(name, value)
     return response

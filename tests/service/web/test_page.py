@@ -169,6 +169,11 @@ def test_by_keyboard_with_awkward_names(service, open_page, tmp_path):
     shown_fit(service, page)
     assert page.locator(".plots h3").all_inner_texts() == NAMES
 
+    page.get_by_text("The report's figures").click()
+    with page.expect_download() as download:
+        control(page, "PNG").first.click()
+    assert download.value.path().read_bytes().startswith(b"\x89PNG")
+
     press(page, "Read the report")
     page.wait_for_url("**/report")
     assert page.locator("script").count() == 0

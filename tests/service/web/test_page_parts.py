@@ -1,6 +1,9 @@
 """What the page does that needs no browser."""
 
+import html
 import re
+import subprocess
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -8,7 +11,8 @@ from hypothesis import strategies as st
 
 from crowdprior_service.page.choices import pasted_ids
 from crowdprior_service.page.plots import plot
-from harness.running import small_study, study_files
+from harness.running import COMMAND, Service, small_study, study_files
+from tests.consumers import run, with_r_package
 
 
 def ends(path):
@@ -63,6 +67,30 @@ def test_a_dry_run_refuses_what_a_fit_would_and_neither_stores_it(service, path,
     refused = service.post(path, files=study_files(small_study(77)), data=fields)
     assert (refused.status_code, cause in refused.text) == (422, True)
     assert service.get("/v1/datasets").json()["total"] == stored
+
+
+@pytest.mark.r
+@pytest.mark.node
+def test_the_lines_for_r_and_webppl_run(service, example_fit, tmp_path):
+    page = service.get(example_fit.removeprefix("/v1")).text
+    r, _, webppl = map(html.unescape, re.findall("<pre>(.*?)</pre>", page))
+    (tmp_path / "model.wppl").write_text('crowdPrior("watch").support().length')
+    assert run(["Rscript", "-e", f"{r}; cat(nrow(priors))"], tmp_path, with_r_package()) == "48"
+    assert run(["sh", "-c", webppl], tmp_path, with_r_package()).strip() == "12"
+
+
+def test_what_the_first_release_stored_has_every_page(tmp_path):
+    service = Service(tmp_path, workers=0)
+    snapshot = Path(__file__).parents[2] / "operations" / "format1" / "snapshot.rdb"
+    subprocess.run([*COMMAND, "restore", snapshot, "--data-dir", service.data_dir], check=True)
+    with service:
+        waiting, seen = ["/"], {"/"}
+        while waiting:
+            page = service.get(path := waiting.pop())
+            assert page.ok, path
+            found = set(re.findall(r'href="(/(?:fits|studies|names|questions)[^"#]*)', page.text)) - seen
+            waiting, seen = [*waiting, *found], seen | found
+    assert all(any(part in path for path in seen) for part in ("/fit?like=", "@1", "/plan", "/remove"))
 
 
 def test_errors_are_html_and_the_page_is_not_in_the_api_document(service):

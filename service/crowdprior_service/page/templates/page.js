@@ -3,7 +3,7 @@ const NO_ANSWER = "The service does not answer.";
 const study = document.getElementById("study");
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 
-// A relative address would inherit any password in the page's own, which fetch refuses.
+// Give the reply and its page, or nothing. A relative address would inherit any password, which fetch refuses.
 async function ask(path, options) {
   try {
     const reply = await fetch(new URL(path, location.origin), options);
@@ -24,6 +24,7 @@ function send(form, path) {
   const message = form.querySelector(".message");
   const show = (...content) => {
     form.ariaBusy = "false";
+    all("[inert]").forEach((part) => (part.inert = false));
     message.replaceChildren(...content);
   };
   message.textContent = "Working…";
@@ -36,8 +37,8 @@ function send(form, path) {
     if (!reply) return show(NO_ANSWER, form === study ? " Or a file has changed: then choose it again." : "");
     if (reply.redirected) return show();
     if (!page.getElementById("study")) return show(page.querySelector(".problem") ?? NO_ANSWER);
-    showDryRun(page);
     show();
+    showDryRun(page);
   }));
 }
 
@@ -52,8 +53,11 @@ document.addEventListener("submit", async (event) => {
 
 // The dry run, which follows every change to the study's form.
 
+let focused = document.body;
+study?.addEventListener("focusin", ({ target }) => (focused = target));
+
 function showDryRun(page) {
-  const [focused, opened] = [document.activeElement, all("details[id][open]", study)];
+  const opened = all("details[id][open]", study);
   const scrolled = all("[id].scroll", study).map((part) => [part.id, part.scrollTop]);
   all("[data-dry-run]").forEach((part) => part.replaceChildren(...page.getElementById(part.id).childNodes));
   opened.forEach(({ id }) => document.getElementById(id)?.setAttribute("open", ""));
@@ -63,15 +67,18 @@ function showDryRun(page) {
 
 function dryRun() {
   if (study.elements.responses.files.length) send(study, "/");
+  else all("#reading, #ready").forEach((part) => part.replaceChildren());
 }
 
 function setOptions(control) {
-  for (const [name, value] of Object.entries(JSON.parse(control.dataset.set ?? "{}"))) study.elements[name].value = value;
+  for (const [name, value] of Object.entries(JSON.parse(control.dataset.set))) study.elements[name].value = value;
+  // The other controls were made for the options as they were.
+  document.getElementById("reading").inert = true;
 }
 
 study?.addEventListener("change", ({ target }) => {
   if (target.matches(".show-all input")) return;
-  if (target.selectedOptions) setOptions(target.selectedOptions[0]);
+  if (target.selectedOptions?.[0].dataset.set) setOptions(target.selectedOptions[0]);
   history.replaceState(new FormData(study).getAll("exclude"), "");
   dryRun();
 });
