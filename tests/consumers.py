@@ -17,6 +17,7 @@ from crowdprior_stan.toolchain import cache_folder, cmdstan_folder, conda_prefix
 ROOT = Path(__file__).parents[1]
 WEBPPL = "webppl@0.9.15"
 R_PACKAGES = ("r-base=4", "r-httr2", "r-jsonlite")
+RUNNERS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": ["python", "-c"], "r": ["Rscript", "-e"]}
 MEMO = ("memo-lang==1.3.3", "jax==0.12.2")
 
 

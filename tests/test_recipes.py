@@ -11,9 +11,8 @@ from numpy.testing import assert_allclose
 from crowdprior.client import Client
 from crowdprior_core.study.example import example_study
 from harness.running import study_files
-from tests.consumers import ROOT, blocks, memo_python, run, stan_program, with_r_package
+from tests.consumers import ROOT, RUNNERS, blocks, memo_python, run, stan_program, with_r_package
 
-RUNNERS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": ["python", "-c"], "r": ["Rscript", "-e"]}
 # Every recipe runs with R and Node on its PATH.
 pytestmark = [pytest.mark.r, pytest.mark.node]
 
@@ -111,6 +110,7 @@ def test_the_command_line_page(follow, tmp_path):
 
 
 def test_the_client_page(follow):
+    assert "'item': 'watch'" in follow("Python, with no service", "client.md")[0]
     assert "prices@1" in follow("The Python client", "client.md")[0]
 
 
@@ -131,3 +131,13 @@ def test_the_addresses_on_the_questions_page(service, watch):
         Client(service.url).publish(name, fit.rpartition("/")[2])
     addresses = re.findall(r"^    (/v1/\S+)$", (ROOT / "docs" / "questions.md").read_text("utf-8"), re.MULTILINE)
     assert [service.get(address).status_code for address in addresses] == [200] * 5
+
+
+def test_the_readme(follow, service, tmp_path):
+    saved = []
+    for language, code in blocks("../README.md", "Your own study"):
+        run([*RUNNERS[language], code.replace("http://127.0.0.1:8000", service.url)], tmp_path, with_r_package())
+        saved.append((tmp_path / "prices.zip").read_bytes())
+        (tmp_path / "prices.zip").unlink()
+    in_python, in_r = saved
+    assert in_python == in_r
