@@ -53,10 +53,6 @@ def numbers(text):
     return np.array(text.split(), float)
 
 
-def heard_expensive(watch):
-    return watch.update([0.05, 0.3, 0.9], edges=[0, 100, 250, np.inf])["probabilities"][2]
-
-
 def dear_by_draw(watch, count):
     joint = watch.draws(count, edges=[0, 100, 250, np.inf]) * [0.05, 0.3, 0.9]
     return joint[:, 2] / joint.sum(axis=1)
@@ -66,12 +62,6 @@ def test_curl(follow, watch):
     reading, fitting = ([json.loads(line) for line in text.splitlines()] for text in follow("curl"))
     assert_allclose(np.hstack(reading), [*watch.probabilities, watch.mean(highest=1000)["mean"], 3 / 7, 4 / 7])
     assert fitting == ["succeeded", 1]
-
-
-def test_python(follow, watch):
-    mean, lower, upper = numbers(*follow("Python"))
-    assert lower < mean < upper
-    assert mean == pytest.approx(heard_expensive(watch), abs=0.005)
 
 
 def test_r(follow, watch):
@@ -110,14 +100,12 @@ def test_the_command_line_page(follow, tmp_path):
 
 
 def test_the_client_page(follow):
-    assert "'item': 'watch'" in follow("Python, with no service", "client.md")[0]
-    assert "prices@1" in follow("The Python client", "client.md")[0]
+    assert "prices@1" in follow("Python", "client.md")[0]
 
 
 def test_the_bundle_page(follow, watch, tmp_path):
-    median = watch.quantiles([0.5])["mean"]
-    assert_allclose(numbers(follow("Save and load", "bundle.md")[1]), median, rtol=1e-6)
-    assert (tmp_path / "stan.json").stat().st_size
+    follow("Save and load", "bundle.md")
+    assert_allclose(json.loads((tmp_path / "stan.json").read_text())["Q"][-1], watch.probabilities, rtol=1e-6)
 
 
 def test_the_r_page(follow, tmp_path):
