@@ -8,7 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+from crowdprior.bins import Bin
 from crowdprior.errors import BadInput
+from crowdprior.priors.draws import Draws
 from tests.priors.made import made, on_points, on_values
 
 
@@ -37,3 +39,25 @@ def test_comparisons_alone_answer_nothing_about_numbers():
         with pytest.raises(BadInput, match="only comparisons"):
             ask()
     assert_allclose(prior.ask("bins")["probabilities"], [0.2, 0.3, 0.1, 0.4])
+
+
+def test_an_end_shortens_only_the_outermost_span():
+    spans = np.array([[0, 10, 20], [10, 20, 30], [0, 1, 2]], float)
+    bins = [Bin.between(lower, upper) for lower, upper, _ in spans.T]
+    prior = made({"x": (Draws(np.array([[[0.25, 0.5, 0.25]] * 2]), spans), bins)})["x"]
+    assert prior.mean(highest=22)["mean"] == 0.25 * 5 + 0.5 * 15 + 0.25 * 21
+    assert prior.mean(lowest=8)["mean"] == 0.25 * 9 + 0.5 * 15 + 0.25 * 25
+    for ends in ({"highest": 12}, {"highest": 20}, {"lowest": 12}, {"lowest": -5, "highest": 99}):
+        assert prior.mean(**ends)["mean"] == 15
+
+
+def test_an_end_may_lie_on_the_last_value_but_moves_nothing_from_among_the_values():
+    draws, bins = on_values([2, 5, 12, 30], [-np.inf, 10, np.inf], np.random.default_rng(0), draws=10)
+    prior = made({"x": (draws, bins)})["x"]
+    assert_allclose(prior.rebin([2, 10, 30], lowest=2, highest=30)["probabilities"], prior.probabilities)
+    assert prior.mean(lowest=4, highest=20)["mean"] == prior.mean()["mean"]
+
+
+def test_a_view_on_other_bins_says_that_it_rests_on_those():
+    prior = made({"x": on_values([2, 5, 12], [0, 10, 20], np.random.default_rng(0), draws=10)})["x"]
+    assert prior.view(edges=[0, 100]).mean()["rests_on"] == "bins"

@@ -40,6 +40,21 @@ class NumberLine:
             upper[-1] = _closed(item, "highest", highest, upper[-1], lower[-1], outwards=1)
         return cls(item, lower, upper)
 
+    @classmethod
+    def of_cells(cls, item: str, cells: Floats, lowest: float | None = None, highest: float | None = None) -> Self:
+        """Place the cells of a prior that rests on values.
+
+        `lowest` and `highest` shorten the outermost spans. One with a whole cell beyond it does nothing, since it
+        would move mass that people gave.
+        """
+        lower, upper, _ = cells
+        line = cls(item, lower, upper)
+        if lowest is not None and np.where(line.is_point, upper >= lowest, upper > lowest).all():
+            lower = lower.clip(min=lowest)
+        if highest is not None and np.where(line.is_point, lower <= highest, lower < highest).all():
+            upper = upper.clip(max=highest)
+        return cls(item, lower, upper)
+
     @property
     def is_point(self) -> Mask:
         return self.lower == self.upper

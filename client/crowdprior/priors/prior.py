@@ -117,11 +117,7 @@ class Prior:
         chains, cells = self.fetch(self.item)
         if cells is None:
             return self._line(lowest=lowest, highest=highest), chains
-        # Values need no ends. Those that are given shorten the allowance for values that nobody gave.
-        lower, upper = cells[:2]
-        lower = lower if lowest is None else np.where(upper > lowest, lower.clip(lowest), lower)
-        upper = upper if highest is None else np.where(lower < highest, upper.clip(max=highest), upper)
-        return NumberLine(self.item, lower, upper), chains
+        return NumberLine.of_cells(self.item, cells, lowest, highest), chains
 
     def draws(self, n: int = 500, **query: Any) -> Floats:
         """Give up to n draws as (draw, bin)."""
@@ -139,9 +135,8 @@ class Prior:
             # Only its mean: the bootstrap's intervals cannot be moved to other bins.
             moved = self._line(**ends).rebin(np.array(slider["probabilities"]), edges)
             served["mean_slider"] = {"probabilities": moved.tolist()}
-        return replace(
-            self, served=served | {"bins": self._bins(edges)}, fetch=lambda _: Draws(self.chains(edges, **ends))
-        )
+        served |= {"bins": self._bins(edges), "rests_on": "bins"}
+        return replace(self, served=served, fetch=lambda _: Draws(self.chains(edges, **ends)))
 
     def mean(self, **query: Any) -> Answer:
         return self.ask("mean", **query)
