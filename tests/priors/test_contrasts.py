@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from crowdprior.bins import Bin
 from crowdprior.errors import BadInput
 from crowdprior.priors.summaries import hdi
 from tests.priors.made import made, on_points, on_values
@@ -82,3 +83,24 @@ def test_weights_agree_with_a_difference_for_every_question_and_on_values():
 def test_a_contrast_that_is_unclear_is_refused(query, words):
     with pytest.raises(BadInput, match=words):
         study()[0].contrast(**query)
+
+
+def test_columns_of_a_data_frame_serve_as_lists():
+    priors = study()[0]
+    prior = priors["hill/calm"]
+    frame = prior.to_frame()
+    assert_allclose(prior.update(frame.lower)["probabilities"], prior.update([0, 1, 2, 3])["probabilities"])
+    assert_allclose(prior.rebin(frame.lower)["probabilities"], prior.rebin([0, 1, 2, 3])["probabilities"])
+    assert list(priors.draws(item=frame["item"].head(1))) == ["hill/calm"]
+
+
+def test_a_level_may_be_a_number_from_an_array():
+    priors, means = study({f"after {minutes}": {"elapsed": str(minutes)} for minutes in (10, 20)})
+    assert_is(priors.contrast(factor="elapsed", level=np.int64(20)), means["after 20"] - means["after 10"])
+
+
+def test_other_categories_are_refused_without_advice_on_edges():
+    draws, _ = on_points([[0.4, 0.6]] * 2)
+    priors = made({"pet": (draws, [Bin("cat"), Bin("dog")]), "tool": (draws, [Bin("saw"), Bin("axe")])})
+    with pytest.raises(BadInput, match=r"different bins\. Compare only items with the same labels"):
+        priors.contrast("bins", weights={"pet": 1, "tool": -1})

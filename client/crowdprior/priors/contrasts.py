@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral
 from typing import Any, NotRequired, TypedDict
 
 from marshmallow import Schema, ValidationError, fields, validates_schema
@@ -20,7 +21,7 @@ class Level(fields.String):
     """Text, for which a whole number may stand."""
 
     def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> str:
-        return super()._deserialize(str(value) if isinstance(value, int) else value, *args, **kwargs)
+        return super()._deserialize(str(value) if isinstance(value, Integral) else value, *args, **kwargs)
 
 
 class ContrastQuery(Schema):

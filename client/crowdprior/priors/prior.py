@@ -41,7 +41,9 @@ def same_bins(answer: Mapping[str, Any], other: Mapping[str, Any]) -> None:
     bins = ([Bin(**bin) for bin in each.get("bins", [])] for each in (answer, other))
     first, second = ([bin.extent if bin.has_bounds else bin.label for bin in own] for own in bins)
     if first != second:
-        raise BadInput(f"{answer['item']!r} and {other['item']!r} have different bins. Give edges that span both.")
+        has_labels = any(isinstance(each, str) for each in first + second)
+        advice = "Compare only items with the same labels, in one order" if has_labels else "Give edges that span both"
+        raise BadInput(f"{answer['item']!r} and {other['item']!r} have different bins. {advice}.")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
