@@ -48,12 +48,7 @@ def _rising(rows: Checked, findings: Findings) -> Mask:
     answer = pairs(rows.participant.codes, rows.item.codes)[0]
     slot = pairs(answer, np.unique(rows.level, return_inverse=True)[1])[0]
     twice = ~first_of_each(slot, np.ones(len(rows), bool)) & ~np.isnan(rows.level)
-    cause = "participant {} gives the level {:g} twice on item {}"
-    findings.flag(
-        rows,
-        twice,
-        lambda at: cause.format(shown(rows.participant.text(at)), rows.level[at], shown(rows.item.text(at))),
-    )
+    findings.flag(rows, twice, lambda at: f"{_whose(rows, at)} gives the level {rows.level[at]:g} twice")
     backwards = go_backwards(answer, rows.level, rows.value)
     findings.leave_out(rows, backwards, "quantiles in answers that go backwards")
     return ~backwards
@@ -73,13 +68,8 @@ def _whole_answers(rows: Checked, items: Items, options: ReadOptions, findings: 
     unanswered = blanks == np.bincount(answer, minlength=len(size))
     if blank_slider is None and blanks.any():
         cause = "the slider is blank or NA, which may mean zero or no answer"
-        findings.flag(
-            rows,
-            np.isnan(rows.value) & ~unanswered[answer],
-            cause,
-            rows.column,
-            either("blank_slider", ["zero", "skip"]),
-        )
+        fixes = either("blank_slider", ["zero", "skip"])
+        findings.flag(rows, np.isnan(rows.value) & ~unanswered[answer], cause, rows.column, fixes)
     findings.stop_at_faults()
     order = np.empty(len(rows), np.int64)
     order[slot] = np.arange(len(rows))
@@ -112,20 +102,21 @@ def _answers(rows: Checked, sizes: Ints, repeats: bool) -> tuple[Ints, Ints]:
     return answer, item
 
 
-def _flag_incomplete(rows: Checked, answer: Ints, slot: Ints, size: Ints, items: Items, findings: Findings) -> None:
-    def whose(at: int) -> str:
-        return f"participant {shown(rows.participant.text(at))} on item {shown(rows.item.text(at))}"
+def _whose(rows: Checked, at: int) -> str:
+    return f"participant {shown(rows.participant.text(at))} on item {shown(rows.item.text(at))}"
 
+
+def _flag_incomplete(rows: Checked, answer: Ints, slot: Ints, size: Ints, items: Items, findings: Findings) -> None:
     def repeats(at: int) -> str:
         first, label = int(np.argmax(slot == slot[at])), items[rows.item.text(at)].scale.bins[rows.bin[at]].label
         place = f"{rows.file.text(first)}, row {rows.row[first]}"
         advice = "add to item_column any column that tells these apart, unless they are repeats"
-        return f"a duplicate slider for bin {shown(label)} by {whose(at)} (see {place}); {advice}"
+        return f"a duplicate slider for bin {shown(label)} by {_whose(rows, at)} (see {place}); {advice}"
 
     def lacks(at: int) -> str:
         has = set(rows.bin[answer == answer[at]])
         missing = [bin.label for number, bin in enumerate(items[rows.item.text(at)].scale.bins) if number not in has]
-        return f"the sliders of {whose(at)} are missing the bins {listed(missing, 6)}"
+        return f"the sliders of {_whose(rows, at)} are missing the bins {listed(missing, 6)}"
 
     # A row that was refused for another cause is missing too, which would only confuse.
     lone = not findings.faults

@@ -14,7 +14,7 @@ from crowdprior.bins import Bin
 from crowdprior.errors import TooLarge
 from crowdprior.shapes import Floats
 from crowdprior_core.readers import labels
-from crowdprior_core.readers.columns import BINS, RESPONSES
+from crowdprior_core.readers.columns import BINS, usual_names
 from crowdprior_core.readers.findings import Findings, listed, refusal, shown
 from crowdprior_core.readers.formats.records import tabulate
 from crowdprior_core.readers.names import flaw, loose, tidy
@@ -25,6 +25,7 @@ from crowdprior_core.readers.table import Column, Table, groups
 from crowdprior_core.study.writing import FACTOR
 
 EVERY_ITEM = ""
+_RANGE = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?(:-?[0-9]{1,15}(\.[0-9]{1,9})?){1,2}")
 _OPEN = {"lower": ("-inf", "-infinity", "-∞"), "upper": ("inf", "+inf", "infinity", "∞")}
 
 
@@ -59,11 +60,8 @@ class Catalogue:
 
 def bins_in_options(options: ReadOptions, file: Table | None) -> Table | None:
     """Give the bins file, or the one that bin_points, bin_edges and bin_labels stand for."""
-    given = {
-        name: _listed(name, text)
-        for name in ("bin_points", "bin_edges", "bin_labels")
-        if (text := getattr(options, name))
-    }
+    texts = {name: getattr(options, name) for name in ("bin_points", "bin_edges", "bin_labels")}
+    given = {name: _listed(name, text) for name, text in texts.items() if text}
     if not given:
         return file
     name, edges = " and ".join(given), given.get("bin_edges", [])
@@ -79,9 +77,7 @@ def _listed(option: str, text: str) -> list[str]:
     """Split a list, in which a range such as 0:100:5 stands for its numbers."""
     found: list[str] = []
     for part in split(text):
-        if not re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]+)?(:-?[0-9]{1,15}(\.[0-9]{1,9})?){1,2}", part) or (
-            option == "bin_labels" and part != text
-        ):
+        if not _RANGE.fullmatch(part) or (option == "bin_labels" and part != text):
             found.append(part)
             continue
         first, last, step = [*map(Decimal, part.split(":")), Decimal(1)][:3]
@@ -94,19 +90,12 @@ def _listed(option: str, text: str) -> list[str]:
 
 def read_bins(sheet: Sheet) -> Catalogue:
     assign_roles(sheet, BINS, nameable=False)
-    table, roles, findings, options, decimal = (
-        sheet.table,
-        sheet.roles,
-        sheet.findings,
-        sheet.options,
-        sheet.options.decimal,
-    )
-    if sheet.called(*RESPONSES["participant"].partition("|")[0].split()) and "lower" not in roles:
+    table, roles, findings, decimal = sheet.table, sheet.roles, sheet.findings, sheet.options.decimal
+    if sheet.called(*usual_names("participant")) and "lower" not in roles:
         raise sheet.refusal("this was sent as the bins, but has participants; send it as the responses")
     if ("lower" in roles) != ("upper" in roles) or not roles.keys() & {"bin", "label", "lower"}:
-        raise sheet.refusal(
-            f"a bins file has the columns item, bin, label, lower and upper; this has {listed(table.header)}"
-        )
+        cause = f"a bins file has the columns item, bin, label, lower and upper; this has {listed(table.header)}"
+        raise sheet.refusal(cause)
     cells = {role: sheet.column(role).distinct(tidy) for role in BINS}
     items, names = cells["item"], cells["label"]
     check_counts(len(items.texts), np.bincount(items.codes).max())
@@ -131,11 +120,8 @@ def read_bins(sheet: Sheet) -> Catalogue:
             catalogue.items[item] = ()
             continue
         bins = [_bin(names.text(at), lower[at], upper[at], place) for place, at in enumerate(rows, 1)]
-        if (
-            "lower" not in roles
-            and not names[rows].blank.any()
-            and "categories" not in (options.scale, catalogue.scales[item])
-        ):
+        categories = "categories" in (sheet.options.scale, catalogue.scales[item])
+        if "lower" not in roles and not names[rows].blank.any() and not categories:
             bins = labels.bins_from_labels([bin.label for bin in bins], decimal) or bins
         faults = (_misnumbered(number[rows]) if "bin" in roles else []) or disorder(bins)
         causes |= {rows[at]: f"{f'item {shown(item)}' if item else 'every item'} {cause}" for at, cause in faults}

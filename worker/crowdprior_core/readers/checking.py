@@ -70,9 +70,8 @@ def _confirm_numbers(
     extents = np.array([bin.extent if bin.has_bounds else nowhere for own in bins for bin in own] + [nowhere])
     start, outside = np.cumsum([0, *map(len, bins)])[entries.item.codes], {}
     for reading in entries.form.readings:
-        bin = locate(
-            replace(entries, form=entries.form._replace(readings=(reading,))), bins, nobody, nobody, options, Findings()
-        )[0]
+        form = entries.form._replace(readings=(reading,))
+        bin = locate(replace(entries, form=form), bins, nobody, nobody, options, Findings())[0]
         lower, upper = extents[np.where(bin == NOWHERE, -1, start + bin)].T
         outside[reading] = ((value < lower) | (value > upper)) & ~entries.bin.blank
     if not (readings := tuple(reading for reading, rows in outside.items() if not rows.any())):

@@ -49,6 +49,10 @@ class Vocabulary:
         return len(named | {role for role, names in self.usual.items() if not words.isdisjoint(names.split())})
 
 
+def usual_names(role: str) -> list[str]:
+    return RESPONSES[role].partition("|")[0].split()
+
+
 def starred(name: str) -> str:
     """Give the pattern for a numbered column and its like."""
     return re.sub("[0-9]+", "*", name, count=1)

@@ -1,5 +1,6 @@
 """What every layout ends in: a row per rating, number or comparison, still as the file's text."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crowdprior.shapes import Ints
+from crowdprior_core.readers.findings import shown
 from crowdprior_core.readers.names import keyword
 from crowdprior_core.readers.table import Column, Rows
 from crowdprior_core.study.tasks import TASKS
@@ -60,6 +62,10 @@ class Entries(Rows):
     @cached_property
     def tasks(self) -> Ints:
         return task_codes(self.task)
+
+    def quoting(self, cause: str | Column, before: str = "") -> Callable[[int], str]:
+        """Word a fault as a row's value and its cause."""
+        return lambda at: f"{before}{shown(self.value.text(at))} {cause if isinstance(cause, str) else cause.text(at)}"
 
 
 def task_codes(tasks: Column) -> Ints:

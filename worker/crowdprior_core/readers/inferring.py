@@ -30,9 +30,8 @@ def infer_bins(parts: list[Entries], items: Items, options: ReadOptions, finding
     _share_categories(bins_of, items)
     for entries in parts:
         for task, bins in ((PROBABILITY, YES_OR_NO.bins), (NUMBER, ()), (QUANTILE, ())):
-            bins_of = (
-                dict.fromkeys(entries.item[(entries.tasks == task) & entries.bin.blank].compact().texts, bins) | bins_of
-            )
+            unbinned = entries.item[(entries.tasks == task) & entries.bin.blank].compact().texts
+            bins_of = dict.fromkeys(unbinned, bins) | bins_of
     findings.stop_at_faults()
     for entries in parts:
         binned = np.bincount(entries.item.codes, ~entries.bin.blank, len(entries.item.texts)) > 0
@@ -54,7 +53,8 @@ def _share_categories(bins_of: BinsOf, items: Items) -> None:
 
 def _fault(bins: tuple[Bin, ...] | None, needed: bool) -> str:
     if not bins:
-        return "has no sliders that would show its bins; send a bins file" if needed or bins is None else ""
+        cause = "has no sliders that would show its bins; send a bins file, or give bin_points or bin_edges"
+        return cause if needed or bins is None else ""
     return next((cause for _, cause in disorder(list(bins))), "")
 
 
@@ -67,9 +67,8 @@ def _without_sliders(parts: list[Entries], known: BinsOf, options: ReadOptions, 
         for name, bins in _bins_named(entries, unknown, options, findings).items():
             bins_of[name] = max(bins, bins_of.get(name, ()), key=len)
     if bins_of:
-        findings.remarks.append(
-            "With no bins file and no sliders, an item's bins are only those up to the last that was used."
-        )
+        remark = "With no bins file and no sliders, an item's bins are only those up to the last that was used."
+        findings.remarks.append(remark)
     return bins_of
 
 

@@ -34,9 +34,8 @@ def tidied(entries: Entries, findings: Findings) -> Entries:
     if bad.any():
         names = ",".join(f"{name}=TASK" for name in entries.task[bad].distinct().texts[:6])
         cause = f"not one of {listed(list(TASKS))}; say which it is with task_names={names}, or leave it out with where"
-        findings.flag(
-            entries, bad, lambda at: f"the task is {shown(entries.task.text(at))}, {cause}", entries.form.column("task")
-        )
+        task, column = entries.task, entries.form.column("task")
+        findings.flag(entries, bad, lambda at: f"the task is {shown(task.text(at))}, {cause}", column)
     for role in ("participant", "item"):
         bad |= _flag_names(entries, role, getattr(entries, role), findings)
     return entries.where(~bad)
@@ -51,7 +50,8 @@ def with_groups(entries: Entries, groups: dict[str, str], findings: Findings) ->
     codes, designs, levels = pairs(entries.design.codes, group.codes)
     both = zip(entries.design.texts[designs], group.texts[levels], strict=True)
     texts = [orjson.dumps(orjson.loads(design) | {"group": level}).decode() for design, level in both]
-    return replace(entries, design=Column(codes, np.array(texts, object))).where(~group.blank)
+    form = entries.form._replace(factor=entries.form.factor or "item")
+    return replace(entries, form=form, design=Column(codes, np.array(texts, object))).where(~group.blank)
 
 
 def with_items(entries: Entries, catalogue: Catalogue, items: Items, findings: Findings) -> Entries:
@@ -71,11 +71,10 @@ def with_items(entries: Entries, catalogue: Catalogue, items: Items, findings: F
             unbinned = _unbinned(entries, codes, catalogue, {k for _, k in found}) if unbinned is None else unbinned
             findings.remarks.append("Items that are not in the bins file get their bins from the fit.")
         other = items.setdefault(item.name, item)
+        lacking = (f"has no {name}" for name, level in item.factors.items() if not level)
         if {".", ".."} & {*item.name.split("/")}:
             causes.append("cannot be part of an address, where . and .. have a meaning; rename it")
-        elif cause := flaw(item.name) or next(
-            (f"has no {name}" for name, level in item.factors.items() if not level), ""
-        ):
+        elif cause := flaw(item.name) or next(lacking, ""):
             causes.append(cause)
         elif known is None and unbinned is not None and not unbinned[at]:
             causes.append(f"is not in the bins file, which has {listed(list(catalogue.items), 6)}")
@@ -94,10 +93,8 @@ def settle_scales(parts: list[Entries], items: Items, options: ReadOptions, find
     for entries in parts:
         causes = dict.fromkeys(entries.item.texts, "")
         for item in map(items.__getitem__, entries.item[entries.tasks == PROBABILITY].compact().texts):
-            if item.scale.key == YES_OR_NO.key or [loose(b.label) for b in item.scale.bins] in (
-                ["no", "yes"],
-                ["0", "1"],
-            ):
+            labels = [loose(bin.label) for bin in item.scale.bins]
+            if item.scale.key == YES_OR_NO.key or labels in (["no", "yes"], ["0", "1"]):
                 items[item.name] = replace(item, scale=YES_OR_NO)
             else:
                 causes[item.name] = "has probabilities, so its bins must be 'no' and 'yes', in that order"

@@ -65,9 +65,8 @@ def bins_from_labels(labels: Sequence[str], decimal: str | None) -> list[Bin] | 
         bins = [Bin(label, found.lower, found.upper) for label in labels if (found := span(label, mark))]
         if len(bins) == len(labels) and not any(map(backwards, bins)):
             readings.append(bins)
-    readings = [
-        bins for bins in readings if not any(map(clash, pairwise(sorted(bins, key=lambda bin: bin.extent))))
-    ] or readings
+    rising = [bins for bins in readings if not any(map(clash, pairwise(sorted(bins, key=lambda bin: bin.extent))))]
+    readings = rising or readings
     if not readings or (readings[0] != readings[-1] and any("," in label for label in labels)):
         return None
     return readings[0]

@@ -7,18 +7,20 @@ from itertools import chain
 import numpy as np
 import orjson
 
-from crowdprior_core.readers import columns
 from crowdprior_core.readers.entries import CHOICE, CODES, QUANTILE, SLIDER, UNKNOWN, Entries, Form, task_codes
-from crowdprior_core.readers.findings import either, listed, shown
+from crowdprior_core.readers.findings import either, shown
 from crowdprior_core.readers.formats.records import check_json_size
 from crowdprior_core.readers.names import families, is_missing, keyword, tidy, tidy_id
 from crowdprior_core.readers.numerals import numeral
 from crowdprior_core.readers.options import BINS_BY
+from crowdprior_core.readers.pooling import check_pooling
 from crowdprior_core.readers.sheet import Sheet
 from crowdprior_core.readers.slots.headers import Slot
 from crowdprior_core.readers.table import Column, check_values, combined
 from crowdprior_core.readers.tasks import evident_task
 from crowdprior_core.readers.unnesting import DAMAGED, PACKED, parts_of, spread
+
+_LIKE_IDS = "id$|^(user|ppt|sub|session$|expert|forecaster|rater)|participant|worker|respondent"
 
 
 def melt(sheet: Sheet, slots: list[Slot], source: str) -> Entries:
@@ -36,9 +38,10 @@ def melt(sheet: Sheet, slots: list[Slot], source: str) -> Entries:
     if QUANTILE not in tasks:
         sheet.drop_roles("level")
     cells |= {"participant": _participants(sheet, source, SLIDER in tasks), "design": _design(sheet)}
-    entries = Entries(
-        table.file, table.row, _form(sheet, slots, task), column=Column.filled(sheet.name("value"), rows), **cells
-    )
+    if len({slot.item for slot in slots}) < 2:
+        check_pooling(sheet, cells["participant"], [slot.column for slot in slots], tasks)
+    cells["column"] = Column.filled(sheet.name("value"), rows)
+    entries = Entries(table.file, table.row, _form(sheet, slots, task), **cells)
     if slots != [Slot(at) for at in sheet.roles.get("value", [])[:1]]:
         row, which = spread(np.full(rows, len(slots)))
         said = {role: [getattr(slot, role) for slot in slots] for role in ("task", "item", "level")}
@@ -64,7 +67,7 @@ def _form(sheet: Sheet, slots: list[Slot], task: str) -> Form:
         readings = ("index1", "label") if words.any() else ("index1",)
     layout = "survey" if any(slot.item for slot in slots) else "wide" if len(slots) > 1 else "own" if own else "long"
     items = sheet.roles.get("item", [])
-    named_number = sheet.options.task == "number" or keyword(sheet.name("value")) in columns.NUMBER.split()
+    named_number = sheet.options.task == "number" or sheet.has_guesses
     return Form(
         layout="qualtrics" if sheet.captions else layout,
         readings=readings,
@@ -88,14 +91,17 @@ def _participants(sheet: Sheet, source: str, sliders: bool) -> Column:
     if ids == "per_row":
         return Column.of(f"{prefix}{row}" for row in sheet.table.row.tolist())
     if "participant" in sheet.roles:
-        return sheet.column("participant").distinct(
-            lambda text: (name := tidy_id(text)) and prefix * (ids == "per_file") + name
-        )
+        prefix *= ids == "per_file"
+        return sheet.column("participant").distinct(lambda text: (name := tidy_id(text)) and prefix + name)
     # Unasked it is safe only with sliders and no trials, where a second person in the file shows as a repeat.
     evident = sliders and "trial" not in sheet.roles and sheet.options.repeats != "true"
     if not sheet.one_of_several or not (evident or ids == "per_file"):
         advice = ", unless each row" + " or each file" * sheet.one_of_several + " is another person"
-        raise sheet.lacks("participant", advice, either("ids", ["per_file"] * sheet.one_of_several + ["per_row"]))
+        named = [at for at in sheet.matching(_LIKE_IDS) if sheet.given(at).any()]
+        named.sort(key=lambda at: -len(sheet.table.columns[at].distinct().texts))
+        fixes = either("participant_column", map(sheet.reference, named[:3]))
+        fixes += either("ids", ["per_file"] * sheet.one_of_several + ["per_row"])
+        raise sheet.lacks("participant", advice, fixes)
     sheet.findings.remarks.append("Files with no participant column were each taken as one participant.")
     return Column.filled(source, len(sheet.table))
 
@@ -121,8 +127,8 @@ def _design(sheet: Sheet) -> Column:
 
 
 def _check_lists(sheet: Sheet, slots: list[Slot]) -> None:
-    if copied := [sheet.names[slot.column] for slot in slots if slot.column in sheet.copied]:
-        raise sheet.refusal(f"the items or bins are in lists, but {listed(copied)} has no lists of the same length")
+    if copied := [slot.column for slot in slots if slot.column in sheet.copied]:
+        raise sheet.refusal(f"the items or bins are in lists, but {sheet.quoted(copied)} has no lists as long")
     if not sheet.copied and not sheet.keys:
         return
     cause = "this is not JSON like the column's other cells, or not a list as long as the others in its row"

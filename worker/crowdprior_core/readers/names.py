@@ -43,6 +43,11 @@ def keyword(text: str) -> str:
     return "".join(filter(str.isalnum, loose(text[: limits.NAME_LENGTH])))
 
 
+def spaced(text: str) -> str:
+    """`itemTime` and `item.time` as `item time`."""
+    return loose(re.sub(r"(?<=[a-z])(?=[A-Z])|\W", " ", text))
+
+
 def is_missing(text: str) -> bool:
     return text.strip().lower() in _MISSING
 

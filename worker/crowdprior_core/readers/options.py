@@ -61,7 +61,7 @@ class ReadOptions:
     item_name: str | None = _option("The item's name, for files that have no item column.")
     task: str | None = _option("The task, for files that have no task column.", TASKS)
     task_names: str | None = _option("Your names for tasks, such as histogram=slider,guess=number.", join=joined)
-    repeats: str | None = _option("Whether a second slider answer to an item is a repeat.", ("true", "false"))
+    repeats: str | None = _option("Whether a second answer to an item is a repeat.", ("true", "false"))
     bin_points: str | None = _option("Bins that are points: a list, or a range such as 0:10.", join=joined)
     bin_edges: str | None = _option("The bins' edges: a list, or a range such as 0:100:5.", join=joined)
     bin_labels: str | None = _option("The bins' labels, as a list.", join=joined)

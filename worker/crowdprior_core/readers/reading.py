@@ -79,14 +79,10 @@ def _read(
         others.append(describe(sheet, "participants"))
         options = replace(options, group_column=None)
     forms, files = read_responses(tables, catalogue, options, findings)
-    parts = [
-        tidied(selecting.mark_missing(Entries.concat(same), options, findings), findings) for same in forms.values()
-    ]
+    parts = [selecting.mark_missing(Entries.concat(same), options, findings) for same in forms.values()]
+    parts = [tidied(entries, findings) for entries in parts]
     if people is not None:
-        parts = [
-            with_groups(replace(part, form=part.form._replace(factor=part.form.factor or "item")), groups, findings)
-            for part in parts
-        ]
+        parts = [with_groups(entries, groups, findings) for entries in parts]
     items: Items = {}
     parts = [with_items(entries, catalogue, items, findings) for entries in parts]
     check_counts(len(items))

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from crowdprior_core.readers import selecting, unnesting
 from crowdprior_core.readers.bins import Catalogue
-from crowdprior_core.readers.columns import RESPONSES, find
+from crowdprior_core.readers.columns import RESPONSES, find, usual_names
 from crowdprior_core.readers.entries import Entries, Form
 from crowdprior_core.readers.findings import Findings, either, listed, refusal, shown
 from crowdprior_core.readers.melting import melt
@@ -99,23 +99,15 @@ def _check_header(sheet: Sheet) -> None:
 def _may_be_unfinished(tables: list[Table], options: ReadOptions) -> list[bool]:
     """Mark the files of people who may have left before the first answer, so that its columns were never made."""
     fullest = set(max(tables, key=lambda table: len(table.header)).header)
-    wanted = [
-        {*RESPONSES[role].partition("|")[0].split(), *map(keyword, options.references(f"{role}_column"))}
-        for role in ("item", "value")
-    ]
+    wanted = [{*usual_names(role), *map(keyword, options.references(f"{role}_column"))} for role in ("item", "value")]
     needed = [found for words in wanted if (found := {name for name in fullest if keyword(name) in words})]
-    lacking = (any(names.isdisjoint(table.header) for names in needed) for table in tables)
-    return [
-        lacks and fullest > set(table.header) and bool(_kinds(table))
-        for table, lacks in zip(tables, lacking, strict=True)
-    ]
+    shorter = (table if fullest > set(table.header) and _kinds(table) else None for table in tables)
+    return [table is not None and any(names.isdisjoint(table.header) for names in needed) for table in shorter]
 
 
 def _kinds(table: Table) -> set[str]:
-    columns = (
-        column for name, column in zip(table.header, table.columns, strict=True) if keyword(name) in selecting.KINDS
-    )
-    return {text for column in columns for text in column.compact().texts}
+    found = (at for at, name in enumerate(table.header) if keyword(name) in selecting.KINDS)
+    return {text for at in found for text in table.columns[at].compact().texts}
 
 
 def _check_ids(files: Iterable[Entries]) -> None:

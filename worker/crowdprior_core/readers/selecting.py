@@ -8,7 +8,7 @@ import numpy as np
 from crowdprior.shapes import Mask
 from crowdprior_core.readers.columns import find
 from crowdprior_core.readers.entries import SLIDER, UNKNOWN, Entries, task_codes
-from crowdprior_core.readers.findings import Findings, either, listed, shown
+from crowdprior_core.readers.findings import Findings, either, listed
 from crowdprior_core.readers.names import is_missing, keyword, loose, tidy, tidy_id
 from crowdprior_core.readers.options import ReadOptions, split
 from crowdprior_core.readers.sheet import Sheet
@@ -27,9 +27,7 @@ _USUAL_CODES = {f"{code}{end}" for code in (-77, -99, -999, -9999) for end in ("
 def take_captions(sheet: Sheet) -> None:
     """Take away the header rows that Qualtrics writes under the first, in whatever language."""
     columns, ids = sheet.table.columns, sheet.called("responseid")
-    tagged = np.any(
-        [column[:2].map(lambda text: '"ImportId"' in text) for column in columns[:1] + [columns[at] for at in ids]], 0
-    )
+    tagged = np.any([columns[at][:2].map(lambda text: '"ImportId"' in text) for at in [0, *ids]], axis=0)
     first, second = [*(columns[ids[0]].text(row) for row in range(len(tagged)) if ids), "", ""][:2]
     unlike = keyword(first) == "responseid" or (second[:2] == "R_" and re.fullmatch(r"(?!R_)\D+", first) is not None)
     if len(tagged) and not tagged[0] and (unlike or tagged[-1]):
@@ -47,10 +45,9 @@ def select_columns(sheet: Sheet) -> None:
 def select_rows(sheet: Sheet) -> None:
     """Keep the rows that meet `where`, in which values for one column are alternatives, and that are no previews."""
     keep = np.ones(len(sheet.table), bool)
+    conditions = [(name, loose(tidy_id(value)), kept) for name, value, kept in sheet.options.conditions()]
     for at in sheet.picked("where"):
-        own = [
-            (loose(tidy_id(v)), kept) for name, v, kept in sheet.options.conditions() if at in find(sheet.names, name)
-        ]
+        own = [(value, kept) for name, value, kept in conditions if at in find(sheet.names, name)]
         wanted, unwanted = ({value for value, kept in own if kept == sign} for sign in (True, False))
         cells = sheet.table.columns[at].distinct(lambda text: loose(tidy_id(text)))
         sheet.met |= (wanted | unwanted).intersection(cells.texts)
@@ -76,8 +73,7 @@ def select_answers(sheet: Sheet, columns: list[int], items_in_header: bool) -> N
     totals = who.map(lambda name: name.strip().lower() in _TOTALS) & (unplaced | (len(columns) > 1))
     sheet.findings.flag(sheet.table, totals, "this row sums up the others; remove it")
     if (empty := unplaced | (who.blank & ("participant" in sheet.roles))).any():
-        for at in columns + sheet.roles.get("bin", []):
-            empty &= sheet.table.columns[at].map(is_missing)
+        empty &= ~sheet.given(*columns, *sheet.roles.get("bin", []))
     sheet.findings.leave_out(sheet.table, empty, "rows with no answer")
     sheet.table = sheet.table.where(~empty & ~totals)
 
@@ -90,11 +86,8 @@ def mark_missing(entries: Entries, options: ReadOptions, findings: Findings) -> 
         entries = replace(entries, **marked)
     elif not options.missing and entries.form.layout != "own" and not _USUAL_CODES.isdisjoint(entries.value.texts):
         _check_codes(entries, findings)
-    if not (
-        empty := ((entries.tasks != SLIDER) | entries.form.balls)
-        & (entries.tasks != UNKNOWN)
-        & entries.bin.map(is_missing)
-    ).any():
+    single = ((entries.tasks != SLIDER) | entries.form.balls) & (entries.tasks != UNKNOWN)
+    if not (empty := single & entries.bin.map(is_missing)).any():
         return entries
     empty &= entries.value.map(is_missing) & entries.other_bin.map(is_missing)
     # In our own layout nobody would write a row with nothing in it, so something was lost.
@@ -112,8 +105,8 @@ def _check_codes(entries: Entries, findings: Findings) -> None:
     negative = entries.value.map(lambda text: text.strip().startswith(("-", "−"))) & ~coded
     coded &= ~np.isin(item, item[negative])
     fixes = either("missing", [",".join(sorted(entries.value[coded].distinct(_code).texts)), "none"])
-    cause = "may be a code for no answer, since nothing else is negative"
-    findings.flag(entries, coded, lambda at: f"{shown(entries.value.text(at))} {cause}", entries.column, fixes)
+    cause = entries.quoting("may be a code for no answer, since nothing else is negative")
+    findings.flag(entries, coded, cause, entries.column, fixes)
     findings.stop_at_faults()
 
 
@@ -127,7 +120,7 @@ def _answers(sheet: Sheet, columns: list[int], placed: Mask) -> Mask:
     answers = task_codes(sheet.column("task")) != UNKNOWN
     if "task" in sheet.roles and sheet.options.task_names:
         return answers
-    answers |= sheet.given("bin")
+    answers |= sheet.filled("bin")
     for cells in (sheet.table.columns[at] for at in columns):
         own = cells.map(lambda text: any(map(str.isdigit, text))) | (sheet.options.task == "choice")
         # Every jsPsych button has a stimulus, so the true answers may well be in the forms that have none.
@@ -146,6 +139,5 @@ def _check_one_kind(sheet: Sheet, at: int, answers: Mask) -> None:
     settled = sheet.uses.get(at) == "where" or any(at in columns for columns in sheet.roles.values())
     sheet.uses[at] = "kind of trial"
     if not settled and len(pairs(task, kinds.codes)[1]) > len(np.unique(task)):
-        each = [f"{sheet.reference(at)}={kind}" for kind in kinds.texts]
-        fixes = either("where", (f"{sheet.options.where or ''}\n{own}".strip() for own in [*each[:5], "\n".join(each)]))
+        fixes = [*(sheet.keeping(at, kind) for kind in kinds.texts[:5]), sheet.keeping(at, *kinds.texts)]
         raise sheet.refusal(f"what look like answers come from several kinds of trial: {listed([*kinds.texts])}", fixes)

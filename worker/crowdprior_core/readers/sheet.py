@@ -1,12 +1,14 @@
 """One table on its way through the steps of reading, and the step that gives its columns their roles."""
 
-from collections import Counter
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from crowdprior.errors import BadInput
 from crowdprior.shapes import Mask
-from crowdprior_core.readers.columns import find, starred
+from crowdprior_core.readers.columns import NUMBER, find, starred
 from crowdprior_core.readers.findings import Findings, Fixes, either, listed, refusal, shown
 from crowdprior_core.readers.names import is_missing, keyword, tidy_id
 from crowdprior_core.readers.numerals import numeral
@@ -68,6 +70,13 @@ class Sheet:
     def ignoring(self, columns: Iterable[int]) -> dict[str, str]:
         return {"ignore_columns": ",".join(filter(None, [self.options.ignore_columns, self.listing(columns)]))}
 
+    def keeping(self, at: int, *values: str) -> dict[str, str]:
+        conditions = (f"{self.reference(at)}={value}" for value in values)
+        return {"where": "\n".join(filter(None, [self.options.where, *conditions]))}
+
+    def quoted(self, columns: Iterable[int]) -> str:
+        return listed([self.names[at] for at in columns])
+
     def name(self, role: str) -> str:
         return self.table.header[self.roles[role][0]] if role in self.roles else ""
 
@@ -80,6 +89,11 @@ class Sheet:
     def has_item(self) -> bool:
         return "item" in self.roles or bool(self.options.item_name)
 
+    @property
+    def has_guesses(self) -> bool:
+        """Tell whether the value column's name says that it holds numbers, and no ratings."""
+        return keyword(self.name("value")) in NUMBER.split()
+
     def drop_roles(self, *roles: str) -> None:
         self.roles = {role: found for role, found in self.roles.items() if role not in roles}
 
@@ -88,11 +102,21 @@ class Sheet:
         cells = [self.table.columns[at].distinct() for role in roles for at in self.roles.get(role, ())]
         return self.options.ids == "per_row" or len(combined(cells, len(self.table))[1]) == len(self.table)
 
-    def given(self, role: str) -> Mask:
-        return ~self.column(role).map(is_missing)
+    def given(self, *columns: int) -> Mask:
+        """Mark the rows with something in any of these columns."""
+        found = np.zeros(len(self.table), bool)
+        for at in columns:
+            found |= ~self.table.columns[at].map(is_missing)
+        return found
+
+    def filled(self, role: str) -> Mask:
+        return self.given(*self.roles.get(role, [])[:1])
 
     def called(self, *words: str) -> list[int]:
         return [at for at, name in enumerate(self.names) if keyword(name) in words]
+
+    def matching(self, pattern: str) -> list[int]:
+        return [at for at, name in self.free().items() if re.search(pattern, keyword(name))]
 
     def taken(self) -> set[int]:
         return {at for columns in self.roles.values() for at in columns} | self.uses.keys()
@@ -113,21 +137,6 @@ class Sheet:
     def refusal(self, cause: str, fixes: Fixes = ()) -> BadInput:
         return refusal(cause, self.table.name, fixes=fixes)
 
-    def lacks_item(self, otherwise: Fixes = ()) -> BadInput:
-        """Offer the columns of words that could name items: lists, and numbered ones, each as a pattern."""
-        words = [at for at in self.free() if not self.numeric(at) and not self.table.columns[at].blank.all()]
-        lists = [
-            self.reference(at)
-            for at in words
-            if self.table.columns[at][:1].map(lambda text: text.startswith('["')).any()
-        ]
-        patterns = Counter(starred(self.names[at]) for at in words)
-        fixes = either("item_column", lists + [pattern for pattern, count in patterns.items() if count > 1])
-        advice = ", or give item_name if there is one item. If each item has its own columns, give the task, and name"
-        return self.lacks(
-            "item", f"{advice} the columns after the items of a bins file or list them", fixes or otherwise
-        )
-
     def lacks(self, role: str, advice: str = "", fixes: Fixes = ()) -> BadInput:
         cause = f"no {role} column is among {listed(list(filter(None, self.names)))}; name it in {role}_column"
         return self.refusal(cause + advice, fixes)
@@ -143,7 +152,9 @@ def assign_roles(sheet: Sheet, usual: dict[str, str], nameable: bool = True) -> 
     if not sheet.options.item_name and set(words).isdisjoint(usual.get("item", "").split()):
         # As in Answer.item and trials.response, unless no item is found that way either.
         tails = [keyword(name.rpartition(".")[2]) for name in sheet.names]
-        words = words if set(tails).isdisjoint(usual.get("item", "").split()) else tails
+        if not set(tails).isdisjoint(usual.get("item", "").split()):
+            known = " ".join(usual.values()).split()
+            words = [word if word and word in known else tail for word, tail in zip(words, tails, strict=True)]
     # A column that rows were chosen by may have a role too.
     sheet.roles, uses, sheet.uses = {}, sheet.uses, {}
     for role, names in usual.items():
@@ -162,13 +173,11 @@ def assign_roles(sheet: Sheet, usual: dict[str, str], nameable: bool = True) -> 
 
 def _only(sheet: Sheet, role: str, found: list[int], nameable: bool) -> int:
     if len(found) > 1:
-        found = [at for at in found if not sheet.table.columns[at].map(is_missing).all()] or found[:1]
+        found = [at for at in found if sheet.given(at).any()] or found[:1]
     if len(found) == 1:
         return found[0]
-    names, (first, *others) = (
-        [sheet.names[at] for at in found],
-        [sheet.table.columns[at].distinct(tidy_id) for at in found],
-    )
+    names = [sheet.names[at] for at in found]
+    first, *others = (sheet.table.columns[at].distinct(tidy_id) for at in found)
     alike = all(len(first.texts) == len(c.texts) == len(pairs(first.codes, c.codes)[1]) for c in others)
     if alike and role == "participant":
         return min(found, key=lambda at: keyword(sheet.names[at]).startswith(_RECRUITERS))

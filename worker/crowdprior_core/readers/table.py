@@ -51,9 +51,8 @@ class Column:
 
     def but(self, rows: Mask, other: "Column") -> "Column":
         """Take these rows' cells from the other column."""
-        return Column(
-            np.where(rows, other.codes + np.int64(len(self.texts)), self.codes), np.r_[self.texts, other.texts]
-        )
+        codes = np.where(rows, other.codes + np.int64(len(self.texts)), self.codes)
+        return Column(codes, np.r_[self.texts, other.texts])
 
     def text(self, row: int) -> str:
         return self.texts[self.codes[row]]

@@ -2,16 +2,15 @@
 
 import re
 
-from crowdprior_core.readers import columns
 from crowdprior_core.readers.entries import CHOICE, CODES, PROBABILITY, UNKNOWN, task_codes
-from crowdprior_core.readers.findings import either, listed
+from crowdprior_core.readers.findings import either
 from crowdprior_core.readers.names import keyword
 from crowdprior_core.readers.numerals import numeral
 from crowdprior_core.readers.options import split
 from crowdprior_core.readers.selecting import KINDS
 from crowdprior_core.readers.sheet import Sheet
 from crowdprior_core.readers.slots.headers import Slot
-from crowdprior_core.readers.table import Column, combined
+from crowdprior_core.readers.table import Column
 from crowdprior_core.readers.unnesting import PACKED, parts_of
 
 
@@ -32,23 +31,24 @@ def name_tasks(sheet: Sheet) -> None:
 
 def evident_task(sheet: Sheet, slots: list[Slot]) -> str:
     """Tell the task of rows that don't say it. Among several files the option is for those that show none."""
-    stated, has_bins, name = sheet.options.task, sheet.given("bin").any(), keyword(sheet.name("value"))
+    stated, has_bins, name = sheet.options.task, sheet.filled("bin").any(), keyword(sheet.name("value"))
     once = sheet.once_each("participant", "item", "condition")
-    if not once and stated not in (None, "slider") and "item" not in sheet.roles and sheet.options.item_name:
-        _check_one_item(sheet)
     if stated and not sheet.one_of_several:
         return stated
-    if sheet.given("other_bin").any():
+    if sheet.filled("other_bin").any():
         return "comparison"
     if has_bins and name:
+        _check_no_task_column(sheet)
         return "number" if once else "slider"
     texts = [text for slot in slots for text in sheet.table.columns[slot.column].compact().texts]
     if stated != "quantile" and any(PACKED.search(text) and len(parts_of(text)) > 1 for text in texts):
         return "slider"
     # Several rows each may be ratings whose bin column went unrecognised, and as numbers would give a wrong prior.
-    like_numbers = name in (*columns.NUMBER.split(), "value", "response", "answer")
+    like_numbers = sheet.has_guesses or name in ("value", "response", "answer")
     single = any(numeral(text) and not re.search("[, ]", text) for text in texts[:50])
     if once and like_numbers and (not stated or (stated == "slider" and single)):
+        if single and not stated and _like_chances(sheet, texts):
+            raise sheet.refusal("the answers all lie from 0 to 1", either("task", ["probability", "number"]))
         return "number"
     if stated or "level_column" in sheet.named or keyword(sheet.name("level")) in ("quantile", "percentile"):
         return stated or "quantile"
@@ -62,12 +62,16 @@ def evident_task(sheet: Sheet, slots: list[Slot]) -> str:
     raise sheet.refusal(cause, either("task", ["quantile"] * ("level" in sheet.roles) + tasks))
 
 
-def _check_one_item(sheet: Sheet) -> None:
-    """Refuse to pool as one item what a column of words tells apart."""
-    who = sheet.column("participant").distinct()
-    for at in sheet.free():
-        cells = sheet.table.columns[at].distinct()
-        varies = len(combined([who, cells], len(who))[1]) > len(who.texts)
-        if varies and 2 * len(cells.texts) <= len(cells) and not sheet.numeric(at):
-            cause = f"item_name would pool the rows for {listed([*cells.texts], 4)}"
-            raise sheet.refusal(cause, [{"item_column": sheet.reference(at)}, sheet.ignoring([at])])
+def _check_no_task_column(sheet: Sheet) -> None:
+    """Refuse to take all rows for sliders where some have no bin, and an unused column names several tasks."""
+    for at in sheet.free() if (sheet.filled("value") & ~sheet.filled("bin")).any() else ():
+        if len(set(task_codes(sheet.table.columns[at]).tolist()) - {UNKNOWN}) > 1:
+            cause = f"some answers have no bin, and {sheet.quoted([at])} names several tasks"
+            raise sheet.refusal(cause, [{"task_column": sheet.reference(at)}])
+
+
+def _like_chances(sheet: Sheet, texts: list[str]) -> bool:
+    """Tell whether answers with no bins all lie from 0 to 1, as a single slider's do."""
+    if sheet.bins_file or sheet.has_guesses:
+        return False
+    return all(0 <= number.under("point") <= 1 for number in map(numeral, texts) if number)

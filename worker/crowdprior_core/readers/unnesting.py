@@ -27,14 +27,8 @@ PACKED = re.compile(r"^ *[\[{]|\|", re.MULTILINE)
 def decoded(text: str, separators: str = "") -> Any:
     """Give a cell's JSON, also in Python's quotes, or its parts between the first of these separators that it has."""
     if not text.lstrip().startswith(("[", "{")):
-        return next(
-            (
-                text.strip().removesuffix(mark * (mark != "|")).split(mark)
-                for mark in separators
-                if mark in text.strip()
-            ),
-            text,
-        )
+        mark = next((mark for mark in separators if mark in text.strip()), None)
+        return text.strip().removesuffix(mark * (mark != "|")).split(mark) if mark else text
     for spelling in (text, text.replace("'", '"')):
         with contextlib.suppress(orjson.JSONDecodeError):
             return _by_name(orjson.loads(spelling))
@@ -119,9 +113,7 @@ def stack_groups(sheet: Sheet) -> None:
     parts = ([table.columns[own[name]] if name in own else nothing for own in groups.values()] for name in names)
     stacked = [Column.concat(columns)[group * len(table) + row] for columns in parts]
     columns = [column[row] if keep else blank for column, keep in zip(table.columns, kept, strict=True)]
-    table = replace(
-        table, file=table.file[row], row=table.row[row], header=table.header + names, columns=columns + stacked
-    )
+    table = replace(replace(table, columns=[]).take(row), header=table.header + names, columns=columns + stacked)
     sheet.table = table.where(~np.all([column.map(is_missing) for column in stacked], axis=0))
     sheet.names = [name * keep for name, keep in zip(sheet.names, kept, strict=True)] + names
     sheet.uses |= dict.fromkeys(claimed, "stacked")

@@ -22,10 +22,7 @@ def ratings(rows: Entries, options: ReadOptions, findings: Findings) -> Floats:
     """Read sliders or probabilities. NaN is a blank."""
     parsed = read_numbers(rows.value, options.decimal, semicolons=rows.form.semicolons)
     flawed = ~parsed.flaw.blank | parsed.unit.map(lambda unit: unit not in ("", "%"))
-
-    def cause(at: int) -> str:
-        return f"the rating {shown(rows.value.text(at))} {parsed.flaw.text(at) or 'is not a number'}"
-
+    cause = rows.quoting(parsed.flaw.distinct(lambda flaw: flaw or "is not a number"), "the rating ")
     findings.flag(rows, flawed, cause, rows.column, _fixes(rows, parsed, options))
     # The study is refused already, and must not be refused again for a blank.
     return np.where(flawed, 1, parsed.value)
@@ -45,14 +42,8 @@ def certainty(parts: list[Entries], options: ReadOptions, findings: Findings) ->
     apart = any(((np.bincount(each, fraction) > 1) & (np.bincount(each, above) == 0)).any() for each in codes)
     if apart or 10 * fraction.sum() > above.sum() or (np.nanmax(value) <= 10 and unit.blank.all()):
         odd = fraction if 0 < fraction.sum() < above.sum() else above
-        cause = "leaves in doubt whether probabilities run to 1 or to 100"
-        findings.flag(
-            rows,
-            odd,
-            lambda at: f"{shown(rows.value.text(at))} {cause}",
-            rows.column,
-            either("probability_scale", ["1", "100"]),
-        )
+        cause = rows.quoting("leaves in doubt whether probabilities run to 1 or to 100")
+        findings.flag(rows, odd, cause, rows.column, either("probability_scale", ["1", "100"]))
     return 100
 
 
@@ -80,13 +71,7 @@ def amounts(
     """Read numbers and quantiles, and give each number its bin, unless it has one."""
     parsed = read_numbers(rows.value, options.decimal, typed=True, semicolons=rows.form.semicolons)
     flawed = ~parsed.flaw.blank
-    findings.flag(
-        rows,
-        flawed,
-        lambda at: f"{shown(rows.value.text(at))} {parsed.flaw.text(at)}",
-        rows.column,
-        _fixes(rows, parsed, options),
-    )
+    findings.flag(rows, flawed, rows.quoting(parsed.flaw), rows.column, _fixes(rows, parsed, options))
     unplaced, number = rows.bin.blank & ~np.isnan(parsed.value), rows.tasks == NUMBER
     found, lost, rounded = given.copy(), np.zeros(len(rows), bool), np.zeros(len(rows), bool)
     for own, at in zip(bins, groups(rows.item.codes, len(bins)), strict=True):
@@ -138,13 +123,10 @@ def _check_units(rows: Entries, at: Ints, units: Column, bins: tuple[Bin, ...], 
     typed = Counter(filter(None, units.texts[units.codes[at]]))
     if not typed:
         return
-    usual = min(labels.units([bin.label for bin in bins]), default=typed.most_common(1)[0][0])
-    rows, units = rows.take(at), units[at]
-    if usual == "m" and not labels.units([bin.label for bin in bins]) and typed["m"] < len(at):
-        findings.flag(
-            rows, ~units.blank, lambda row: f"{shown(rows.value.text(row))} may be in metres or millions", rows.column
-        )
-    cause = f"is in another unit than the item's, which is {shown(usual)}"
-    other = units.map(lambda unit: unit not in ("", usual))
-    findings.flag(rows, other, lambda row: f"{shown(rows.value.text(row))} {cause}", rows.column)
+    labelled = labels.units([bin.label for bin in bins])
+    usual, rows, units = min(labelled, default=typed.most_common(1)[0][0]), rows.take(at), units[at]
+    if usual == "m" and not labelled and typed["m"] < len(at):
+        findings.flag(rows, ~units.blank, rows.quoting("may be in metres or millions"), rows.column)
+    cause = rows.quoting(f"is in another unit than the item's, which is {shown(usual)}")
+    findings.flag(rows, units.map(lambda unit: unit not in ("", usual)), cause, rows.column)
     findings.remarks.append("Some numbers were typed with a unit, which was taken to be that of their item.")

@@ -15,12 +15,10 @@ from crowdprior_core.readers.table import Table
 _JSON = re.compile(r"\s*(?:(?://|```)[^\n]*+\s*+)?(\{|\[\s*[\[{\]])")
 _SEND = "send CSV, TSV, xlsx, JSON or JSON Lines"
 _FROM_R = 'load it in R and save it with write.csv(data, "responses.csv", row.names = FALSE)'
+_FROM_STATA = "save it as CSV with: export delimited responses.csv"
 _FOREIGN = {
     rb"%PDF": ("a PDF, not a table", _SEND),
-    rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01\x00": (
-        "a Stata file",
-        "save it as CSV with: export delimited responses.csv",
-    ),
+    rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01\x00": ("a Stata file", _FROM_STATA),
     rb"\$FL[23]": ("an SPSS file", "save it as CSV with File > Export > CSV Data"),
     rb"RD[XAB][23]\n|X\n\x00\x00": ("an R data file", _FROM_R),
     rb"\x1f\x8b|BZh[1-9]1AY|\xfd7zXZ": ("compressed, as an R data file is", f"unpack it, or {_FROM_R}"),

@@ -50,10 +50,8 @@ def read(name: str, text: str, vocabulary: Vocabulary, rows: str | None) -> list
     last = row_range(rows)[1]
     header = find_header(text, vocabulary, rows)
     if not header.cells or last < header.row:
-        raise refusal(
-            f"no header of column names is within its {f'rows {rows}' if rows else f'first {HEADER_WITHIN_ROWS} rows'}",
-            name,
-        )
+        within = f"rows {rows}" if rows else f"first {HEADER_WITHIN_ROWS} rows"
+        raise refusal(f"no header of column names is within its {within}", name)
     rivals = [row for row, full in header.above.items() if full > max(2, _fullness(header.cells) / 2)]
     if rivals and header.score < 2:
         fixes = either("rows", [f"{rivals[0]}-", f"{header.row}-"])
@@ -111,12 +109,8 @@ def _sections(table: Table, header: Header, vocabulary: Vocabulary) -> Iterator[
     if titled := [row for row in starts[1:] if sum(map(bool, cells(row - 1))) == 1]:
         ends = [table.row[row - 1 - (row in titled)] for row in starts[1:]] + [table.row[-1]]
         fixes = either("rows", (f"{table.row[start]}-{end}" for start, end in zip(starts, ends, strict=True)))
-        raise refusal(
-            "another table starts here, under a title; send one at a time",
-            table.name,
-            int(table.row[titled[0] - 1]),
-            fixes,
-        )
+        cause = "another table starts here, under a title; send one at a time"
+        raise refusal(cause, table.name, int(table.row[titled[0] - 1]), fixes)
     for start, end in pairwise([*starts, len(table)]):
         own, part = cells(start), table.take(slice(start + 1, end))
         width = max(at + 1 for at, name in enumerate(own) if name) if start else len(header.cells)

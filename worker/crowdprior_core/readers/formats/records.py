@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from itertools import chain
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -79,11 +80,7 @@ def _from_rows(name: str, rows: list[Any], numbers: Iterable[int]) -> Table:
             raise refusal("a row must be an object, with a key for each column", name, number)
     keys = dict.fromkeys(chain.from_iterable(rows))
     check_size(name, len(rows), len(keys))
-    return _table(name, {key: _cells(rows, key) for key in keys}, numbers)
-
-
-def _cells(rows: list[dict[str, Any]], key: str) -> Iterable[Any]:
-    return (row.get(key) for row in rows)
+    return _table(name, {key: map(methodcaller("get", key), rows) for key in keys}, numbers)
 
 
 def _table(name: str, cells: dict[str, Iterable[Any]], numbers: Iterable[int]) -> Table:

@@ -1,9 +1,13 @@
 """The choice among a table's possible layouts."""
 
-from crowdprior_core.readers import columns, labels
+import re
+
+from crowdprior_core.readers import labels
 from crowdprior_core.readers.bins import Catalogue
-from crowdprior_core.readers.findings import either, listed
-from crowdprior_core.readers.names import is_missing, keyword, loose, numbered
+from crowdprior_core.readers.findings import either
+from crowdprior_core.readers.names import loose, numbered, spaced
+from crowdprior_core.readers.numerals import read_numbers
+from crowdprior_core.readers.pooling import lacks_item
 from crowdprior_core.readers.sheet import Sheet
 from crowdprior_core.readers.slots.headers import Slot, grids, may_be_answer, titles
 from crowdprior_core.readers.slots.quantiles import check_not_quantiles, quantile_slots
@@ -11,6 +15,7 @@ from crowdprior_core.readers.slots.sliders import in_order, slider_slots
 from crowdprior_core.readers.slots.surveys import single_questions, slider_questions
 
 _SLIDER_STEMS = {"bin", "slider", "rating", "response", "value", "prob", "p"}
+_RECORDS = re.compile(r"^x$|\b(id|ppt|rt|time|date|index|orders?|trials?|session|age|gender|sex)\b")
 
 
 def find_slots(sheet: Sheet, catalogue: Catalogue) -> list[Slot]:
@@ -25,18 +30,17 @@ def find_slots(sheet: Sheet, catalogue: Catalogue) -> list[Slot]:
     seek_sliders = found or (not named and (task in (None, "slider") or sheet.one_of_several))
     if not sheet.has_item:
         if "bin" in sheet.roles or ("value" in sheet.roles and not named and not sheet.captions):
-            raise sheet.lacks_item()
+            raise lacks_item(sheet)
         if seek_sliders and (slots := slider_questions(sheet, catalogue)):
             return slots + (single_questions(sheet, catalogue, "number") if named else [])
         return single_questions(sheet, catalogue)
     if not (found := found or (_likely_sliders(sheet, catalogue) if seek_sliders else [])):
         return [Slot(at) for at in _values(sheet)]
-    beside = sheet.roles.get("value", []) if named or keyword(sheet.name("value")) in columns.NUMBER.split() else []
+    beside = sheet.roles.get("value", []) if named or sheet.has_guesses else []
     sheet.uses |= dict.fromkeys(beside, "number")
     sheet.drop_roles("bin", "other_bin", "value")
-    return slider_slots(sheet, catalogue, "", found, sheet.free().keys() - set(found)) + [
-        Slot(at, "number") for at in beside
-    ]
+    sliders = slider_slots(sheet, catalogue, "", found, sheet.free().keys() - set(found))
+    return sliders + [Slot(at, "number") for at in beside]
 
 
 def _likely_sliders(sheet: Sheet, catalogue: Catalogue) -> list[int]:
@@ -48,12 +52,14 @@ def _likely_sliders(sheet: Sheet, catalogue: Catalogue) -> list[int]:
     likely = [found for stem, found in by_stem.items() if stem in _SLIDER_STEMS] + [by_label] * (len(by_label) > 1)
     candidates = likely if likely or "value" in sheet.roles else list(by_stem.values())
     fixes = either("slider_columns", (sheet.listing(in_order(sheet, found)) for found in candidates))
-    if candidates and "value" in sheet.roles and keyword(sheet.name("value")) not in columns.NUMBER.split():
+    if candidates and "value" in sheet.roles and not sheet.has_guesses:
         fixes.append({"value_column": sheet.name("value")})
     if len(fixes) > 1:
         raise sheet.refusal("more than one set of columns could hold the ratings", fixes)
     if not sheet.options.task:
         check_not_quantiles(sheet)
+        if candidates and not catalogue.items and not by_label and by_stem.keys().isdisjoint({"bin", "slider"}):
+            _check_not_numbers(sheet, candidates[0])
     return candidates[0] if candidates else []
 
 
@@ -61,20 +67,37 @@ def _values(sheet: Sheet) -> list[int]:
     """Give the columns of a table with a row per answer."""
     found = sheet.roles.get("value", [])
     if not found and "bin" not in sheet.roles:
-        numeric = list(filter(sheet.numeric, sheet.free()))
-        fixes = [{"slider_columns": sheet.listing(numeric)}] * (
-            len(numeric) > 1 and sheet.options.task in (None, "slider")
-        )
-        fixes += either("value_column", map(sheet.reference, numeric))
-        raise sheet.lacks("value", ", or list slider_columns in the bins' order if each bin has one", fixes)
+        advice = ", or list slider_columns in the bins' order if each bin has one"
+        raise sheet.lacks("value", advice, _possible_answers(sheet))
     # Columns such as guess_2, or response_b for those who have no response.
     like = [at for at in sheet.free() if found and may_be_answer(sheet, at, loose(sheet.name("value")))]
-    more = [at for at in like if numbered(sheet.names[at]) or _fills_gaps(sheet, at)]
+    more = [at for at in like if numbered(sheet.names[at]) or not (sheet.filled("value") & sheet.given(at)).any()]
     if more and "value_column" not in sheet.named:
         fixes = either("value_column", [sheet.listing(found + more), sheet.listing(found)])
-        raise sheet.refusal(f"the columns {listed([sheet.names[at] for at in more])} may be answers too", fixes)
+        raise sheet.refusal(f"the columns {sheet.quoted(more)} may be answers too", fixes)
     return found
 
 
-def _fills_gaps(sheet: Sheet, at: int) -> bool:
-    return not (sheet.given("value") & ~sheet.table.columns[at].map(is_missing)).any()
+def _possible_answers(sheet: Sheet) -> list[dict[str, str]]:
+    """Offer the columns of numbers that are no record of time, order or person, the likeliest first."""
+    numeric = [at for at in sheet.free() if at not in sheet.copied and may_be_answer(sheet, at)]
+    numeric = [at for at in numeric if not _RECORDS.search(spaced(sheet.names[at]))]
+    lost = sheet.matching("(un|not)chosen$")
+    won = [at for at in sheet.matching("chosen$") if at not in lost]
+    if len(won) == len(lost) == 1:
+        return [{"bin_column": sheet.reference(*won), "other_bin_column": sheet.reference(*lost)}]
+    likely = [at for at in sheet.matching("respon|answer$|result|rating|guess|estimate") if at in numeric]
+    fixes = either("value_column", map(sheet.reference, dict.fromkeys(likely + numeric)))
+    # Bins stand side by side, and if some have a number in their name, all do.
+    run = [at for at in numeric if re.search("[0-9]", sheet.names[at])] or numeric
+    if len(run) > 1 and run[-1] - run[0] < len(run) and sheet.options.task in (None, "slider"):
+        fixes.insert(len(likely), {"slider_columns": sheet.listing(run)})
+    return fixes
+
+
+def _check_not_numbers(sheet: Sheet, found: list[int]) -> None:
+    """Refuse to take response_1 and response_2 for sliders if nothing says that they are, and they pass 100."""
+    if any((read_numbers(sheet.table.columns[at], sheet.options.decimal).value > 100).any() for at in found):
+        fixes = [{"task": "number", "value_column": sheet.listing(own)} for own in (found[:1], found)]
+        cause = f"the columns {sheet.quoted(found)} go above 100, so they may be guesses and not sliders"
+        raise sheet.refusal(cause, [*fixes, {"task": "slider"}])

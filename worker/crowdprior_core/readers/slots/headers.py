@@ -24,7 +24,8 @@ def titles(sheet: Sheet) -> dict[int, str]:
     """Name the free columns. Those from JSON go by their keys, and Qualtrics' loops by the items in their captions."""
     names = {at: sheet.keys.get(at, name) for at, name in sheet.free().items()}
     loops = {at: loop for at, name in names.items() if (loop := re.fullmatch(r"([0-9]+)_.+?(_[0-9]+)?", name))}
-    items = {at: caption(sheet, at).partition(" - ")[0] for at in loops if " - " in caption(sheet, at)}
+    captions = {at: _hyphened(caption(sheet, at)) for at in loops}
+    items = {at: text.partition(" - ")[0] for at, text in captions.items() if " - " in text}
     if len(set(items.values())) == len({loops[at][1] for at in items}):
         names |= {at: item + (loops[at][2] or "") for at, item in items.items()}
     return names
@@ -42,8 +43,12 @@ def caption(sheet: Sheet, at: int) -> str:
 def choices(sheet: Sheet, found: list[int]) -> list[str]:
     """Give each slider's own text, which in a caption follows the question and a dash."""
     captions = [caption(sheet, at) for at in found]
-    question, dash, _ = commonprefix(captions).rpartition(" - ")  # noqa: RUF071
-    return [text.removeprefix(question + dash) for text in captions]
+    question, dash, _ = commonprefix(list(map(_hyphened, captions))).rpartition(" - ")  # noqa: RUF071
+    return [text[len(question + dash) :] for text in captions]
+
+
+def _hyphened(text: str) -> str:
+    return text.replace(" – ", " - ")
 
 
 def may_be_answer(sheet: Sheet, at: int, stem: str = "") -> bool:

@@ -9,7 +9,7 @@ from crowdprior.errors import BadInput
 from crowdprior_core.readers import labels
 from crowdprior_core.readers.bins import Catalogue
 from crowdprior_core.readers.findings import either, listed, shown
-from crowdprior_core.readers.names import families, is_missing, loose, numbered, tidy
+from crowdprior_core.readers.names import families, loose, numbered, tidy
 from crowdprior_core.readers.sheet import Sheet
 from crowdprior_core.readers.slots.headers import Slot, choices, grids, may_be_answer
 from crowdprior_core.readers.table import first_of_each
@@ -40,21 +40,33 @@ def _bins(sheet: Sheet, catalogue: Catalogue, item: str, found: list[int]) -> li
     one_by_one = "slider_columns" in sheet.named and not re.search(r"[*?]", sheet.options.slider_columns or "")
     # Whole numbers that the caller listed downwards are no labels.
     downwards = one_by_one and all(map(str.isdecimal, texts)) and float(texts[0]) > float(texts[-1])
+    categories = sheet.options.scale == "categories" and not catalogue.items and not any(numbers)
     if captioned and catalogue.items:
         known = catalogue.find(item or sheet.options.item_name or "")
         for bins in set(catalogue.items.values()) if known is None else [catalogue.items[known]]:
             if -1 not in (places := labels.find_labels(texts, bins, roughly=known is not None)):
                 return texts if known is None else [f"#{place + 1}" for place in places]
-    elif not downwards and all(labels.span(text) or loose(text) in catalogue.labels for text in texts):
+    elif (not downwards and all(labels.span(text) or loose(text) in catalogue.labels for text in texts)) or categories:
         return texts
     counted = numbers in (list(range(len(found))), list(range(1, len(found) + 1)))
     if one_by_one and (captioned or not counted or len(families(dict(enumerate(names)))) != 1):
         return [f"#{place + 1}" for place in range(len(found))]
     if not captioned:
+        _check_names(sheet, found)
         return list(map(str, numbers)) if item else names
     if counted and (not catalogue.items or list(map(labels.numbers_in, texts)) == [[number] for number in numbers]):
         return list(map(str, numbers))
     raise _unmatched(sheet, item, found, texts)
+
+
+def _check_names(sheet: Sheet, found: list[int]) -> None:
+    """Refuse sliders that share a name. If the header's end has nothing under it, the name is one too many."""
+    names = [sheet.names[at] for at in found]
+    if extra := len(names) - len(set(names)):
+        last = max(at for at, name in enumerate(sheet.table.header) if name)
+        meant = found if sheet.given(last).any() else found[:-extra]
+        cause = f"two sliders are headed {shown(max(names, key=names.count))}; list the sliders by position"
+        raise sheet.refusal(cause, [{"slider_columns": ",".join(f"#{at + 1}" for at in meant)}])
 
 
 def _unmatched(sheet: Sheet, item: str, found: list[int], texts: list[str]) -> BadInput:
@@ -75,12 +87,10 @@ def _check_whole(sheet: Sheet, found: list[int], others: Iterable[int]) -> None:
     stem = "" if labels.span(first) else loose((numbered(first) or [""])[0])
     for at in others if "slider_columns" not in sheet.named else ():
         if (stem or min(found) - 1 <= at <= max(found) + 1) and may_be_answer(sheet, at, stem):
-            fixes = (
-                [{"slider_columns": sheet.listing([*in_order(sheet, found), at])}] if stem and sheet.has_item else []
-            )
+            fixes = either("slider_columns", [sheet.listing([*in_order(sheet, found), at])] if sheet.has_item else [])
             cause = f"the column {shown(sheet.names[at])} may be a bin too, which only the bins would show"
-            raise sheet.refusal(cause, [*fixes, sheet.ignoring([at])])
-    items, blank = sheet.column("item").distinct(tidy), sheet.table.columns[found[-1]].map(is_missing)
+            raise sheet.refusal(cause, [*(fixes if stem else []), sheet.ignoring([at])])
+    items, blank = sheet.column("item").distinct(tidy), ~sheet.given(found[-1])
     unused = ~np.isin(items.codes, items.codes[~blank]) & ~items.blank & ~blank.all()
     cause = "this item's last bin is blank throughout, so it may have fewer bins than others; send a bins file"
     sheet.findings.flag(sheet.table, first_of_each(items.codes, unused), cause, sheet.names[found[-1]])

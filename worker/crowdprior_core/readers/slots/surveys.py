@@ -4,8 +4,9 @@ import re
 
 from crowdprior_core.readers import labels
 from crowdprior_core.readers.bins import EVERY_ITEM, Catalogue
-from crowdprior_core.readers.findings import listed, shown
+from crowdprior_core.readers.findings import shown
 from crowdprior_core.readers.names import families, is_missing, loose, numbered
+from crowdprior_core.readers.pooling import lacks_item
 from crowdprior_core.readers.sheet import Sheet
 from crowdprior_core.readers.slots.headers import Slot, choices, grids, titles
 from crowdprior_core.readers.slots.sliders import in_order, slider_slots
@@ -21,7 +22,7 @@ def slider_questions(sheet: Sheet, catalogue: Catalogue) -> list[Slot]:
     named, names = sheet.picked("slider_columns", sheet.taken()), titles(sheet)
     found = families({at: names.get(at, "") for at in named} if named else names)
     if len(named) > sum(map(len, found.values())):
-        raise sheet.lacks_item()
+        raise lacks_item(sheet)
     stems = {(numbered(names[own[0]]) or [""])[0]: own for own in found.values()}
     captioned = [s for s, own in stems.items() if labels.bins_from_labels(choices(sheet, own), sheet.options.decimal)]
     rated = [stem for stem, own in stems.items() if any(map(sheet.numeric, own))]
@@ -39,7 +40,7 @@ def slider_questions(sheet: Sheet, catalogue: Catalogue) -> list[Slot]:
     if slots and beside and "value_column" not in sheet.named:
         both = {"slider_columns": sheet.options.slider_columns or ",".join(f"{stem}_*" for stem in taken)}
         fixes = [both | {"value_column": sheet.listing(beside)}, sheet.ignoring(beside)]
-        raise sheet.refusal(f"beside the sliders, {listed([names[at] for at in beside])} may be numbers", fixes)
+        raise sheet.refusal(f"beside the sliders, {sheet.quoted(beside)} may be numbers", fixes)
     return slots
 
 
@@ -49,7 +50,7 @@ def single_questions(sheet: Sheet, catalogue: Catalogue, task: str = "") -> list
     if "value_column" not in sheet.named:
         found = _known_questions(sheet, catalogue)
     elif len(found) == 1 and "participant" in sheet.roles and not sheet.once_each("participant"):
-        raise sheet.lacks_item()
+        raise lacks_item(sheet)
     names = titles(sheet)
     items = {at: names.get(at, sheet.reference(at)) for at in found}
     first: dict[str, int] = {}
@@ -71,10 +72,10 @@ def _known_questions(sheet: Sheet, catalogue: Catalogue) -> list[int]:
         if task in (None, "slider"):
             fit = [at for own in grids(sheet).values() for at in in_order(sheet, own) if sheet.numeric(at)]
         option = "slider_columns" if task in (None, "slider") else "value_column"
-        raise sheet.lacks_item([{option: sheet.listing(fit)}] if fit else [])
+        raise lacks_item(sheet, [{option: sheet.listing(fit)}] if fit else [])
     spare = not sheet.one_of_several and known - {loose(names[at]) for at in found}
     if lacking := [at for at in fit if at not in found and (spare or at in evident or found[0] < at < found[-1])]:
-        cause = f"{listed([names[at] for at in lacking])} may be answers, but {catalogue.contents}"
+        cause = f"{sheet.quoted(lacking)} may be answers, but {catalogue.contents}"
         raise sheet.refusal(cause, [sheet.ignoring(lacking)])
     return found
 
