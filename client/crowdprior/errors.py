@@ -1,11 +1,13 @@
 """What can go wrong, in the caller's terms. The library, the API and the client raise the same errors."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import islice
 from typing import Any, Self
 
 from crowdprior import limits
+
+NAMES_LISTED = 20
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,12 @@ class Fault:
         place = [self.file, self.row and f"row {self.row}", self.column and f"column {self.column!r}"]
         where = ", ".join(str(part) for part in place if part)
         return f"{where}: {self.cause}" if where else self.cause
+
+
+def listed(names: Iterable[str]) -> str:
+    """Quote the first few names for a message."""
+    shown = [repr(name) for name in islice(names, NAMES_LISTED + 1)]
+    return ", ".join(shown[:NAMES_LISTED] + ["…"] * (len(shown) > NAMES_LISTED)) or "none"
 
 
 class CrowdpriorError(Exception):

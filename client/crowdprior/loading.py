@@ -3,12 +3,11 @@
 import io
 import os
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import requests
 
 from crowdprior import limits
-from crowdprior.client.connection import THIS_MACHINE, TIMEOUTS
+from crowdprior.client.connection import TIMEOUTS, session_for
 from crowdprior.errors import BadInput, Refused, Unreachable
 from crowdprior.priors.bundle import Bundle, check_size
 
@@ -28,8 +27,7 @@ def _download(url: str) -> bytes:
     """Fetch a file. Archives redirect their downloads, so this follows redirects, and sends no token."""
     content = io.BytesIO()
     try:
-        with requests.Session() as session:
-            session.trust_env = not THIS_MACHINE.fullmatch(urlsplit(url).hostname or "")
+        with session_for(url) as session:
             reply = session.get(url, stream=True, timeout=TIMEOUTS)
             for part in reply.iter_content(limits.REQUEST_BYTES):
                 content.write(part)

@@ -24,14 +24,19 @@ def path(*parts: str) -> str:
     return "/v1/" + "/".join(quote(part, safe="@") for part in parts)
 
 
+def session_for(url: str) -> requests.Session:
+    """Open a session. A proxy named in the environment has no business with a call bound for this machine."""
+    session = requests.Session()
+    session.trust_env = not THIS_MACHINE.fullmatch(urlsplit(url).hostname or "")
+    return session
+
+
 class Connection:
     def __init__(self, url: str, token: str | None, patience: float) -> None:
         self.url, self.token, self.patience = _checked(url), token, patience
         if token and not (token.isascii() and token.isprintable()):
             raise CrowdpriorError("The token has a line break or another character that no token has.")
-        self.session, self.has_answered = requests.Session(), False
-        # A proxy named in the environment has no business with a study bound for this machine.
-        self.session.trust_env = not THIS_MACHINE.fullmatch(urlsplit(self.url).hostname or "")
+        self.session, self.has_answered = session_for(self.url), False
         # As `auth`, because a .netrc would replace a plain header.
         self.session.auth = self._sign if token else None
 

@@ -1,13 +1,13 @@
 """Contrasts across a fit's items: weighted sums of a question's answers, worked out draw by draw."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from numbers import Integral
 from typing import Any, NotRequired, TypedDict
 
 from marshmallow import Schema, ValidationError, fields, validates_schema
 
-from crowdprior.errors import BadInput
+from crowdprior.errors import BadInput, listed
 from crowdprior.priors.prior import Prior, same_bins, with_arrays
 from crowdprior.priors.queries import Numbers, Several, about, number
 from crowdprior.priors.summaries import estimate
@@ -125,7 +125,7 @@ def _by_factor(priors: Mapping[str, Prior], design: dict[str, Any]) -> tuple[dic
     compared = {item: prior.factors for item, prior in priors.items() if prior.factors.get(factor) in levels}
     others = sorted({name for factors in compared.values() for name in factors} - {factor})
     if unknown := [name for name in by if name not in others]:
-        raise BadInput.of_field("by", f"names {unknown[0]!r}", f"The other factors are: {_listed(others)}.")
+        raise BadInput.of_field("by", f"names {unknown[0]!r}", f"The other factors are: {listed(others)}.")
     parts = _pairs(compared, factor, levels, by, others) or _pairs(compared, factor, levels, by, by)
     if not parts:
         raise BadInput.of_field("by", f"has no level with items at both {levels[0]!r} and {levels[1]!r}")
@@ -137,14 +137,14 @@ def _two_levels(priors: Mapping[str, Prior], design: dict[str, Any]) -> tuple[st
     factor = design["factor"]
     levels = list({prior.factors[factor]: None for prior in priors.values() if factor in prior.factors})
     if not levels:
-        known = _listed({name: None for prior in priors.values() for name in prior.factors})
+        known = listed({name: None for prior in priors.values() for name in prior.factors})
         advice = f"The factors are: {known}. For more, fit with a list as item_column, such as item,condition."
         raise BadInput.of_field("factor", f"names {factor!r}, which no item has", f"{advice} Weights need no factors.")
     if (level := design.get("level")) not in levels:
-        raise BadInput.of_field("level", f"must be a level of {factor!r}", f"It has: {_listed(levels)}.")
+        raise BadInput.of_field("level", f"must be a level of {factor!r}", f"It has: {listed(levels)}.")
     levels.remove(level)
     if (other := design.get("other_level", levels[0] if len(levels) == 1 else None)) not in levels:
-        raise BadInput.of_field("other_level", f"must be another level of {factor!r}", f"It has: {_listed(levels)}.")
+        raise BadInput.of_field("other_level", f"must be another level of {factor!r}", f"It has: {listed(levels)}.")
     return level, other
 
 
@@ -164,7 +164,3 @@ def _pairs(
 
 def _averaged(pairs: list[Weights]) -> Weights:
     return {item: weight / len(pairs) for pair in pairs for item, weight in pair.items()}
-
-
-def _listed(names: Iterable[str]) -> str:
-    return ", ".join(map(repr, list(names)[:20])) or "none"

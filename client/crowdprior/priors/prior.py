@@ -13,7 +13,7 @@ from crowdprior.errors import BadInput
 from crowdprior.priors import bayes, planning, queries
 from crowdprior.priors.draws import Draws
 from crowdprior.priors.number_line import NumberLine
-from crowdprior.priors.queries import checked
+from crowdprior.priors.queries import DEFAULT_DRAWS, checked, taken
 from crowdprior.priors.questions import QUESTIONS, independent_difference
 from crowdprior.priors.stand_in import StandIn, stand_in
 from crowdprior.priors.summaries import DEFAULT_MASS, distribution, estimate, interval, pooled, thinned
@@ -121,9 +121,9 @@ class Prior:
             return self._line(lowest=lowest, highest=highest), chains
         return NumberLine.of_cells(self.item, cells, lowest, highest), chains
 
-    def draws(self, n: int = 500, **query: Any) -> Floats:
+    def draws(self, n: int = DEFAULT_DRAWS, **query: Any) -> Floats:
         """Give up to n draws as (draw, bin)."""
-        query = checked(queries.EdgesQuery.from_dict({"n": queries.draw_count(n)}), query | {"n": n})
+        query = checked(queries.OneItemDrawsQuery, query | {"n": n})
         count = query.pop("n")
         return thinned(pooled(self.chains(**query)), count)
 
@@ -161,7 +161,7 @@ class Prior:
         """Give the difference in one of QUESTIONS."""
         if self.subject == other.subject:
             raise BadInput(f"That is {self.item!r} minus itself. Name another in other_item or other_source.")
-        own_ends = checked(queries.OtherEndsQuery, {name: query.pop(name) for name in list(query) if "other_" in name})
+        own_ends = taken(queries.OtherEndsQuery, query)
         answer, values, mass = self.values(question, **query)
         query |= {name.removeprefix("other_"): end for name, end in own_ends.items()}
         other_answer, other_values, _ = other.values(question, **query)
@@ -178,7 +178,7 @@ class Prior:
     def stand_in(self, **query: Any) -> StandIn:
         """Find a continuous distribution, perhaps with point masses, that can take the prior's place."""
         query = checked(queries.StandInQuery, query)
-        line, chains = self.on_line(query.pop("lowest", None), query.pop("highest", None))
+        line, chains = self.on_line(**_ends_from(query))
         return stand_in(self.subject, pooled(chains), line, **query, on_values=self.rests_on == "values")
 
     def plan(self, participants: int | None = None, **query: Any) -> planning.Plan:
@@ -189,7 +189,7 @@ class Prior:
         _, means, mass = self.values("mean", **query)
         found = planning.plan(self.subject, self.served["participants"], means, mass, **aim)
         if self.served["describes"] == "best_guesses":
-            line, chains = self.on_line(query.get("lowest"), query.get("highest"))
+            line, chains = self.on_line(**_ends_from(query))
             planning.check_guesses(line, pooled(chains).mean(axis=0), self.served["participants"])
         return found
 
@@ -204,12 +204,12 @@ class Prior:
         if question not in QUESTIONS:
             raise BadInput(f"There is no question {question!r}, only {', '.join(QUESTIONS)}.")
         query = checked(QUESTIONS[question].query, query)
-        mass, line = query.pop("mass"), {end: query.pop(end) for end in ("lowest", "highest") if end in query}
+        mass, ends = query.pop("mass"), _ends_from(query)
         answer = {**self.subject, "rests_on": self.rests_on}
         if question == "bins":
-            return {**answer, "bins": self._bins(**query)}, pooled(self.chains(**query, **line)), mass
-        spans, chains = self.on_line(**line)
-        values = QUESTIONS[question].values(spans, pooled(chains), **query)
+            return {**answer, "bins": self._bins(**query)}, pooled(self.chains(**query, **ends)), mass
+        line, chains = self.on_line(**ends)
+        values = QUESTIONS[question].values(line, pooled(chains), **query)
         return answer | ({"p": query["p"]} if "p" in query else {}), values, mass
 
     def _line(self, **ends: float | None) -> NumberLine:
@@ -217,3 +217,8 @@ class Prior:
 
     def _bins(self, edges: Sequence[float] | None = None) -> list[Any]:
         return [vars(Bin.between(*bounds)) for bounds in pairwise(edges)] if edges else self.bins
+
+
+def _ends_from(query: dict[str, Any]) -> dict[str, float]:
+    """Take `lowest` and `highest` out of a checked query."""
+    return {end: query.pop(end) for end in ("lowest", "highest") if end in query}

@@ -5,16 +5,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from marshmallow import Schema
-
 from crowdprior import limits
-from crowdprior.errors import BadInput, Conflict, NotFound, TooLarge
+from crowdprior.errors import BadInput, Conflict, NotFound, TooLarge, listed
 from crowdprior.priors import contrasts
 from crowdprior.priors.asking import ASKED, answer_table
 from crowdprior.priors.draws import Draws
 from crowdprior.priors.exports import EXPORTS
 from crowdprior.priors.prior import Prior, bin_table
-from crowdprior.priors.queries import ChosenQuery, DrawsQuery, checked
+from crowdprior.priors.queries import DEFAULT_DRAWS, ChosenQuery, DrawsQuery, OtherEndsQuery, checked, taken
 from crowdprior.priors.questions import QUESTIONS
 from crowdprior.priors.summaries import pooled
 from crowdprior.priors.tables import Table
@@ -51,8 +49,8 @@ class Priors(Mapping[str, Prior]):
         return f"<Priors from {self.source}: {len(self)} items>"
 
     def lacks(self, item: str) -> NoSuchItem:
-        listed = ", ".join(map(repr, list(self)[:20])) + (", …" if len(self) > 20 else "")
-        return NoSuchItem(f"This fit has no item {item!r}. It has {listed}.")
+        """Make the error for an item that is not here."""
+        return NoSuchItem(f"This fit has no item {item!r}. It has {listed(self)}.")
 
     def ask(self, question: str, **query: Any) -> dict[str, Any]:
         """Answer one of ASKED for every item, or for each `item`, as {"items": {item: answer}}."""
@@ -63,7 +61,7 @@ class Priors(Mapping[str, Prior]):
 
     def minus(self, other: "Priors | Prior", question: str = "mean", **query: Any) -> dict[str, Any]:
         """Subtract from every item the same item of another fit, or one prior, as {"items": {item: difference}}."""
-        ends = {name: query.pop(name) for name in list(query) if name.startswith("other_")}
+        ends = taken(OtherEndsQuery, query)
         chosen, query = self._asked(QUESTIONS, question, query)
         if isinstance(other, Prior):
             pairs = [(prior, other) for prior in chosen if prior.subject != other.subject]
@@ -75,7 +73,7 @@ class Priors(Mapping[str, Prior]):
         """Compare the `level` of a `factor` with its `other_level`, or add up items by `weights={item: weight}`."""
         if isinstance(weights := query.get("weights"), Mapping):
             query |= {"item": list(weights), "weights": list(weights.values())}
-        design = checked(contrasts.ContrastQuery, _taken(contrasts.ContrastQuery, query))
+        design = taken(contrasts.ContrastQuery, query)
         chosen, query = self._asked(QUESTIONS, question, query | {"item": design["item"]})
         return contrasts.contrast({prior.item: prior for prior in chosen}, question, design, query)
 
@@ -97,7 +95,7 @@ class Priors(Mapping[str, Prior]):
         """Give the bundle's bytes. Each kind of Priors that knows its fit has its own way to."""
         raise Conflict("These priors come without the record of their fit, so they make no bundle.")
 
-    def draws(self, n: int = 500, **query: Any) -> dict[str, Floats]:
+    def draws(self, n: int = DEFAULT_DRAWS, **query: Any) -> dict[str, Floats]:
         """Give each item's (draw, bin). The same row of two items belongs together."""
         query = checked(DrawsQuery, query | {"n": n})
         return {prior.item: prior.draws(**query) for prior in self._chosen(query.pop("item"), query["n"], query)}
@@ -120,7 +118,7 @@ class Priors(Mapping[str, Prior]):
         """Check a question that is put to several items, and give those and its own parameters."""
         if question not in known:
             raise BadInput(f"There is no question {question!r}, only {', '.join(known)}.")
-        items = checked(ChosenQuery, _taken(ChosenQuery, query))["item"]
+        items = taken(ChosenQuery, query)["item"]
         query = checked(known[question].query, query)
         return self._chosen(list(dict.fromkeys(items)), 0, query), query
 
@@ -136,8 +134,3 @@ class Priors(Mapping[str, Prior]):
         if n * each > most and len(pooled(chosen[0].chains())) * each > most:
             raise TooLarge(f"This call gives at most {most:,} numbers. Ask for n={most // each} draws, or fewer items.")
         return chosen
-
-
-def _taken(schema: type[Schema], query: dict[str, Any]) -> dict[str, Any]:
-    """Take a schema's fields out of a query."""
-    return {name: query.pop(name) for name in schema().fields if name in query}

@@ -13,6 +13,7 @@ from crowdprior.errors import BadInput
 from crowdprior.priors.families import FAMILIES
 from crowdprior.priors.summaries import DEFAULT_MASS
 
+DEFAULT_DRAWS = 500
 MOST_PLANNED = 10_000_000
 
 
@@ -24,7 +25,13 @@ def checked(schema: type[Schema], given: Mapping[str, Any]) -> dict[str, Any]:
         raise BadInput.of_messages(error.messages) from error
 
 
+def taken(schema: type[Schema], given: dict[str, Any]) -> dict[str, Any]:
+    """Take a schema's keywords out of `given`, and check them."""
+    return checked(schema, {name: given.pop(name) for name in schema().fields if name in given})
+
+
 def about(description: str) -> dict[str, Any]:
+    """Describe a field, for the OpenAPI document."""
     return {"description": description}
 
 
@@ -89,8 +96,12 @@ class ItemsQuery(EdgesQuery, ChosenQuery):
     pass
 
 
-class DrawsQuery(ItemsQuery):
-    n = draw_count(500)
+class OneItemDrawsQuery(EdgesQuery):
+    n = draw_count(DEFAULT_DRAWS)
+
+
+class DrawsQuery(OneItemDrawsQuery, ChosenQuery):
+    pass
 
 
 class MeanQuery(EndsQuery, MassQuery):

@@ -8,7 +8,7 @@ from marshmallow import Schema
 from crowdprior import limits
 from crowdprior.priors.exports import arviz, npz, stan, tidy, webppl
 from crowdprior.priors.prior import Prior
-from crowdprior.priors.queries import ItemsQuery, MassQuery, draw_count
+from crowdprior.priors.queries import DEFAULT_DRAWS, ItemsQuery, MassQuery, draw_count
 
 
 @dataclass(frozen=True)
@@ -32,12 +32,16 @@ class Export:
 
 EXPORTS = {
     "priors.csv": Export("Tidy CSV, a row per item and bin.", "text/csv", tidy.priors_csv, has_hdi=True),
-    "draws.csv": Export("Tidy CSV, a row per item, draw and bin.", "text/csv", tidy.draws_csv, 500, limits.CSV_ROWS),
-    "stan.json": Export("Data for a Stan program.", "application/json", stan.data, 0, padded=True),
-    "priors.wppl": Export(
-        "WebPPL that gives each prior, and each draw, as a Categorical.", "text/plain", webppl.program, 200
+    "draws.csv": Export(
+        "Tidy CSV, a row per item, draw and bin.", "text/csv", tidy.draws_csv, DEFAULT_DRAWS, limits.CSV_ROWS
     ),
-    "draws.npz": Export("Arrays for NumPy, memo, NumPyro and PyMC.", "application/zip", npz.arrays, 500, padded=True),
+    "stan.json": Export("Data for a Stan program.", "application/json", stan.data, draws=0, padded=True),
+    "priors.wppl": Export(
+        "WebPPL that gives each prior, and each draw, as a Categorical.", "text/plain", webppl.program, draws=200
+    ),
+    "draws.npz": Export(
+        "Arrays for NumPy, memo, NumPyro and PyMC.", "application/zip", npz.arrays, DEFAULT_DRAWS, padded=True
+    ),
     "posterior.nc": Export(
         "Draws for ArviZ, chains kept apart.", "application/x-netcdf", arviz.netcdf, limits.DRAWS_PER_CALL, padded=True
     ),
