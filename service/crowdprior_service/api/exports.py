@@ -9,16 +9,10 @@ from marshmallow import Schema
 from crowdprior.priors import bundle
 from crowdprior.priors.exports import EXPORTS, Export
 from crowdprior.priors.priors import BUNDLE
-from crowdprior_service.api.plumbing import Blueprint, store
+from crowdprior_service.api.plumbing import Blueprint, download, store
 from crowdprior_service.api.sources import source_route
 
 blueprint = Blueprint("exports", __name__, url_prefix="/v1/exports", description=__doc__)
-
-
-def download(content: bytes, file: str, media_type: str) -> Response:
-    response = Response(content, mimetype=media_type)
-    response.headers.set("Content-Disposition", "attachment", filename=file)
-    return response
 
 
 @source_route(blueprint, f"/<source>/{BUNDLE}", bytes, query=Schema.from_dict({}), media_type="application/zip")

@@ -60,6 +60,13 @@ def json_response(stored: bytes) -> Response:
     return Response(stored, content_type="application/json")
 
 
+def download(content: bytes, file: str, media_type: str) -> Response:
+    """Answer with a file that a browser saves."""
+    response = Response(content, mimetype=media_type)
+    response.headers.set("Content-Disposition", "attachment", filename=file)
+    return response
+
+
 def body_bytes(limit: int) -> bytes:
     # Werkzeug cuts a chunked body off at the limit without a word, so let one byte more through and look.
     request.max_content_length = limit + 1

@@ -3,11 +3,12 @@
 from typing import Any, TypedDict
 
 from flask import Response, request
+from marshmallow import Schema
 
 from crowdprior.priors.queries import DrawsQuery, MassQuery
 from crowdprior.shapes import ServedPrior, ServedPriors, Vector
 from crowdprior_service.api.access import for_readers
-from crowdprior_service.api.plumbing import Blueprint, json_response, store
+from crowdprior_service.api.plumbing import Blueprint, View, json_response, store
 from crowdprior_service.api.sources import source_route
 
 blueprint = Blueprint("priors", __name__, url_prefix="/v1", description=__doc__)
@@ -44,15 +45,17 @@ def get_draws(fit_id: str, **query: Any) -> Any:
     return {"items": store().results.priors(fit_id).draws(**query)}
 
 
-for _resource, _rest, _shape, _view, _query in (
-    ("priors", "", ServedPriors, get_priors, None),
-    ("priors", "/<item:item>", ServedPrior, get_prior, None),
-    ("draws", "", Draws, get_draws, DrawsQuery),
-):
-    blueprint.call("GET", f"/fits/<fit_id>/{_resource}{_rest}", _shape, query=_query)(_view)
-    source_route(blueprint, f"/{_resource}/<source>{_rest}", _shape, query=_query, endpoint=f"named_{_view.__name__}")(
-        _view
-    )
+def _add_routes(path: str, shape: Any, view: View, query: type[Schema] | None = None) -> None:
+    """Serve a view under its fit, and by any source."""
+    blueprint.call("GET", f"/fits/<fit_id>/{path}", shape, query=query)(view)
+    resource, slash, rest = path.partition("/")
+    rule = f"/{resource}/<source>{slash}{rest}"
+    source_route(blueprint, rule, shape, query=query, endpoint=f"named_{view.__name__}")(view)
+
+
+_add_routes("priors", ServedPriors, get_priors)
+_add_routes("priors/<item:item>", ServedPrior, get_prior)
+_add_routes("draws", Draws, get_draws, DrawsQuery)
 
 
 @source_route(blueprint, "/draws/<source>/<item:item>", bytes, media_type="application/octet-stream")

@@ -12,8 +12,7 @@ from crowdprior.priors.priors import Priors
 from crowdprior.priors.queries import ChosenQuery, OtherEndsQuery, about
 from crowdprior.priors.questions import QUESTIONS, Question
 from crowdprior.shapes import Difference
-from crowdprior_service.api.exports import download
-from crowdprior_service.api.plumbing import Blueprint, store
+from crowdprior_service.api.plumbing import Blueprint, View, download, store
 from crowdprior_service.api.sources import resolve, source_route
 
 blueprint = Blueprint("questions", __name__, url_prefix="/v1/questions", description=__doc__)
@@ -33,9 +32,10 @@ def _joined(*schemas: type[Schema]) -> type[Schema]:
     return type("".join(schema.__name__ for schema in schemas), schemas, {})
 
 
-def _add_route(path: str, shape: Any, query: type[Schema], view: Callable[..., Any], summary: str) -> None:
+def _add_route(path: str, shape: Any, query: type[Schema], view: View, summary: str, **options: Any) -> None:
     view.__doc__ = summary
-    source_route(blueprint, f"/<source>/{path}", shape, query=query, endpoint=path)(view)
+    # Flask allows no dot in an endpoint's name.
+    source_route(blueprint, f"/<source>/{path}", shape, query=query, endpoint=path.replace(".", "_"), **options)(view)
 
 
 def _add_for_design(path: str, shape: Any, query: type[Schema], answer: Callable[..., Any], summary: str) -> None:
@@ -49,9 +49,7 @@ def _add_for_design(path: str, shape: Any, query: type[Schema], answer: Callable
         return download(priors.table(answer(priors, **query)).to_csv(), f"{path.replace('/', '-')}.csv", "text/csv")
 
     _add_route(path, shape, query, as_json, summary)
-    as_csv.__doc__ = f"{summary} As tidy CSV, with the factors."
-    options = {"query": query, "media_type": "text/csv", "endpoint": f"{path}_csv"}
-    source_route(blueprint, f"/<source>/{path}.csv", bytes, **options)(as_csv)
+    _add_route(f"{path}.csv", bytes, query, as_csv, f"{summary} As tidy CSV, with the factors.", media_type="text/csv")
 
 
 def _add_question(name: str, asked: Asked) -> None:
