@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from crowdprior_stan.sources import source, source_hash
+from crowdprior_stan.sources import source
 from crowdprior_stan.toolchain import SetUpFailed, cache_folder, cmdstan_folder, once, say, with_compiler
 
 # No -march: an image runs on other processors than the one that built it, and wider vectors make sums depend on
@@ -33,7 +33,8 @@ def build(*programs: str) -> None:
 
 
 def _target(program: str) -> Path:
-    key = hashlib.sha256(repr((source_hash(program), MAKE_FLAGS, str(cmdstan_folder()))).encode()).hexdigest()[:16]
+    source_hash = hashlib.sha256(source(program).encode()).hexdigest()
+    key = hashlib.sha256(repr((source_hash, MAKE_FLAGS, str(cmdstan_folder()))).encode()).hexdigest()[:16]
     return cache_folder() / "models" / key / program
 
 

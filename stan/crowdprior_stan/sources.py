@@ -1,6 +1,5 @@
 """The Stan programs' text."""
 
-import hashlib
 from functools import cache
 from importlib.resources import files
 
@@ -9,8 +8,3 @@ from importlib.resources import files
 def source(program: str) -> str:
     """Read a program once, so that a running process keeps the text that belongs with its code."""
     return files("crowdprior_stan").joinpath(f"{program}.stan").read_text("utf-8")
-
-
-@cache
-def source_hash(program: str) -> str:
-    return hashlib.sha256(source(program).encode()).hexdigest()

@@ -14,8 +14,8 @@ from crowdprior_core.fitting.scratch import YOUNG_SECONDS
 from crowdprior_core.readers.options import ReadOptionsSchema
 from crowdprior_core.study.example import example_study
 from crowdprior_service.cli import main
-from crowdprior_service.cli.fitting import RESULTS
 from crowdprior_service.cli.printing import printable
+from crowdprior_service.cli.results import RESULTS
 from crowdprior_service.cli.welcome import welcome
 from harness.running import COMMAND, Service, eventually, study_files
 from tests.awkward import awkward_study

@@ -1,29 +1,23 @@
 """`crowdprior fit`: from files to priors, with a service or without one."""
 
-import json
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache, partial
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 import click
 
 import crowdprior
-from crowdprior import limits
 from crowdprior.errors import BadInput
 from crowdprior.references import check_name
 from crowdprior_service.cli import printing
 from crowdprior_service.cli.calling import connect, exit_codes, json_option, overwrite_option, url_option
 from crowdprior_service.cli.parsing import OnceEach
-from crowdprior_service.cli.saving import check_free, save
+from crowdprior_service.cli.results import RESULTS, Fitted, save_results
+from crowdprior_service.cli.saving import check_free
 
-if TYPE_CHECKING:
-    from crowdprior.client import Priors
-
-RESULTS = ("priors.csv", "bundle.zip", "priors.json", "fit.json", "posterior.nc", "checks.json", "report.html")
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
@@ -88,24 +82,22 @@ def fit(
     if url:
         click.echo(f"Sending the study to {url}", err=True)
     if dry_run:
-        files = {field: study[field] for field in study.keys() - {"model", "seed", "exclude", "settings"}}
-        dataset = (
-            connect(url).dry_run(**files) if url else import_module("crowdprior_core.local").read(**files).describe()
-        )
+        dataset = _dry_run(url, study)
         return printing.show(dataset, printing.dry_run_lines(dataset), as_json)
     fitted = _fit_there(url, name, study) if url else _fit_here(study)
     if out:
-        _save_results(fitted, out, overwrite)
+        save_results(fitted, out, overwrite)
     answer = {"fit": fitted.fit(), "dataset": fitted.dataset, "items": fitted.priors.served}
     printing.show(answer, _lines(answer, out), as_json)
 
 
-class Fitted(NamedTuple):
-    priors: "Priors"
-    dataset: Any
-    fit: Callable[[], Any]
-    checks: Callable[[], Any]
-    report: Callable[[], bytes]
+def _dry_run(url: str | None, study: dict[str, Any]) -> Any:
+    files = {field: study[field] for field in study.keys() - {"model", "seed", "exclude", "settings"}}
+    if url:
+        return connect(url).dry_run(**files)
+    from crowdprior_core.local import read
+
+    return read(**files).describe()
 
 
 def _fit_here(study: dict[str, Any]) -> Fitted:
@@ -133,27 +125,6 @@ def _check_publishable(name: str, url: str | None) -> None:
         check_name(name)
     except BadInput as error:
         raise click.UsageError(error.detail) from error
-
-
-def _save_results(fitted: Fitted, out: Path, overwrite: bool) -> None:
-    """Save the priors first, so that they are there even if the checks fail."""
-    priors = fitted.priors
-    widest = max(len(prior.bins) for prior in priors.values())
-    draws = min(limits.DRAWS_PER_CALL, limits.VALUES_PER_CALL // (len(priors) * widest))
-    table = priors.export("priors.csv")
-    if overwrite:
-        # An earlier fit's report must never lie beside these priors.
-        for file in RESULTS:
-            (out / file).unlink(missing_ok=True)
-    save(out / "priors.csv", table, False)
-    save(out / "bundle.zip", priors.bundle(), False)
-    save(out / "priors.json", json.dumps({"items": priors.served}).encode(), False)
-    save(out / "fit.json", json.dumps(fitted.fit(), indent=2).encode(), False)
-    save(out / "posterior.nc", priors.export("posterior.nc", n=draws), False)
-    save(out / "checks.json", json.dumps(fitted.checks()).encode(), False)
-    # Again, now that it can say how the checks went.
-    save(out / "fit.json", json.dumps(fitted.fit(), indent=2).encode(), True)
-    save(out / "report.html", fitted.report(), False)
 
 
 def _lines(answer: dict[str, Any], out: Path | None) -> Iterator[str]:

@@ -17,7 +17,8 @@ def check_free(files: Iterable[Path], overwrite: bool) -> None:
             raise click.UsageError(f"{folder} is not a folder that can be written to. Choose another --out.")
 
 
-def save(file: Path, content: bytes, overwrite: bool) -> None:
+def save(file: Path, content: bytes, overwrite: bool = False) -> None:
+    """Write a file, making its folder if need be."""
     file.parent.mkdir(parents=True, exist_ok=True)
     with file.open("wb" if overwrite else "xb") as opened:
         opened.write(content)
