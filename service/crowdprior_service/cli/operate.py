@@ -138,7 +138,7 @@ def install(redis: bool) -> None:
 @exit_codes()
 def backup(snapshot: Path, data_dir: Path) -> None:
     """Write all that a running `serve` has stored to one file."""
-    from crowdprior_service.server.private_redis import back_up
+    from crowdprior_service.server.backups import back_up
 
     back_up(data_dir, snapshot)
 
@@ -149,9 +149,9 @@ def backup(snapshot: Path, data_dir: Path) -> None:
 @exit_codes()
 def restore(snapshot: Path, data_dir: Path) -> None:
     """Make a new data folder from a backup."""
-    from crowdprior_service.server import private_redis
+    from crowdprior_service.server import backups
 
-    private_redis.restore(snapshot, data_dir)
+    backups.restore(snapshot, data_dir)
 
 
 @click.command(cls=OnceEach)

@@ -3,8 +3,6 @@
 import fcntl
 import os
 import re
-import shutil
-import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
@@ -44,7 +42,7 @@ class PrivateRedis:
         log_file = self.folder / LOG_NAME
         lines = log_file.read_text(errors="replace").splitlines() if log_file.exists() else []
         last = lines[-1] if lines else "nothing; check --redis-memory"
-        return _too_new("\n".join(lines[-10:]), self.folder) or f"{log_file} ends with: {last}"
+        return too_new("\n".join(lines[-10:]), self.folder) or f"{log_file} ends with: {last}"
 
 
 def _cut_trailing_zeros(file: Path) -> int:
@@ -60,7 +58,8 @@ def _cut_trailing_zeros(file: Path) -> int:
     return size - end
 
 
-def _too_new(said: str, written: Path) -> str | None:
+def too_new(said: str, written: Path) -> str | None:
+    """Explain it, if Redis said that it cannot read a later format."""
     if not (found := re.search(r"Can't handle RDB format version (\d+)", said)):
         return None
     return (
@@ -69,13 +68,14 @@ def _too_new(said: str, written: Path) -> str | None:
     )
 
 
-def _folder(data_dir: Path) -> Path:
+def redis_folder(data_dir: Path) -> Path:
     return data_dir.resolve() / "redis"
 
 
 @contextmanager
-def _locked(data_dir: Path) -> Iterator[int]:
-    folder = _folder(data_dir)
+def locked_folder(data_dir: Path) -> Iterator[int]:
+    """Make Redis's folder and hold its lock, whose descriptor this gives."""
+    folder = redis_folder(data_dir)
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.chmod(0o700)
@@ -99,9 +99,10 @@ def _locked(data_dir: Path) -> Iterator[int]:
 
 @contextmanager
 def private_redis(data_dir: Path, memory: str | None = None) -> Iterator[PrivateRedis]:
-    folder = _folder(data_dir)
+    """Hold a data folder, and say how to start Redis on it."""
+    folder = redis_folder(data_dir)
     with ExitStack() as stack:
-        lock = stack.enter_context(_locked(data_dir))
+        lock = stack.enter_context(locked_folder(data_dir))
         socket = link = folder / "redis.sock"
         link.unlink(missing_ok=True)
         if len(os.fsencode(socket)) > LONGEST_SOCKET_PATH:
@@ -131,32 +132,3 @@ def private_redis(data_dir: Path, memory: str | None = None) -> Iterator[Private
         }
         flags = [word for name, value in settings.items() for word in (f"--{name}", str(value))]
         yield PrivateRedis([redis_server(), *flags], f"unix://{quote(str(socket))}", lock, folder, memory)
-
-
-def _redis_tool(name: str, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
-    return subprocess.run([Path(redis_server()).with_name(name), *arguments], capture_output=True, errors="replace")
-
-
-def back_up(data_dir: Path, snapshot: Path) -> None:
-    """Ask the running Redis for a snapshot. An earlier one is replaced only by a whole new one."""
-    if not snapshot.parent.is_dir():
-        raise CannotStart(f"There is no folder {snapshot.parent} to write the backup in. Make it first.")
-    with tempfile.TemporaryDirectory(dir=snapshot.parent) as folder:
-        partial = Path(folder, "snapshot.rdb")
-        asked = _redis_tool("redis-cli", "-s", (_folder(data_dir) / "redis.sock").resolve(), "--rdb", partial)
-        if "Could not connect" in asked.stderr:
-            raise CannotStart(f"No service is running on {data_dir}. When none is, copying that folder is a backup.")
-        if asked.returncode:
-            raise CannotStart(f"The backup was not written. Redis's client said: {asked.stderr.strip()[-300:]}")
-        partial.chmod(0o600)
-        partial.replace(snapshot)
-
-
-def restore(snapshot: Path, data_dir: Path) -> None:
-    if (checked := _redis_tool("redis-check-rdb", snapshot)).returncode:
-        raise CannotStart(_too_new(checked.stdout, snapshot) or f"{snapshot} is not a whole Redis snapshot.")
-    with _locked(data_dir):
-        if any(_folder(data_dir).glob("appendonly*")):
-            raise CannotStart(f"{data_dir} holds data already. Restore into a new folder.")
-        # With its log on, Redis ignores dump.rdb and would start empty. It does take a snapshot as the log's start.
-        shutil.copyfile(snapshot, _folder(data_dir) / "appendonly.aof")

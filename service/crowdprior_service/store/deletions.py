@@ -1,17 +1,15 @@
-"""Deleting fits and studies, from Redis's memory and from its files."""
+"""Deleting fits and studies, each in one step."""
 
 import secrets
-import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import orjson
-from redis.exceptions import NoPermissionError, ResponseError
 
-from crowdprior.errors import Conflict, Unavailable
-from crowdprior_service.logs import log
+from crowdprior.errors import Conflict
 from crowdprior_service.store import datasets, fits, keys
+from crowdprior_service.store.erasing import erase
 from crowdprior_service.store.keys import Connection
 from crowdprior_service.store.tickets import Tickets
 
@@ -58,10 +56,6 @@ return {'deleted', voided}
 """
 KINDS_OF_KEY = ("dataset", "dataset_fits", "fit", "results", "fit_versions", "lease", "changes", "name")
 PREFIXES = orjson.dumps({kind: getattr(keys, kind)("") for kind in KINDS_OF_KEY})
-NOT_ERASED = (
-    "It is deleted, but Redis could not rewrite its files, which still hold it. Its disk may be full. "
-    "The service keeps trying, and so does the same call made again."
-)
 
 
 class Deletions:
@@ -85,7 +79,7 @@ class Deletions:
         """Erase what a deletion that was cut short left in Redis's files."""
         if self.redis.exists(keys.UNERASED):
             with self.room():
-                self._erase()
+                erase(self.redis)
 
     def _delete(self, **order: Any) -> bool:
         own = keys.FITS, keys.DATASETS, keys.TICKETS, keys.UNERASED
@@ -103,45 +97,5 @@ class Deletions:
             for ticket in named:
                 self.tickets.discard(ticket.decode())
             # Even if it was missing, since this may be the second try of a call that got no answer.
-            self._erase()
+            erase(self.redis)
         return outcome == b"deleted"
-
-    def _erase(self) -> None:
-        """Have Redis write its files anew from its memory, as they keep what was deleted."""
-        if not (marks := self.redis.smembers(keys.UNERASED)):
-            return
-        try:
-            if self.redis.info("persistence")["aof_enabled"]:
-                self._rewrite(self.redis.bgrewriteaof, "aof_last_bgrewrite_status")
-            if self.redis.config_get("save")["save"]:
-                self._rewrite(self.redis.bgsave, "rdb_last_bgsave_status")
-        except ResponseError:
-            log.warning("Redis does not let us rewrite its files, so deleted data stay there until it does so itself")
-        self.redis.srem(keys.UNERASED, *marks)
-
-    def _rewrite(self, start: Callable[[], object], status: str) -> None:
-        # A rewrite that is under way may have begun before the deletion.
-        before = self._await_idle()
-        while not _began(start):
-            self._await_idle()
-        after = self._await_idle()
-        if after[status] != "ok" or after["run_id"] != before["run_id"]:
-            raise Unavailable(NOT_ERASED)
-
-    def _await_idle(self) -> dict[str, Any]:
-        busy = ("aof_rewrite_in_progress", "aof_rewrite_scheduled", "rdb_bgsave_in_progress")
-        while any(map((info := self.redis.info("persistence", "server")).get, busy)):
-            time.sleep(0.01)
-        return info
-
-
-def _began(start: Callable[[], object]) -> bool:
-    try:
-        start()
-    except ResponseError as error:
-        if "already in progress" in str(error):
-            return False
-        if isinstance(error, NoPermissionError) or "unknown command" in str(error):
-            raise
-        raise Unavailable(NOT_ERASED) from error
-    return True
