@@ -7,6 +7,8 @@ import shutil
 import pytest
 from numpy.testing import assert_allclose
 
+import crowdprior
+from crowdprior.errors import Refused
 from tests.consumers import ROOT, RUNNERS, blocks, run, with_r_package
 
 pytestmark = [pytest.mark.r, pytest.mark.node]
@@ -35,6 +37,11 @@ def fitted(folder):
 def test_the_first_rows_are_the_exports(folder):
     shown = re.search(r"```csv\n(.*?)```", (ROOT / "docs" / "tutorial.md").read_text("utf-8"), re.DOTALL)[1]
     assert (folder / "export.csv").read_text().startswith(shown)
+
+
+def test_with_no_options_the_refusal_names_the_items_columns(folder):
+    with pytest.raises(Refused, match="item_column=route,weather"):
+        crowdprior.fit(folder / "export.csv")
 
 
 def test_the_dry_run(folder):
