@@ -18,7 +18,11 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     if shift := config.getoption("reseed"):
         usual = np.random.default_rng
-        np.random.default_rng = lambda seed: usual([*np.ravel(seed).tolist(), shift])
+
+        def reseeded(seed=None):
+            return usual([*np.ravel(seed).tolist(), shift] if isinstance(seed, int | list) else seed)
+
+        np.random.default_rng = reseeded
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from crowdprior.bins import Bin
-from crowdprior.priors.summaries import hdi
+from crowdprior.priors.summaries import hdi, normalised
 from crowdprior_core.fitting.models import DEFAULT_MODEL
 from crowdprior_core.local import read
 from crowdprior_core.study.scale import Scale
@@ -130,7 +130,9 @@ def test_neither_the_scale_nor_a_one_for_a_zero_matters():
         fitted(rated(*each)).posterior.q().mean(axis=0) for each in (ratings, ratings * scales, ratings.clip(1))
     )
     assert abs(scaled - plain).max() < 0.004
-    assert abs(raised - plain).max() < 0.006
+    # The ones move the answers' own average a little, and may move the prior as far.
+    own = (normalised(ratings.clip(1)) - normalised(ratings)).mean(axis=1).ravel()
+    assert abs(raised - plain - own).max() < 0.004
 
 
 def test_learns_how_people_name_a_number():
@@ -156,15 +158,15 @@ def for_checks(result, item=0):
     return result.program.study.items[item], q, draws, np.random.default_rng(0)
 
 
-@pytest.mark.parametrize("raters", [0, 12])
+@pytest.mark.parametrize("raters", [0, 40])
 def test_beliefs_and_replicates_follow_the_answers(raters):
-    result = fitted(simulated(raters=raters, namers=30, comparers=30).study)
+    result = fitted(simulated(raters=raters, namers=120, comparers=30).study)
     item, q, draws, rng = for_checks(result)
     beliefs, newcomers = result.program.beliefs(item, q, draws, rng), result.program.newcomers(item, q, draws, rng)
     again = result.program.simulate(item, beliefs, draws, rng)
 
     beliefs, newcomers = np.asarray(beliefs), np.asarray(newcomers)
-    assert beliefs.shape == newcomers.shape == (len(q), raters + 60, 12)
+    assert beliefs.shape == newcomers.shape == (len(q), raters + 150, 12)
     assert np.allclose([beliefs.sum(axis=2), newcomers.sum(axis=2)], 1)
     assert newcomers.mean(axis=(0, 1)) == pytest.approx(q.mean(axis=0), abs=0.02)
     assert not raters or np.shape(again["slider"]) == (len(q), raters, 12)

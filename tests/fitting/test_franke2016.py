@@ -25,7 +25,7 @@ def fitted(study, **settings):
 
 def test_recovers_a_known_q_and_w():
     rng, w = np.random.default_rng(0), 30
-    truth = list(random_truth(3, 8, rng).values())
+    truth = list(random_truth(9, 8, rng).values())
     items = []
     for number, q in enumerate(truth):
         ratings = expit(rng.normal(logit(rng.dirichlet(w * q, 30)), 0.1))
