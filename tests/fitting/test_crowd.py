@@ -123,7 +123,7 @@ def test_stans_data_stop_growing_with_the_participants():
 
 
 def test_neither_the_scale_nor_a_one_for_a_zero_matters():
-    ratings = np.array([item[Sliders].ratings for item in simulated(items=2).study.items])
+    ratings = np.array([item[Sliders].ratings for item in simulated(items=2, raters=40).study.items])
     assert (ratings == 0).mean() > 0.1
     scales = np.geomspace(1e-3, 1e3, ratings.shape[1])[:, None]
     plain, scaled, raised = (
