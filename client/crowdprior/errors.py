@@ -87,6 +87,7 @@ class BadInput(Refused):
 
     @classmethod
     def of_field(cls, field: str, cause: str, advice: str = "") -> Self:
+        """Blame one field. `cause` goes on from its name, as in "must rise"."""
         return cls(f"{field} {cause}. {advice}".strip(), [Fault(cause, column=field)])
 
     @classmethod

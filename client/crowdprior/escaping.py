@@ -12,10 +12,12 @@ _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 
 
 def escape(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run."""
     return "'" + text if _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text) else text
 
 
 def unescape(text: str) -> str:
+    """Undo `escape`."""
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 

@@ -9,6 +9,7 @@ Progress = Callable[[float], None]
 
 @contextmanager
 def progress_bar(shown: bool) -> Iterator[Progress]:
+    """Show a bar while the block runs, and give the function that moves it."""
     from tqdm.auto import tqdm
 
     with tqdm(total=1, bar_format="{percentage:3.0f}%|{bar}| {elapsed}", disable=not shown, leave=False) as bar:

@@ -15,6 +15,7 @@ def is_fit_id(source: str) -> bool:
 
 
 def check_name(name: str) -> str:
+    """Give a name back, or refuse it if priors cannot be published under it."""
     if not NAME.fullmatch(name):
         raise BadInput(f"{name[:80]!r} cannot be a name. {NAME_RULE} The service numbers the versions.")
     if is_fit_id(name):

@@ -35,6 +35,7 @@ def study_files(
 
 
 def participant_ids(given: Iterable[object]) -> list[str]:
+    """Give ids as text. One string is one id."""
     return [given] if isinstance(given, str) else [str(participant) for participant in given]
 
 

@@ -23,7 +23,10 @@ NICENESS = 10
 
 
 class DrawingQueue:
-    """Make it before the server forks. Its processes then share one lock, which is freed if its holder dies."""
+    """Lets one drawing run at a time.
+
+    Make it before the server forks. Its processes then share one lock, which is freed if its holder dies.
+    """
 
     def __init__(self) -> None:
         self.places, self.threads = BoundedSemaphore(limits.WAITING_DRAWINGS), Lock()
@@ -31,6 +34,7 @@ class DrawingQueue:
 
     @contextmanager
     def turn(self) -> Iterator[None]:
+        """Wait until nobody else is drawing. Too long a line is refused."""
         if not self.places.acquire(blocking=False):
             raise QueueFull(f"{limits.WAITING_DRAWINGS} reports or figures are waiting to be drawn. Ask again shortly.")
         with self.threads:

@@ -18,6 +18,7 @@ MAKE_FLAGS = ("STANCFLAGS=--O1", "CXXFLAGS_OPTIM=-DNDEBUG -DSTAN_NO_RANGE_CHECKS
 
 
 def executable(program: str) -> Path:
+    """Give a program's executable, which the first call compiles."""
     target = _target(program)
     once(target.with_suffix(".complete"), lambda: _compile(program, target))
     return target
@@ -28,6 +29,7 @@ def is_built(program: str) -> bool:
 
 
 def build(*programs: str) -> None:
+    """Compile those of these programs that are not compiled yet."""
     for program in programs:
         executable(program)
 

@@ -42,7 +42,7 @@ def once(marker: Path, fill: Callable[[], object]) -> None:
 
 
 def conda_prefix(packages: tuple[str, ...]) -> Path:
-    """A folder with these conda-forge packages in it."""
+    """Give a folder with these conda-forge packages in it, which the first call fetches."""
     prefix = cache_folder() / f"tools-{hashlib.sha256(repr(packages).encode()).hexdigest()[:8]}"
     once(prefix / ".complete", lambda: _install(packages, prefix))
     return prefix
@@ -66,15 +66,17 @@ async def _solve_and_install(packages: list[str], prefix: str) -> None:
 
 
 def redis_server() -> str:
+    """Give the path of the user's own Redis, or else of ours, which the first call fetches."""
     return os.environ.get("CROWDPRIOR_REDIS_SERVER") or str(conda_prefix(REDIS_PACKAGES) / "bin" / "redis-server")
 
 
 def cmdstan_folder() -> Path:
+    """Give the user's own CmdStan, or else ours, which the first call fetches."""
     return Path(os.environ.get("CMDSTAN") or conda_prefix(STAN_PACKAGES) / "bin" / "cmdstan")
 
 
 def with_compiler(command: list[str]) -> list[str]:
-    """The command, wrapped to run where CmdStan finds its compiler and libraries."""
+    """Wrap a command to run where CmdStan finds its compiler and libraries."""
     if os.environ.get("CMDSTAN"):
         return command
     activate = """

@@ -33,6 +33,7 @@ def preload() -> None:
 
 
 def run_horse(job: Callable[[], None], folder: Path, group: ProcessGroup) -> None:
+    """Run a job in this forked process, at low priority and with its temporary files in `folder`."""
     try:
         group.join()
         for number in (signal.SIGINT, signal.SIGTERM):

@@ -21,6 +21,7 @@ TIMEOUTS = (10, limits.WAIT_SECONDS + 240)
 
 
 def path(*parts: str) -> str:
+    """Join parts into an address under /v1, escaping each."""
     return "/v1/" + "/".join(quote(part, safe="@") for part in parts)
 
 
@@ -41,6 +42,7 @@ class Connection:
         self.session.auth = self._sign if token else None
 
     def json(self, method: str, address: str, **options: Any) -> Any:
+        """Make a call, and parse its answer."""
         return parsed(self.send(method, address, **options))
 
     def send(self, method: str, address: str, body: Any = None, **options: Any) -> requests.Response:
@@ -57,6 +59,7 @@ class Connection:
         return reply
 
     def pages(self, address: str, field: str) -> Iterator[Any]:
+        """Give every entry of a paged list, which each answer has under `field`."""
         seen = 0
         while entries := self.json("GET", address, params={"offset": seen, "limit": 1000})[field]:
             yield from entries

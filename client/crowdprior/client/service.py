@@ -50,7 +50,7 @@ class RemotePriors(Priors):
 
 
 class Client:
-    """`url` and `token` default to CROWDPRIOR_URL and CROWDPRIOR_TOKEN.
+    """Calls one service. `url` and `token` default to CROWDPRIOR_URL and CROWDPRIOR_TOKEN.
 
     A call bears with a busy or restarting service for `patience` seconds.
     """
@@ -68,6 +68,7 @@ class Client:
         self._connection.session.close()
 
     def health(self) -> Json:
+        """Give the state of the workers, the queue and Redis. A service that is not ready refuses."""
         return self._connection.json("GET", "/health")
 
     def dry_run(
@@ -121,6 +122,7 @@ class Client:
         return RemotePriors(served["items"], self._connection, pinned)
 
     def prior(self, source: str, item: str, mass: float | None = None) -> Prior:
+        """Fetch one item's prior, from a fit's id, a name or name@version."""
         pinned, served = self._pinned(source, [item], mass)
         return Prior(served, RemoteDraws(self._connection, pinned), pinned)
 
@@ -134,24 +136,31 @@ class Client:
         return with_arrays(self._connection.json("POST", path("bayes"), body=given))
 
     def publish(self, name: str, fit_id: str) -> Json:
+        """Publish a fit as a name's next version, and give that version."""
         return self._connection.json("PUT", path("priors", name), body={"fit": fit_id})
 
     def names(self) -> list[Json]:
+        """List the names, each with its latest version."""
         return list(self._connection.pages(path("priors"), "names"))
 
     def versions(self, name: str) -> list[Json]:
+        """List a name's versions, the oldest first."""
         return self._connection.json("GET", path("versions", name))["versions"]
 
     def fits(self) -> list[Json]:
+        """List the fits, the newest first."""
         return list(self._connection.pages(path("fits"), "fits"))
 
     def get_fit(self, fit_id: str) -> Json:
+        """Fetch a fit's state, and once it has ended its parameters and diagnostics."""
         return self._connection.json("GET", path("fits", fit_id))
 
     def get_dataset(self, dataset_id: str) -> Json:
+        """Fetch how a study was understood."""
         return self._connection.json("GET", path("datasets", dataset_id))
 
     def checks(self, fit_id: str) -> Json:
+        """Wait for a fit's posterior predictive checks, and give them."""
         return parsed(self._after_checks(fit_id, "checks"))
 
     def report(self, fit_id: str) -> bytes:

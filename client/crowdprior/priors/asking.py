@@ -40,6 +40,7 @@ ASKED = {
 
 
 def answer_table(priors: Mapping[str, Prior], answers: Mapping[str, Any]) -> Table:
+    """Make a tidy table of each item's answer, with its factors."""
     return Table.of(
         ({"item": item, **row, "describes": answer["describes"], "fit": answer["fit"]}, priors[item].factors)
         for item, answer in answers.items()

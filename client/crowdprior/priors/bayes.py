@@ -18,6 +18,7 @@ from crowdprior.shapes import Floats, Hdi, ServedBin, Subject, Vector
 
 
 def weights(**options: Any) -> fields.List:
+    """Make a field that takes a number for each bin, none below 0."""
     each = fields.Float(validate=Range(0, limits.MAGNITUDE))
     return fields.List(each, validate=Length(1, limits.BINS_PER_FIT), **options)
 

@@ -59,6 +59,7 @@ def write(priors: Priors, packed: Callable[[str], bytes], fit: Mapping[str, Any]
 
 
 def check_size(size: int, name: str) -> None:
+    """Refuse more bytes than a bundle may hold."""
     if size > limits.BUNDLE_BYTES:
         raise TooLarge(f"{name} holds over {limits.BUNDLE_BYTES >> 20:,} MB, which is more than a bundle may.")
 

@@ -17,9 +17,11 @@ class Draws(NamedTuple):
     cells: Floats | None = None
 
     def normalised(self) -> "Draws":
+        """Make each draw sum to 1, in double precision."""
         return Draws(normalised(self.chains.astype(float)), self.cells)
 
     def on_bins(self) -> Floats:
+        """Give (chain, draw, bin), adding up each bin's cells."""
         if self.cells is None:
             return self.chains
         return np.add.reduceat(self.chains, np.flatnonzero(np.diff(self.cells[2], prepend=-1)), axis=-1)
@@ -41,4 +43,5 @@ def as_stored(content: bytes) -> Draws:
 
 
 def unpack(content: bytes) -> Draws:
+    """Read what `pack` wrote, as draws that sum to 1."""
     return as_stored(content).normalised()

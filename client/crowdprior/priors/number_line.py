@@ -74,7 +74,7 @@ class NumberLine:
             )
 
     def share_below(self, cuts: Floats) -> Floats:
-        """(bin, cut): the share of each bin's mass that is strictly below each cut."""
+        """Give the share of each bin's mass that is strictly below each cut, as (bin, cut)."""
         lower, upper = self.lower[:, None], self.upper[:, None]
         inside = (lower < cuts) & (cuts < upper)
         self.require_ends(inside[0].any(), inside[-1].any())
@@ -84,7 +84,7 @@ class NumberLine:
         return share
 
     def share_at(self, cuts: Floats) -> Floats:
-        """(bin, cut): 1 where the bin is that very point."""
+        """Give (bin, cut), with 1 where the bin is that very point."""
         return (self.is_point[:, None] & (self.lower[:, None] == cuts)).astype(float)
 
     def rebin(self, draws: Floats, edges: Sequence[float]) -> Floats:
@@ -104,7 +104,7 @@ class NumberLine:
         return NumberLine(self.item, edges[:-1], edges[1:]), self.rebin(draws, edges.tolist())
 
     def _shares(self, edges: Floats) -> Floats:
-        """(old bin, new bin). A point on an edge goes to the higher bin, unless a repeated edge gives it its own."""
+        """Give (old bin, new bin). A point on an edge goes to the higher bin, unless a repeated edge makes its own."""
         if edges[0] > (least := self.lower.min()) or edges[-1] < self.upper.max():
             cause = f"must span the bins of {self.item!r}, {least:g} to {self.upper.max():g}, or mass is lost"
             advice = "An edge may be -inf or inf, and lowest and highest close the study's open bins."

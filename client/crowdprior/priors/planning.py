@@ -82,6 +82,7 @@ def plan(
 
 
 def rows(found: Mapping[str, Any]) -> Iterator[Row]:
+    """Give a plan as one row of a table."""
     yield {name: value for name, value in found.items() if name not in Subject.__annotations__}
 
 

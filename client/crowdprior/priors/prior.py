@@ -48,7 +48,7 @@ def same_bins(answer: Mapping[str, Any], other: Mapping[str, Any]) -> None:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Prior:
-    """Questions take the API's parameters, such as mass, lowest and highest, as keywords."""
+    """One item's prior. Questions take the API's parameters, such as mass, lowest and highest, as keywords."""
 
     served: ServedPrior
     # Gives an item's draws. It is called only when something needs them.
@@ -88,6 +88,7 @@ class Prior:
         return self.served.get("rests_on", "bins")
 
     def rows(self) -> Iterator[Row]:
+        """Give a table's row for each bin."""
         slider = self.served["mean_slider"]
         for at, row in enumerate(estimate_rows(self.served)):
             average = slider and slider["probabilities"][at]
@@ -100,6 +101,7 @@ class Prior:
             }
 
     def to_frame(self) -> "pd.DataFrame":
+        """Give a DataFrame with a row for each bin."""
         return bin_table([self]).to_frame()
 
     def chains(self, edges: Sequence[float] | None = None, **ends: float) -> Floats:
@@ -141,15 +143,19 @@ class Prior:
         return replace(self, served=served, fetch=lambda _: Draws(self.chains(edges, **ends)))
 
     def mean(self, **query: Any) -> Answer:
+        """Give the expected value, with its HDI."""
         return self.ask("mean", **query)
 
     def probability(self, at_least: float | None = None, at_most: float | None = None, **query: Any) -> Answer:
+        """Give the probability of a range, ends included, with its HDI."""
         return self.ask("probability", at_least=at_least, at_most=at_most, **query)
 
     def quantiles(self, p: Sequence[float] | None = None, **query: Any) -> Answer:
+        """Give the quantiles at levels `p`, by default the quartiles, with their HDIs."""
         return self.ask("quantiles", p=p, **query)
 
     def rebin(self, edges: Sequence[float], **query: Any) -> Answer:
+        """Give the probabilities of the bins between other edges, with their HDIs."""
         return self.ask("bins", edges=edges, **query)
 
     def ask(self, question: str, **query: Any) -> Answer:

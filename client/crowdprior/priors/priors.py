@@ -29,7 +29,7 @@ class NoSuchItem(NotFound, KeyError):
 
 
 class Priors(Mapping[str, Prior]):
-    """`fetch` gives an item's draws, and `source` is the fit's id or name@version."""
+    """A fit's priors, by item. `fetch` gives an item's draws, and `source` is the fit's id or name@version."""
 
     def __init__(self, served: dict[str, ServedPrior], fetch: Callable[[str], Draws], source: str) -> None:
         self.served, self.fetch, self.source = served, fetch, source

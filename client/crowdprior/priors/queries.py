@@ -36,10 +36,12 @@ def about(description: str) -> dict[str, Any]:
 
 
 def number(description: str) -> fields.Float:
+    """Make a field for a number within the limit on magnitude."""
     return fields.Float(validate=Range(-limits.MAGNITUDE, limits.MAGNITUDE), metadata=about(description))
 
 
 def draw_count(default: int) -> fields.Integer:
+    """Make the field `n`. It may be 0 only where that is its default."""
     description = about("How many draws. A fit that has fewer gives all that it has.")
     allowed = Range(min(default, 1), limits.DRAWS_PER_CALL)
     return fields.Integer(load_default=default, validate=allowed, metadata=description)

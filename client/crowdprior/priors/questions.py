@@ -12,6 +12,7 @@ from crowdprior.shapes import Floats
 
 
 def expected_value(line: NumberLine, draws: Floats) -> Floats:
+    """Work out each draw's mean, with each span's mass at its middle."""
     line.require_ends()
     # Here and below not a matrix product, whose last digits depend on the processor.
     return (draws * (line.lower + line.upper) / 2).sum(axis=1)

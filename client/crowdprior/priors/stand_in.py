@@ -83,6 +83,7 @@ class Solver:
         return FAMILIES[name].objection(self.moments)
 
     def solve(self, name: str) -> Solved:
+        """Fit a family to the mean CDF."""
         # A prior with two camps has a local best fit on each, so begin in several places.
         found = (self._least(name, self.cdf, np.array(start)) for start in FAMILIES[name].starts)
         free, gaps = min(found, key=lambda each: each[1] @ each[1])

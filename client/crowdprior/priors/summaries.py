@@ -10,6 +10,7 @@ DEFAULT_MASS = 0.95
 
 
 def normalised(weights: Floats) -> Floats:
+    """Scale the last axis to sum to 1."""
     return weights / weights.sum(axis=-1, keepdims=True)
 
 
@@ -24,6 +25,7 @@ def evenly(count: int, most: int) -> Ints:
 
 
 def thinned(values: Floats, most: int, axis: int = 0) -> Floats:
+    """Keep at most this many entries along an axis, evenly spread."""
     return values.take(evenly(values.shape[axis], most), axis)
 
 
@@ -36,11 +38,13 @@ def hdi(draws: Floats, mass: float = DEFAULT_MASS) -> tuple[Floats, Floats]:
 
 
 def interval(draws: Floats, mass: float = DEFAULT_MASS) -> Hdi[Any]:
+    """Give the HDI as it is served."""
     lower, upper = hdi(draws, mass)
     return {"mass": mass, "lower": lower.tolist(), "upper": upper.tolist()}
 
 
 def estimate(draws: Floats, mass: float = DEFAULT_MASS) -> Estimate[Any]:
+    """Give the mean over draws, and the HDI."""
     return {"mean": draws.mean(axis=0).tolist(), "hdi": interval(draws, mass)}
 
 

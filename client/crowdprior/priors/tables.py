@@ -34,6 +34,7 @@ class Table:
         )
 
     def to_csv(self) -> bytes:
+        """Write the table, with its text safe to open in a spreadsheet."""
         rows = ([escape(cell) if isinstance(cell, str) else cell for cell in row] for row in self.rows)
         return csv_bytes(map(escape, self.columns), rows)
 
@@ -43,6 +44,7 @@ class Table:
 
 
 def bin_columns(bins: Iterable[Mapping[str, Any]]) -> list[Row]:
+    """Give each bin's number, counted from 1, with its label and bounds."""
     return [{"bin": number, **bin} for number, bin in enumerate(bins, 1)]
 
 

@@ -25,6 +25,7 @@ View = TypeVar("View", bound=Callable[..., Any])
 
 
 def for_anyone(view: View) -> View:
+    """Open a view to callers with no token."""
     view.access = PUBLIC  # type: ignore[attr-defined]
     return view
 
@@ -55,6 +56,7 @@ class Tokens:
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str]) -> Self:
+        """Read the tokens that are set, and refuse short ones."""
         read, write = (
             tuple(environment.get(f"CROWDPRIOR_{kind}_TOKENS", "").replace(",", " ").split())
             for kind in ("READ", "WRITE")
@@ -67,6 +69,7 @@ class Tokens:
         return bool(self.read or self.write)
 
     def access(self, offered: str) -> int:
+        """Give the level of access that a token grants."""
         return WRITE if _among(offered, self.write) else READ if _among(offered, self.read) else PUBLIC
 
 
@@ -85,6 +88,7 @@ def caller_access() -> int:
 
 
 def check_access(environ: dict[str, str], needed: int, tokens: Tokens) -> None:
+    """Refuse a request that comes from another site, or has less than the needed access."""
     _refuse_other_sites(environ)
     # A site can point its own name at 127.0.0.1, and the browser then takes us for that site.
     if tokens.local and not is_loopback(environ.get("HTTP_HOST", "localhost")):

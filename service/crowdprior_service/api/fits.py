@@ -46,6 +46,7 @@ def add_fit() -> Any:
 
 
 def submit(checked: Request) -> tuple[str, bool]:
+    """Queue a request, and give the fit's id and whether this call queued it."""
     fit_id, queued = store().fits.submit(checked)
     if queued:
         log.info("fit queued", fit=fit_id, model=checked["model"])
@@ -71,6 +72,7 @@ def choices_from_form(form: dict[str, Any]) -> dict[str, Any]:
 
 
 def request_from_files() -> Request:
+    """Read the form's study and choices, check them, and store the study."""
     form = form_fields()
     choices = Choices().load(choices_from_form(form))
     return request_for_reading(read_files(form), choices)

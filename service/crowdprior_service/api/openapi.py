@@ -24,6 +24,7 @@ def response(shape: Any, description: str = "OK", media_type: str = "application
 
 
 def documented_api(app: Flask) -> flask_smorest.Api:
+    """Set up /openapi.json and /docs, and give the API to register resources on."""
     app.config.update(
         API_TITLE="crowdprior", API_VERSION=version("crowdprior"), OPENAPI_VERSION="3.1.0", OPENAPI_URL_PREFIX="/"
     )

@@ -16,6 +16,7 @@ _judged: WeakKeyDictionary[socket.socket, bool] = WeakKeyDictionary()
 
 
 def is_own_user(connection: socket.socket) -> bool:
+    """Tell whether a connection comes over loopback from this user. Each is looked up once."""
     if connection not in _judged:
         try:
             ends = _end(*connection.getpeername()[:2]), _end(*connection.getsockname()[:2])
@@ -29,6 +30,7 @@ def is_own_user(connection: socket.socket) -> bool:
 
 
 def in_socket_tables(theirs: End, ours: End) -> bool:
+    """Tell from Linux's tables of sockets whether this user owns the other end."""
     port = f":{theirs[1]:04X} "
     for table in SOCKET_TABLES:
         with table.open() as lines:
@@ -40,6 +42,7 @@ def in_socket_tables(theirs: End, ours: End) -> bool:
 
 
 def in_own_processes(theirs: End, ours: End) -> bool:
+    """Tell whether one of this user's processes holds the other end."""
     # The newest first, as a command that was just typed is the likeliest caller.
     for pid in reversed(psutil.pids()):
         with suppress(psutil.Error):

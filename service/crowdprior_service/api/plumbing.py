@@ -45,6 +45,7 @@ def store() -> Store:
 
 
 def wait_for(fit_id: str, seconds: float, until: Callable[[Fit], bool] = has_ended) -> Fit:
+    """Give a fit once `until` holds or the time is up. Too many waiting clients are refused."""
     fit = store().fits.get(fit_id)
     if until(fit) or not seconds:
         return fit
@@ -57,6 +58,7 @@ def wait_for(fit_id: str, seconds: float, until: Callable[[Fit], bool] = has_end
 
 
 def json_response(stored: bytes) -> Response:
+    """Answer with bytes that are JSON already."""
     return Response(stored, content_type="application/json")
 
 
@@ -68,6 +70,7 @@ def download(content: bytes, file: str, media_type: str) -> Response:
 
 
 def body_bytes(limit: int) -> bytes:
+    """Read the request's body, or refuse one past the limit."""
     # Werkzeug cuts a chunked body off at the limit without a word, so let one byte more through and look.
     request.max_content_length = limit + 1
     content = request.get_data(cache=False)

@@ -29,6 +29,7 @@ class Problem(TypedDict):
 
 
 def as_refusal(error: Exception) -> Refused:
+    """Say what any error means to the caller, and log those that are not theirs."""
     match error:
         case Refused():
             return error
@@ -54,6 +55,7 @@ def as_refusal(error: Exception) -> Refused:
 
 
 def problem_json(problem: Refused, **more: Any) -> bytes:
+    """Write a problem document, with any further fields."""
     document: Problem = {
         "type": "about:blank",
         "title": HTTPStatus(problem.status).phrase,
@@ -65,6 +67,7 @@ def problem_json(problem: Refused, **more: Any) -> bytes:
 
 
 def problem_response(error: Exception, **more: Any) -> Response:
+    """Answer an error with a problem document, and the headers that its status calls for."""
     problem = as_refusal(error)
     response = Response(problem_json(problem, **more), problem.status, content_type=CONTENT_TYPE)
     if problem.status == 401:

@@ -48,6 +48,7 @@ def form_fields() -> dict[str, Any]:
 
 
 def read_files(options: dict[str, Any]) -> Reading:
+    """Read the study in the request's files, with these reading options."""
     if unknown := set(request.files) - set(TABLES):
         raise BadInput(f"Files are sent as responses, bins and participants, not as {', '.join(sorted(unknown))}.")
     responses, bins, participants = (
@@ -60,6 +61,7 @@ def read_files(options: dict[str, Any]) -> Reading:
 
 
 def read_upload() -> Reading:
+    """Read the request's study, from files or from JSON."""
     if has_files():
         return read_files(form_fields())
     body = StudyJsonSchema().load(parse_json("The body", body_bytes(limits.UPLOAD_BYTES)))

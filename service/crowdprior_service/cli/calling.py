@@ -49,6 +49,7 @@ class Failure(click.ClickException):
 
 @contextmanager
 def exit_codes() -> Iterator[None]:
+    """End a command that fails with a message and one of Exit, in place of a traceback."""
     from crowdprior_stan.toolchain import SetUpFailed
 
     try:
@@ -70,6 +71,7 @@ def exit_codes() -> Iterator[None]:
 
 
 def connect(url: str | None) -> "Client":
+    """Make a client, or say how to name the service."""
     from crowdprior.client import Client
 
     if not url:

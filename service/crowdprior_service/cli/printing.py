@@ -17,16 +17,19 @@ def printable(text: str) -> str:
 
 
 def show(answer: Any, lines: Iterable[str], as_json: bool) -> None:
+    """Print the answer as JSON, or else the lines."""
     click.echo(json.dumps(answer) if as_json else "\n".join(map(printable, lines)))
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
+    """Lay rows out in columns under a header."""
     cells = [[printable(str(cell)) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return ("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 
 
 def prior_lines(priors: Iterable[Answer]) -> Iterator[str]:
+    """Show each prior as a table with bars."""
     for prior in priors:
         hdi, peak = prior["hdi"], max(prior["probabilities"])
         about = f"{prior['describes'].replace('_', ' ')} of {prior['participants']} participants"
@@ -46,6 +49,7 @@ def counts_line(dataset: Answer) -> str:
 
 
 def caution_lines(dataset: Answer) -> Iterator[str]:
+    """Say what was left out of a study, and who is worth a look."""
     for left in dataset["left_out"]:
         rows = ", ".join(map(str, left["rows"])) + (", …" if left["count"] > len(left["rows"]) else "")
         yield f"Left out of {left['file']} ({left['count']:,}; rows {rows}): {left['cause']}"
@@ -53,6 +57,7 @@ def caution_lines(dataset: Answer) -> Iterator[str]:
 
 
 def dry_run_lines(dataset: Answer) -> Iterator[str]:
+    """Say how a study's files were understood."""
     for file in dataset["files"]:
         bins = f", bins by {file['bins_by']}" if file["bins_by"] else ""
         yield f"{file['name']}: {file['rows']:,} rows, {file['layout']} layout{bins}"
@@ -74,6 +79,7 @@ def _bins_in_brief(bins: Sequence[Answer]) -> str:
 
 
 def fit_lines(fit: Answer) -> Iterator[str]:
+    """Give a fit's diagnostics and notes."""
     found = fit["diagnostics"]
     yield (
         f"Fit {fit['id']} ({fit['model']}, seed {fit['seed']}) converged: R-hat at most {found['max_rhat']:.3f}, "

@@ -16,6 +16,7 @@ NAME, ITEM = "example", "watch"
 
 
 def welcome(url: str, write_tokens: Sequence[str], has_workers: bool, example: bool) -> None:
+    """Wait until the service is ready, print its address, and if asked fit the example."""
     token = next(iter(write_tokens), None)
     _await_health(Client(url, token, patience=0), has_workers)
     click.echo(f"crowdprior is at {url}")
@@ -46,7 +47,7 @@ def _await_health(client: Client, has_workers: bool) -> None:
 
 
 def _publish_example(client: Client) -> str:
-    """Where its priors are."""
+    """Fit and publish the example, and give the source of its priors."""
     study = example_study()
     with tempfile.TemporaryDirectory() as folder:
         responses, bins = Path(folder, "responses.csv"), Path(folder, "bins.csv")

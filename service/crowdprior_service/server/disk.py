@@ -21,7 +21,7 @@ MARGIN_BYTES = 4 * MB
 
 
 class DiskGuard:
-    """`folder` is on Redis's disk. The API's processes take turns by a lock on it."""
+    """Watches the disk that `folder` and Redis are on. The API's processes take turns by a lock on the folder."""
 
     def __init__(self, upkeep: Upkeep, folder: Path, memory: str) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -36,6 +36,7 @@ class DiskGuard:
 
     @contextmanager
     def room_to_delete(self) -> Iterator[None]:
+        """Let the reserve go if a deletion needs its room, and make it again afterwards."""
         with self._turn():
             if self._free() < self.upkeep.memory().data + MARGIN_BYTES:
                 self.reserve.unlink(missing_ok=True)

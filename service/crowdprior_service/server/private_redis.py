@@ -39,6 +39,7 @@ class PrivateRedis:
                 log.warning("cut zeros from the end of Redis's log, as a power cut leaves", file=file.name, bytes=cut)
 
     def why_not_started(self) -> str:
+        """Give the cause from the end of Redis's log."""
         log_file = self.folder / LOG_NAME
         lines = log_file.read_text(errors="replace").splitlines() if log_file.exists() else []
         last = lines[-1] if lines else "nothing; check --redis-memory"

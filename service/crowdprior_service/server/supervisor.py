@@ -58,6 +58,7 @@ class Supervisor:
             started.append(part)
 
     def restart_dead(self) -> None:
+        """Start again each part that has exited, unless it has only just been started."""
         for part in (part for group in self.groups for part in group):
             if part.process.poll() is not None and time.monotonic() - part.started > RESTART_GAP_SECONDS:
                 log.warning("restarting", name=part.name, exit_status=part.process.returncode)

@@ -12,6 +12,7 @@ FILE_NAME = "token"
 
 
 def tokens_for(host: str, data_dir: Path, published_on_loopback: bool = False) -> Tokens:
+    """Give the tokens that are set or, on loopback, the data folder's own, which the first start makes."""
     if tokens := Tokens.from_environment(os.environ):
         return tokens
     if not (is_loopback(host) or published_on_loopback):
@@ -28,6 +29,7 @@ def tokens_for(host: str, data_dir: Path, published_on_loopback: bool = False) -
 
 
 def own_token(data_dir: Path) -> str:
+    """Read the token that a service made in its data folder."""
     file = data_dir / FILE_NAME
     if not file.exists():
         raise CannotStart(f"{data_dir} has no token. A service makes one there when it starts with no tokens set.")

@@ -53,4 +53,5 @@ def _write_problem(client: socket.socket, status: int, reason: str, message: str
 
 
 def address(host: str, port: int) -> str:
+    """Join a host and a port, with brackets round an IPv6 address."""
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"

@@ -52,6 +52,7 @@ class Datasets:
         return storage.from_bytes(self._field(dataset_id, "content"))
 
     def describe(self, dataset_id: str) -> TitledDataset:
+        """Give a study's title, and how its latest upload was understood."""
         return {"id": dataset_id, "title": self.title(dataset_id)} | orjson.loads(self._field(dataset_id, "summary"))
 
     def title(self, dataset_id: str) -> str:

@@ -59,7 +59,7 @@ PREFIXES = orjson.dumps({kind: getattr(keys, kind)("") for kind in KINDS_OF_KEY}
 
 
 class Deletions:
-    """`room` is entered around each deletion, to make room on a full disk."""
+    """Deletes and erases. `room` is entered around each deletion, to make room on a full disk."""
 
     def __init__(self, redis: Connection, tickets: Tickets) -> None:
         self.redis, self.tickets = redis, tickets

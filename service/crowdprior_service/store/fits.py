@@ -30,6 +30,7 @@ def has_ended(fit: Fit) -> bool:
 
 
 def is_checked(fit: Fit) -> bool:
+    """Tell whether a fit has ended, and its checks too."""
     return has_ended(fit) and fit["checks"] != "pending"
 
 
@@ -110,6 +111,7 @@ class Fits:
         return sorted(self._read(ids), key=lambda fit: (fit["created"], fit["id"]))
 
     def wait(self, fit_id: str, seconds: float, until: Callable[[Fit], bool] = has_ended) -> Fit:
+        """Give a fit once `until` holds or the time is up."""
         deadline = time.monotonic() + seconds
         with self.redis.pubsub() as changes:
             # The subscription's own confirmation is the first message, so no change can slip by before it.

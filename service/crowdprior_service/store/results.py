@@ -21,6 +21,7 @@ _json = partial(orjson.dumps, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
 def result_fields(result: Result) -> dict[str, bytes]:
+    """Give what is stored of a fit's priors, by field."""
     return {
         "priors": _json({"items": result.priors.served}),
         **{f"prior:{item}": _json(prior) for item, prior in result.priors.served.items()},
@@ -29,6 +30,7 @@ def result_fields(result: Result) -> dict[str, bytes]:
 
 
 def criticism_fields(criticism: Criticism) -> dict[str, bytes]:
+    """Give what is stored of a fit's checks, by field."""
     # Beliefs are as large as the study itself, several times over, and seldom read.
     fit_id = criticism.checks["fit"]
     packed = {f"beliefs:{each.item.name}": zlib.compress(_json(each.describe(fit_id)), 1) for each in criticism.beliefs}
@@ -49,12 +51,14 @@ class Results:
         return zlib.decompress(self.get(fit_id, "beliefs", item))
 
     def get(self, fit_id: str, kind: str, item: str | None = None) -> bytes:
+        """Give a stored result, or refuse with the reason that it is not there."""
         value = self.find(fit_id, kind if item is None else f"{kind}:{item}")
         if value is None:
             raise self._why_missing(fit_id, kind, item)
         return value
 
     def find(self, fit_id: str, field: str) -> bytes | None:
+        """Give a stored field, or None."""
         return self.redis.hget(keys.results(fit_id), field)
 
     def keep(self, fit_id: str, field: str, value: bytes) -> None:

@@ -54,12 +54,15 @@ class Tickets:
         self.queue = Queue(keys.QUEUE_NAME, connection=redis, serializer=JSONSerializer)
 
     def issue(self, fit_id: str, pipe: Connection, at_front: bool = False) -> None:
+        """Queue a fit under a new ticket, as part of the caller's transaction."""
         ticket = f"{fit_id}-{secrets.token_hex(6)}"
         pipe.hset(keys.fit(fit_id), "ticket", ticket)
         pipe.sadd(keys.TICKETS, ticket)
         self.queue.enqueue_call("crowdprior_worker.job.run", job_id=ticket, at_front=at_front, pipeline=pipe)
 
     def claim(self, ticket: str) -> bool:
+        """Begin an attempt and take the lease, if the ticket is still valid."""
+
         def start(pipe: Connection, key: str, record: dict[bytes, bytes]) -> None:
             pipe.hincrby(key, "attempts")
             pipe.set(keys.lease(fit_of(ticket)), 0, ex=LEASE_SECONDS)
@@ -94,6 +97,7 @@ class Tickets:
         return self._if_valid(ticket, close)
 
     def fail(self, ticket: str, reason: str, outcome: dict[str, Any] | None = None) -> None:
+        """End a fit as failed, or only its checks if the priors are there."""
         fit_id = fit_of(ticket)
         own = keys.fit(fit_id), keys.lease(fit_id), keys.TICKETS
         self.redis.eval(FAIL, len(own), *own, ticket, reason, orjson.dumps(outcome or {}), keys.changes(fit_id))
@@ -123,6 +127,7 @@ class Tickets:
         self._if_valid(ticket, requeue)
 
     def request(self, ticket: str) -> Request | None:
+        """Give the request of a ticket's fit, unless that was deleted."""
         stored = self.redis.hget(keys.fit(fit_of(ticket)), "request")
         return stored and orjson.loads(stored)
 

@@ -41,6 +41,7 @@ class Upkeep:
         self.allowed_memory: int | None = None
 
     def check_in(self, worker: str) -> None:
+        """Note that a worker is alive, and forget those that have gone quiet."""
         now = self._now()
         self.redis.zremrangebyscore(keys.WORKERS, 0, now - LEASE_SECONDS)
         self.redis.zadd(keys.WORKERS, {worker: now})
@@ -49,6 +50,7 @@ class Upkeep:
         self.redis.zrem(keys.WORKERS, worker)
 
     def workers(self) -> list[str]:
+        """List the workers that were heard from lately."""
         return [name.decode() for name in self.redis.zrangebyscore(keys.WORKERS, self._now() - LEASE_SECONDS, "+inf")]
 
     def status(self) -> Health:

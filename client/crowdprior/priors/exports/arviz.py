@@ -13,6 +13,7 @@ from crowdprior.priors.summaries import thinned
 
 
 def netcdf(priors: Sequence[Prior], count: int) -> bytes:
+    """Write about `count` draws, the same number from each chain."""
     # Here, so that only a process that is asked for this file loads HDF5.
     h5netcdf = extra("h5netcdf")
 

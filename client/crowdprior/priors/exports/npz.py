@@ -11,6 +11,7 @@ from crowdprior.priors.zipping import zipped
 
 
 def arrays(priors: Sequence[Prior], count: int) -> bytes:
+    """Write the priors and `count` draws as an .npz file, padded with 0."""
     named = {
         "fit": priors[0].served["fit"],
         "items": [prior.item for prior in priors],

@@ -12,6 +12,7 @@ NOT_FINITE = {"nan": "NaN", "inf": "Inf", "-inf": "-Inf"}
 
 
 def data(priors: Sequence[Prior], count: int) -> bytes:
+    """Write the priors and `count` draws as Stan's JSON, padded with 0."""
     draws = [prior.draws(count) if count else np.empty((0, len(prior.bins))) for prior in priors]
     means = stacked([prior.probabilities for prior in priors], 0)
     document = {

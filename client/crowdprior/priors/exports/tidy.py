@@ -10,10 +10,12 @@ from crowdprior.shapes import Floats
 
 
 def priors_csv(priors: Iterable[Prior], count: int) -> bytes:
+    """Write a row for each item and bin."""
     return bin_table(priors).to_csv()
 
 
 def draws_csv(priors: Iterable[Prior], count: int) -> bytes:
+    """Write a row for each item, draw and bin."""
     lines = (_draw_lines(prior.item, prior.draws(count)) for prior in priors)
     return b"".join([b"item,draw,bin,probability\n", *(b"".join(block) for block in lines)])
 

@@ -29,6 +29,7 @@ var crowdDraw = cache(function(item, d) {
 
 
 def program(priors: Sequence[Prior], count: int) -> bytes:
+    """Write the priors and `count` draws as a WebPPL program."""
     entries = orjson.dumps([_entry(prior, count) for prior in priors], option=orjson.OPT_SERIALIZE_NUMPY)
     # ASCII only: JSON allows line separators in a string, and WebPPL's JavaScript does not.
     return (PROGRAM % (priors[0].served["fit"], json.dumps(entries.decode()))).encode()
