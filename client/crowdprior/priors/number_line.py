@@ -107,8 +107,9 @@ class NumberLine:
         """Give (old bin, new bin). A point on an edge goes to the higher bin, unless a repeated edge makes its own."""
         if edges[0] > (least := self.lower.min()) or edges[-1] < self.upper.max():
             cause = f"must span the bins of {self.item!r}, {least:g} to {self.upper.max():g}, or mass is lost"
-            advice = "An edge may be -inf or inf, and lowest and highest close the study's open bins."
-            raise BadInput.of_field("edges", cause, advice)
+            is_open = np.isinf(self.upper.max() - least)
+            closing = ", and lowest and highest close the study's open bins" if is_open else ""
+            raise BadInput.of_field("edges", cause, f"An edge may be -inf or inf{closing}.")
         takes_its_point = np.append(False, edges[1:] == edges[:-1])
         takes_its_point[-1] = True
         return np.diff(self.share_below(edges) + self.share_at(edges) * takes_its_point, axis=1)
