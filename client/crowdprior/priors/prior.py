@@ -225,6 +225,6 @@ class Prior:
         return [vars(Bin.between(*bounds)) for bounds in pairwise(edges)] if edges else self.bins
 
 
-def _ends_from(query: dict[str, Any]) -> dict[str, float]:
+def _ends_from(query: dict[str, Any]) -> dict[str, Any]:
     """Take `lowest` and `highest` out of a checked query."""
     return {end: query.pop(end) for end in ("lowest", "highest") if end in query}
