@@ -71,6 +71,7 @@ def test_successive_guesses_are_not_taken_for_sliders():
 
 def test_answers_from_0_to_1_may_be_probabilities():
     assert fixes(table("id,item,response", "{who},rain,0.{who}")) == [{"task": "probability"}, {"task": "number"}]
+    assert fixes("id,item,response\na,rain,0.2\nb,rain,-99", missing="-99")[0] == {"task": "probability"}
     assert item_of(table("id,item,guess", "{who},rain,0.{who}"), None).tasks == ["number"]
 
 
@@ -113,3 +114,20 @@ def test_a_caption_may_have_long_dashes():
     files, bins, _ = files_of(name := "qualtrics-loop-and-merge")
     dashed = files["responses.csv"].decode().replace(" - ", " – ", 2)
     assert id_of(dashed, bins, **CASES[name]["options"]) == id_of(files, bins, **CASES[name]["options"])
+
+
+def test_sliders_on_other_bounds_are_not_pooled():
+    text = table("id,item,bin,UB,rating,batch", "{who},ferry,{bin},{bin}0,5,old", bin=[1, 2])
+    assert names(text) == ["ferry"]
+    text += "\n4,ferry,1,15,5,new\n4,ferry,2,30,5,new"
+    assert names(text, **fixes(text)[0]) == ["ferry/new", "ferry/old"]
+
+
+def test_answers_in_words_may_be_choices():
+    text = table("id,item,response", "{who},hat,colour_{who}")
+    assert item_of(text, None, **fixes(text)[0]).tasks == ["choice"]
+
+
+def test_the_likeliest_answer_in_a_group_of_columns_comes_first():
+    text = table("id,A.1.item,A.1.max,A.1.guess,A.2.item,A.2.max,A.2.guess", "{who},ferry,90,7,tram,90,8")
+    assert fixes(text, item_column="A.*.item")[0] == {"value_column": "A.*.guess"}

@@ -9,6 +9,7 @@ from crowdprior_core.readers.names import keyword, tidy
 
 CHOSEN = "chosen chosenbin preferred winner"
 NUMBER = "number estimate guess"
+LIKE_ANSWERS = "respon|answer$|result|rating|guess|estimate"
 _ITEM = "item itemname itemid tag | stimulus scenario object question"
 
 # For each role its usual names, then, after a bar, those that count only where no usual one is there.

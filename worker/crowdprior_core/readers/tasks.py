@@ -3,8 +3,8 @@
 import re
 
 from crowdprior_core.readers.entries import CHOICE, CODES, PROBABILITY, UNKNOWN, task_codes
-from crowdprior_core.readers.findings import either
-from crowdprior_core.readers.names import keyword
+from crowdprior_core.readers.findings import either, listed
+from crowdprior_core.readers.names import is_missing, keyword
 from crowdprior_core.readers.numerals import numeral
 from crowdprior_core.readers.options import split
 from crowdprior_core.readers.selecting import KINDS
@@ -47,8 +47,8 @@ def evident_task(sheet: Sheet, slots: list[Slot]) -> str:
     like_numbers = sheet.has_guesses or name in ("value", "response", "answer")
     single = any(numeral(text) and not re.search("[, ]", text) for text in texts[:50])
     if once and like_numbers and (not stated or (stated == "slider" and single)):
-        if single and not stated and _like_chances(sheet, texts):
-            raise sheet.refusal("the answers all lie from 0 to 1", either("task", ["probability", "number"]))
+        if not stated:
+            _check_numbers(sheet, texts)
         return "number"
     if stated or "level_column" in sheet.named or keyword(sheet.name("level")) in ("quantile", "percentile"):
         return stated or "quantile"
@@ -70,8 +70,12 @@ def _check_no_task_column(sheet: Sheet) -> None:
             raise sheet.refusal(cause, [{"task_column": sheet.reference(at)}])
 
 
-def _like_chances(sheet: Sheet, texts: list[str]) -> bool:
-    """Tell whether answers with no bins all lie from 0 to 1, as a single slider's do."""
-    if sheet.bins_file or sheet.has_guesses:
-        return False
-    return all(0 <= number.under("point") <= 1 for number in map(numeral, texts) if number)
+def _check_numbers(sheet: Sheet, texts: list[str]) -> None:
+    """Refuse to take for numbers, unasked, answers that are all words, or that have no bins and lie from 0 to 1."""
+    codes = split(sheet.options.missing)
+    texts = [text for text in texts if not is_missing(text) and text.strip() not in codes]
+    if texts and not any(re.match(r"\W*(\w+ )?\d", text) for text in texts):
+        raise sheet.refusal(f"the answers, such as {listed(texts, 3)}, are no numbers", [{"task": "choice"}])
+    chances = (number is not None and 0 <= number.under("point") <= 1 for number in map(numeral, texts))
+    if texts and not sheet.bins_file and not sheet.has_guesses and all(chances):
+        raise sheet.refusal("the answers all lie from 0 to 1", either("task", ["probability", "number"]))

@@ -11,7 +11,7 @@ import numpy as np
 import orjson
 
 from crowdprior.shapes import Ints
-from crowdprior_core.readers.columns import find, starred
+from crowdprior_core.readers.columns import LIKE_ANSWERS, find, starred
 from crowdprior_core.readers.findings import either
 from crowdprior_core.readers.formats.records import cell_text, check_json_size
 from crowdprior_core.readers.names import is_missing, tidy
@@ -100,7 +100,8 @@ def stack_groups(sheet: Sheet) -> None:
     if len(groups) < 2 or answers.issuperset(claimed.values()):
         return
     if {*answers, "bin_column"}.isdisjoint(claimed.values()):
-        others = (starred(name) for at, name in enumerate(sheet.names) if at not in claimed)
+        order = [*sheet.matching(LIKE_ANSWERS), *range(len(sheet.names))]
+        others = (starred(sheet.names[at]) for at in order if at not in claimed)
         fixes = either("value_column", dict.fromkeys(name for name in others if "*" in name))
         raise sheet.refusal("each group of columns needs its answer, named by a pattern with the same *", fixes)
     table, names = sheet.table, list(dict.fromkeys(chain(*groups.values())))

@@ -4,6 +4,7 @@ import re
 
 from crowdprior_core.readers import labels
 from crowdprior_core.readers.bins import Catalogue
+from crowdprior_core.readers.columns import LIKE_ANSWERS
 from crowdprior_core.readers.findings import either
 from crowdprior_core.readers.names import loose, numbered, spaced
 from crowdprior_core.readers.numerals import read_numbers
@@ -86,7 +87,7 @@ def _possible_answers(sheet: Sheet) -> list[dict[str, str]]:
     won = [at for at in sheet.matching("chosen$") if at not in lost]
     if len(won) == len(lost) == 1:
         return [{"bin_column": sheet.reference(*won), "other_bin_column": sheet.reference(*lost)}]
-    likely = [at for at in sheet.matching("respon|answer$|result|rating|guess|estimate") if at in numeric]
+    likely = [at for at in sheet.matching(LIKE_ANSWERS) if at in numeric]
     fixes = either("value_column", map(sheet.reference, dict.fromkeys(likely + numeric)))
     # Bins stand side by side, and if some have a number in their name, all do.
     run = [at for at in numeric if re.search("[0-9]", sheet.names[at])] or numeric
