@@ -49,7 +49,8 @@ def _answer(priors: Priors, source: str, is_contrast: bool) -> dict[str, Any]:
     question = request.args["question"]
     if question not in ASKED:
         raise BadInput(f"There is no question {question!r}.")
-    query = _filled(*ASKED[question].query().fields)
+    # The page calls every HDI a 95% one.
+    query = _filled(*(name for name in ASKED[question].query().fields if name != "mass"))
     query |= _design() if is_contrast else _filled("item")
     found: Any = priors.contrast(question, **query) if is_contrast else priors.ask(question, **query)
     table = priors.table(found)

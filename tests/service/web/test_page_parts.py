@@ -93,6 +93,12 @@ def test_what_the_first_release_stored_has_every_page(tmp_path):
     assert all(any(part in path for path in seen) for part in ("/fit?like=", "@1", "/plan", "/remove"))
 
 
+def test_a_table_of_answers_has_the_hdi_that_its_heading_names(service, example_fit):
+    path = f"/questions/{example_fit.rpartition('/')[2]}/ask?question=mean&item=watch&highest=1000"
+    assert "95% HDI from" in (page := service.get(path).text)
+    assert service.get(f"{path}&mass=0.5").text == page
+
+
 def test_errors_are_html_and_the_page_is_not_in_the_api_document(service):
     missing = service.get("/fits/<b>")
     assert (missing.status_code, missing.headers["Content-Type"]) == (404, "text/html; charset=utf-8")
