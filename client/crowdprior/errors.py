@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from crowdprior import limits
 
-NAMES_LISTED = 20
+NAMES_QUOTED = 20
 
 
 @dataclass(frozen=True)
@@ -27,10 +27,10 @@ class Fault:
         return f"{where}: {self.cause}" if where else self.cause
 
 
-def listed(names: Iterable[str]) -> str:
+def quoted(names: Iterable[str]) -> str:
     """Quote the first few names for a message."""
-    shown = [repr(name) for name in islice(names, NAMES_LISTED + 1)]
-    return ", ".join(shown[:NAMES_LISTED] + ["…"] * (len(shown) > NAMES_LISTED)) or "none"
+    shown = [repr(name) for name in islice(names, NAMES_QUOTED + 1)]
+    return ", ".join(shown[:NAMES_QUOTED] + ["…"] * (len(shown) > NAMES_QUOTED)) or "none"
 
 
 class CrowdpriorError(Exception):

@@ -7,7 +7,7 @@ from typing import Any, NotRequired, TypedDict
 
 from marshmallow import Schema, ValidationError, fields, validates_schema
 
-from crowdprior.errors import BadInput, listed
+from crowdprior.errors import BadInput, quoted
 from crowdprior.priors.prior import Prior, same_bins, with_arrays
 from crowdprior.priors.queries import Numbers, Several, about, number
 from crowdprior.priors.summaries import estimate
@@ -102,6 +102,15 @@ def contrast(priors: Mapping[str, Prior], question: str, design: dict[str, Any],
     }
 
 
+def factor_levels(priors: Mapping[str, Prior]) -> dict[str, list[str]]:
+    """Give each factor's levels, in the order of the items."""
+    levels: dict[str, dict[str, None]] = defaultdict(dict)
+    for prior in priors.values():
+        for factor, level in prior.factors.items():
+            levels[factor][level] = None
+    return {factor: list(own) for factor, own in levels.items()}
+
+
 def table(found: Mapping[str, Any]) -> Table:
     """Give the contrast over all items, whose factors are empty, and then each part."""
     return Table.of(
@@ -125,7 +134,7 @@ def _by_factor(priors: Mapping[str, Prior], design: dict[str, Any]) -> tuple[dic
     compared = {item: prior.factors for item, prior in priors.items() if prior.factors.get(factor) in levels}
     others = sorted({name for factors in compared.values() for name in factors} - {factor})
     if unknown := [name for name in by if name not in others]:
-        raise BadInput.of_field("by", f"names {unknown[0]!r}", f"The other factors are: {listed(others)}.")
+        raise BadInput.of_field("by", f"names {unknown[0]!r}", f"The other factors are: {quoted(others)}.")
     parts = _pairs(compared, factor, levels, by, others) or _pairs(compared, factor, levels, by, by)
     if not parts:
         raise BadInput.of_field("by", f"has no level with items at both {levels[0]!r} and {levels[1]!r}")
@@ -134,17 +143,15 @@ def _by_factor(priors: Mapping[str, Prior], design: dict[str, Any]) -> tuple[dic
 
 
 def _two_levels(priors: Mapping[str, Prior], design: dict[str, Any]) -> tuple[str, str]:
-    factor = design["factor"]
-    levels = list({prior.factors[factor]: None for prior in priors.values() if factor in prior.factors})
-    if not levels:
-        known = listed({name: None for prior in priors.values() for name in prior.factors})
-        advice = f"The factors are: {known}. For more, fit with a list as item_column, such as item,condition."
+    factor, known = design["factor"], factor_levels(priors)
+    if not (levels := known.get(factor)):
+        advice = f"The factors are: {quoted(known)}. For more, fit with a list as item_column, such as item,condition."
         raise BadInput.of_field("factor", f"names {factor!r}, which no item has", f"{advice} Weights need no factors.")
     if (level := design.get("level")) not in levels:
-        raise BadInput.of_field("level", f"must be a level of {factor!r}", f"It has: {listed(levels)}.")
+        raise BadInput.of_field("level", f"must be a level of {factor!r}", f"It has: {quoted(levels)}.")
     levels.remove(level)
     if (other := design.get("other_level", levels[0] if len(levels) == 1 else None)) not in levels:
-        raise BadInput.of_field("other_level", f"must be another level of {factor!r}", f"It has: {listed(levels)}.")
+        raise BadInput.of_field("other_level", f"must be another level of {factor!r}", f"It has: {quoted(levels)}.")
     return level, other
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from crowdprior import limits
-from crowdprior.errors import BadInput, Conflict, NotFound, TooLarge, listed
+from crowdprior.errors import BadInput, Conflict, NotFound, TooLarge, quoted
 from crowdprior.priors import contrasts
 from crowdprior.priors.asking import ASKED, answer_table
 from crowdprior.priors.draws import Draws
@@ -50,7 +50,7 @@ class Priors(Mapping[str, Prior]):
 
     def lacks(self, item: str) -> NoSuchItem:
         """Make the error for an item that is not here."""
-        return NoSuchItem(f"This fit has no item {item!r}. It has {listed(self)}.")
+        return NoSuchItem(f"This fit has no item {item!r}. It has {quoted(self)}.")
 
     def ask(self, question: str, **query: Any) -> dict[str, Any]:
         """Answer one of ASKED for every item, or for each `item`, as {"items": {item: answer}}."""

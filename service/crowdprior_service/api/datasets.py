@@ -12,7 +12,6 @@ from crowdprior_core.readers.summary import Dataset
 from crowdprior_core.study.writing import bins_csv, responses_csv
 from crowdprior_service.api.plumbing import Blueprint, PageQuery, store
 from crowdprior_service.api.uploads import StudyFilesSchema, StudyJsonSchema, either_body, read_upload
-from crowdprior_service.logs import log
 from crowdprior_service.store.datasets import TitledDataset
 
 blueprint = Blueprint("datasets", __name__, url_prefix="/v1/datasets", description=__doc__)
@@ -90,4 +89,3 @@ def get_bins(dataset_id: str) -> Response:
 def delete_dataset(dataset_id: str, fits: bool, force: bool) -> None:
     """Erase a study that no fit needs, or with `fits` a study and all its fits."""
     store().deletions.delete_dataset(dataset_id, fits, force)
-    log.info("dataset deleted", dataset=dataset_id)

@@ -1,9 +1,7 @@
 """Fits: start one, wait for it, stop it, delete it."""
 
-from contextlib import suppress
 from typing import Any, TypedDict
 
-import orjson
 from flask import request, url_for
 from marshmallow import Schema, fields
 
@@ -13,8 +11,7 @@ from crowdprior_core.fitting.request import fit_id as id_of
 from crowdprior_core.fitting.shapes import Fit, Request
 from crowdprior_core.readers.summary import Reading
 from crowdprior_service.api.plumbing import Blueprint, PageQuery, WaitQuery, json_body, store, wait_for
-from crowdprior_service.api.uploads import StudyFilesSchema, either_body, form_fields, has_files, read_files
-from crowdprior_service.logs import log
+from crowdprior_service.api.uploads import StudyFilesSchema, as_json, either_body, form_fields, has_files, read_files
 from crowdprior_service.store.fits import TitledFit
 
 blueprint = Blueprint("fits", __name__, url_prefix="/v1/fits", description=__doc__)
@@ -41,16 +38,9 @@ class Fits(TypedDict):
 @blueprint.doc(requestBody=either_body(FitRequestSchema, FitFilesSchema))
 def add_fit() -> Any:
     """Queue a fit of a stored dataset, or of files sent along."""
-    fit_id, queued = submit(request_from_files() if has_files() else request_for_dataset(json_body()))
-    return store().fits.get(fit_id), 202 if queued else 200, {"Location": url_for(".get_fit", fit_id=fit_id)}
-
-
-def submit(checked: Request) -> tuple[str, bool]:
-    """Queue a request, and give the fit's id and whether this call queued it."""
+    checked = request_from_files() if has_files() else request_for_dataset(json_body())
     fit_id, queued = store().fits.submit(checked)
-    if queued:
-        log.info("fit queued", fit=fit_id, model=checked["model"])
-    return fit_id, queued
+    return store().fits.get(fit_id), 202 if queued else 200, {"Location": url_for(".get_fit", fit_id=fit_id)}
 
 
 def request_for_dataset(body: dict[str, Any], reading_notes: list[str] | None = None) -> Request:
@@ -64,10 +54,7 @@ def request_for_dataset(body: dict[str, Any], reading_notes: list[str] | None = 
 def choices_from_form(form: dict[str, Any]) -> dict[str, Any]:
     """Take a fit's fields out of the form, as they would be in JSON."""
     choices = {name: form.pop(name) for name in Choices().fields if name in form}
-    for name in {"seed", "settings"} & set(choices):
-        # What does not parse stays text, which the schema then refuses by name.
-        with suppress(orjson.JSONDecodeError):
-            choices[name] = orjson.loads(choices[name])
+    choices |= {name: as_json(choices[name]) for name in ("seed", "settings") if name in choices}
     return choices | {"exclude": [name for name in request.form.getlist("exclude") if name]}
 
 
@@ -112,4 +99,3 @@ def stop_fit(fit_id: str) -> Fit:
 def delete_fit(fit_id: str, force: bool) -> None:
     """Stop a fit if it runs, and erase it. Its dataset stays."""
     store().deletions.delete_fit(fit_id, force)
-    log.info("fit deleted", fit=fit_id)

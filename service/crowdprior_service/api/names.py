@@ -9,7 +9,6 @@ from crowdprior.priors.queries import about
 from crowdprior.references import NAME, NAME_RULE, check_name
 from crowdprior_service.api.access import for_readers
 from crowdprior_service.api.plumbing import Blueprint, PageQuery, store
-from crowdprior_service.logs import log
 from crowdprior_service.store.names import Version
 
 blueprint = Blueprint("names", __name__, url_prefix="/v1", description=__doc__)
@@ -51,6 +50,4 @@ def publish(source: str, fit: str) -> Any:
     """Publish a fit as the name's next version."""
     version, is_new = store().names.publish(check_name(source), fit)
     pinned = f"{source}@{version['version']}"
-    if is_new:
-        log.info("fit published", fit=fit, name=pinned)
     return version, 201 if is_new else 200, {"Location": url_for("priors.named_get_priors", source=pinned)}

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import orjson
 from flask import request
 from marshmallow import Schema, fields
 
@@ -45,6 +46,14 @@ def form_fields() -> dict[str, Any]:
         if len(set(values)) > 1 and name != "exclude" and not (name in FIELDS and FIELDS[name].metadata["join"]):
             raise BadInput.of_field(name, "takes one value, and was given several")
     return {name: values if len(set(values)) > 1 else values[0] for name, values in form.items()}
+
+
+def as_json(text: str) -> Any:
+    """Parse a form's field. What does not parse stays text, which the schema then refuses by name."""
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return text
 
 
 def read_files(options: dict[str, Any]) -> Reading:

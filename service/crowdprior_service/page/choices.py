@@ -3,10 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from typing import Any
 
-import orjson
 from flask import request
 from marshmallow import Schema
 
@@ -14,6 +12,7 @@ from crowdprior_core.fitting.checks.shapes import Checks
 from crowdprior_core.fitting.models import DEFAULT_MODEL, MODELS
 from crowdprior_core.fitting.request import DEFAULT_SEED
 from crowdprior_core.readers.summary import Dataset
+from crowdprior_service.api.uploads import as_json
 
 # Past this, only those who are ticked or worth a look have a box.
 MOST_BOXES = 1_000
@@ -54,9 +53,9 @@ def chosen() -> dict[str, Any]:
     model = request.form.get("model", DEFAULT_MODEL)
     filled = {name: text.strip() for name, text in request.form.items() if text.strip()}
     settings = {
-        name.removeprefix(f"{model}."): _parsed(text) for name, text in filled.items() if name.startswith(f"{model}.")
+        name.removeprefix(f"{model}."): as_json(text) for name, text in filled.items() if name.startswith(f"{model}.")
     }
-    return {"model": model, "settings": settings, "seed": _parsed(filled.get("seed", str(DEFAULT_SEED)))}
+    return {"model": model, "settings": settings, "seed": as_json(filled.get("seed", str(DEFAULT_SEED)))}
 
 
 def is_choice(field: str) -> bool:
@@ -97,10 +96,3 @@ def boxes(participants: Collection[str], ticked: Collection[str], remarks: Mappi
     rest = [name for name in participants if name not in first] if len(participants) <= MOST_BOXES else []
     first |= dict.fromkeys(sorted({*ticked} - {*first, *rest}), "")
     return {"first": first, "rest": rest, "ticked": set(ticked)}
-
-
-def _parsed(text: str) -> Any:
-    # What does not parse stays text, which the schema then refuses by name.
-    with suppress(orjson.JSONDecodeError):
-        return orjson.loads(text)
-    return text

@@ -10,9 +10,7 @@ from crowdprior_core.fitting.checks.shapes import Checks
 from crowdprior_core.fitting.shapes import Fit, Request
 from crowdprior_core.report.catalogue import FIGURES
 from crowdprior_core.report.verdict import verdict
-from crowdprior_service.api.fits import submit
 from crowdprior_service.api.plumbing import store
-from crowdprior_service.logs import log
 from crowdprior_service.page.choices import changed_settings
 from crowdprior_service.page.priors import shown_priors
 from crowdprior_service.page.rendering import render
@@ -22,7 +20,9 @@ blueprint = Blueprint("fits", __name__, url_prefix="/fits/<fit_id>")
 
 
 def started(checked: Request) -> Any:
-    return redirect(f"/fits/{submit(checked)[0]}", 303)
+    """Queue a fit, and send the browser to its page."""
+    fit_id, _ = store().fits.submit(checked)
+    return redirect(f"/fits/{fit_id}", 303)
 
 
 def listed(fits: Sequence[Fit]) -> list[dict[str, Any]]:
@@ -79,7 +79,6 @@ def confirm_removal(fit_id: str) -> str:
 def remove(fit_id: str) -> Any:
     dataset_id = store().fits.get(fit_id)["dataset"]
     store().deletions.delete_fit(fit_id, force="force" in request.form)
-    log.info("fit deleted", fit=fit_id)
     return redirect(f"/studies/{dataset_id}", 303)
 
 

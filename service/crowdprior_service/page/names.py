@@ -7,7 +7,6 @@ from flask import Blueprint, redirect, request
 from crowdprior.references import check_name, split_source
 from crowdprior_service.api.access import for_readers
 from crowdprior_service.api.plumbing import store
-from crowdprior_service.logs import log
 from crowdprior_service.page.priors import shown_priors
 from crowdprior_service.page.rendering import ROWS_PER_PAGE, offset, paging, render
 
@@ -23,11 +22,8 @@ def list_names() -> str:
 
 @blueprint.post("")
 def publish() -> Any:
-    version, is_new = store().names.publish(check_name(request.form["name"].strip()), request.form["fit"])
-    pinned = f"{version['name']}@{version['version']}"
-    if is_new:
-        log.info("fit published", fit=version["fit"], name=pinned)
-    return redirect(f"/names/{pinned}", 303)
+    version, _ = store().names.publish(check_name(request.form["name"].strip()), request.form["fit"])
+    return redirect(f"/names/{version['name']}@{version['version']}", 303)
 
 
 @blueprint.get("/<source>")

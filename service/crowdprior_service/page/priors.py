@@ -12,6 +12,7 @@ ITEMS_PER_PAGE = 100
 
 
 def shown_priors(fit_id: str, source: str) -> dict[str, Any]:
+    """Give what priors.html needs to show one page of a fit's priors."""
     served = list(store().results.priors(fit_id).served.values())
     return {
         "source": source,

@@ -7,6 +7,7 @@ from flask import Blueprint, request
 
 from crowdprior.errors import BadInput, Refused
 from crowdprior.priors.asking import ASKED
+from crowdprior.priors.contrasts import factor_levels
 from crowdprior.priors.priors import Priors
 from crowdprior_service.api.access import for_readers
 from crowdprior_service.api.plumbing import store
@@ -38,7 +39,7 @@ def show(source: str, kind: str) -> Any:
         source=pinned,
         kind=kind,
         items=list(priors),
-        factors=_factors(priors),
+        factors={factor: levels for factor, levels in factor_levels(priors).items() if len(levels) > 1},
         answer=answer,
         refusal=refusal,
     )
@@ -74,12 +75,3 @@ def _design() -> Query:
 
 def _filled(*names: str) -> Query:
     return {name: request.args[name] for name in names if request.args.get(name, "").strip()}
-
-
-def _factors(priors: Priors) -> dict[str, list[str]]:
-    """Give the factors that can be contrasted, with their levels."""
-    levels: dict[str, dict[str, None]] = {}
-    for prior in priors.values():
-        for factor, level in prior.factors.items():
-            levels.setdefault(factor, {})[level] = None
-    return {factor: list(own) for factor, own in levels.items() if len(own) > 1}

@@ -26,6 +26,7 @@ _templates = TEMPLATES.overlay(
 
 
 def render(template: str, **values: Any) -> str:
+    """Fill in a template, which also learns whether the caller may write."""
     return _templates.get_template(template).render(
         values,
         request=request,

@@ -10,7 +10,6 @@ from crowdprior_core.readers.locating import IN_WORDS
 from crowdprior_service.api.datasets import TitleSchema
 from crowdprior_service.api.fits import request_for_dataset
 from crowdprior_service.api.plumbing import store
-from crowdprior_service.logs import log
 from crowdprior_service.page import choices
 from crowdprior_service.page.fits import checks_of, listed, started
 from crowdprior_service.page.rendering import ROWS_PER_PAGE, offset, paging, render
@@ -65,7 +64,6 @@ def confirm_removal(dataset_id: str) -> str:
 @blueprint.post("/<dataset_id>/remove")
 def remove(dataset_id: str) -> Any:
     store().deletions.delete_dataset(dataset_id, with_fits=True, force="force" in request.form)
-    log.info("dataset deleted", dataset=dataset_id)
     return redirect("/studies?removed", 303)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import orjson
 
 from crowdprior.errors import Conflict
+from crowdprior_service.logs import log
 from crowdprior_service.store import datasets, fits, keys
 from crowdprior_service.store.erasing import erase
 from crowdprior_service.store.keys import Connection
@@ -69,11 +70,13 @@ class Deletions:
         """Delete a fit. A worker that has it finds its ticket void, and stops."""
         if not self._delete(kind="fit", id=fit_id, force=force):
             raise fits.missing(fit_id)
+        log.info("fit deleted", fit=fit_id)
 
     def delete_dataset(self, dataset_id: str, with_fits: bool = False, force: bool = False) -> None:
         """Delete a study, and if asked all its fits: everything or nothing."""
         if not self._delete(kind="dataset", id=dataset_id, with_fits=with_fits, force=force):
             raise datasets.missing(dataset_id)
+        log.info("dataset deleted", dataset=dataset_id)
 
     def finish_erasing(self) -> None:
         """Erase what a deletion that was cut short left in Redis's files."""

@@ -10,6 +10,7 @@ from crowdprior import limits
 from crowdprior.errors import NotFound, QueueFull
 from crowdprior_core.fitting import request as requests
 from crowdprior_core.fitting.shapes import Fit, Outcome, Request
+from crowdprior_service.logs import log
 from crowdprior_service.store import datasets, keys
 from crowdprior_service.store.keys import Connection
 from crowdprior_service.store.tickets import Tickets
@@ -64,7 +65,9 @@ class Fits:
             return True
 
         queued = self.redis.transaction(queue_unless_there, key, keys.dataset(dataset_id), value_from_callable=True)
-        return fit_id, queued or self.check_again(fit_id)
+        if queued := queued or self.check_again(fit_id):
+            log.info("fit queued", fit=fit_id, model=request["model"])
+        return fit_id, queued
 
     def check_again(self, fit_id: str) -> bool:
         """Queue a fit's checks if they failed, and tell whether they had."""

@@ -6,6 +6,7 @@ import orjson
 
 from crowdprior.errors import Conflict, NotFound, Refused
 from crowdprior_core.fitting.request import now
+from crowdprior_service.logs import log
 from crowdprior_service.store import keys
 from crowdprior_service.store.fits import Fits
 from crowdprior_service.store.keys import Connection
@@ -51,7 +52,10 @@ class Names:
             pipe.sadd(keys.fit_versions(fit_id), f"{name}@{count + 1}")
             return _version(name, count + 1, stored), True
 
-        return self.redis.transaction(append, keys.name(name), keys.fit(fit_id), value_from_callable=True)
+        version, is_new = self.redis.transaction(append, keys.name(name), keys.fit(fit_id), value_from_callable=True)
+        if is_new:
+            log.info("fit published", fit=fit_id, name=f"{name}@{version['version']}")
+        return version, is_new
 
     def resolve(self, name: str, number: int | None = None) -> Version:
         """Give that version, or the latest."""
