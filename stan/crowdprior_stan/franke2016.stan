@@ -49,7 +49,7 @@ data {
   vector[4] log_centre;
   vector<lower=0>[4] log_scale;
   matrix[K, J] q_centre, q_scale, q_axis;
-  matrix[K, S] p_centre, p_scale, p_axis, p_slope;
+  matrix[K, S] p_centre, p_scale, p_axis, p_by_kappa, p_by_a;
 }
 transformed data {
   row_vector[K] ones = ones_row_vector(K);
@@ -91,16 +91,19 @@ model {
   target += q_prior * sum(is_bin .* log(Q));
   target += -0.5 * dot_self(columns_dot_product(q_axis, z_q));
 
-  // Beliefs behind sliders: P ~ Dirichlet(w Q), centred on what the sliders imply.
-  row_vector[S] along = columns_dot_product(p_axis, z_p);
+  // Beliefs behind sliders: P ~ Dirichlet(w Q), centred on what the sliders imply. The centre follows alpha, kappa and
+  // a, which leaves z_p nearly independent of them.
+  matrix[K, S] rated_alpha = alpha[ : , slider_item];
+  matrix[K, S] pulled = z_p + p_scale .* rated_alpha;
   row_vector[S] stretch = rep_row_vector(1 / kappa - 1, S);
-  matrix[K, S] log_mass = p_centre + diag_post_multiply(p_slope, stretch) + p_scale .* z_p
-                          - diag_post_multiply(p_tilt, along);
+  row_vector[S] rated_as = rep_row_vector(a, S);
+  matrix[K, S] log_mass = p_centre + diag_post_multiply(p_by_kappa, stretch) + diag_post_multiply(p_by_a, rated_as)
+                          + p_scale .* pulled - diag_post_multiply(p_tilt, columns_dot_product(p_axis, pulled));
   matrix[K, S] mass = exp(log_mass);
   row_vector[S] total = ones * mass;
   matrix[K, S] rated = diag_post_multiply(mass, inv(total));
-  target += -0.5 * dot_self(along);
-  target += dot_product(to_vector(alpha[ : , slider_item]), to_vector(log_mass)) - w * sum(log(total));
+  target += -0.5 * dot_self(columns_dot_product(p_axis, z_p));
+  target += dot_product(to_vector(rated_alpha), to_vector(log_mass)) - w * sum(log(total));
   target += S * lgamma(w) - ones * lgamma(alpha + is_pad) * slider_cells;
 
   // logit(slider) ~ Normal(kappa logit(P), sigma)

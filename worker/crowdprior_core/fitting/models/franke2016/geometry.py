@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import scipy
-from scipy.special import digamma, gammaln, log_expit, log_softmax, polygamma, softmax
+from scipy.special import digamma, gammaln, log_expit, log_softmax, polygamma, softmax, wrightomega
 
 from crowdprior.shapes import Floats
 from crowdprior_core.fitting.models.franke2016.cells import Cells
@@ -32,23 +32,45 @@ def geometry(cells: Cells, data: dict[str, Any]) -> dict[str, Floats]:
     w_precision = shape[0] + information.sum() - cells.rated * w**2 * polygamma(1, w)
     q_precision = information + data["q_prior"] * cells.is_bin.sum(axis=0) * q
 
-    slope = (1 - p) * logits
     kappa = _kappa(p, logits, weight, shape[1], rate[1])
     scalars = [(np.log(w), w_precision**-0.5), kappa, _a(data, p, is_bin), _b(cells, data, p)]
     log_centre, log_scale = np.transpose(scalars)
-    p_precision = (np.exp(kappa[0]) * weight / (1 - p)) ** 2 + w * p
     q_scale, q_axis = _whiten(q, q_precision, cells.is_bin)
-    p_scale, p_axis = _whiten(p, p_precision, is_bin)
     return {
         "log_centre": log_centre,
         "log_scale": log_scale,
         "q_centre": log_q,
         "q_scale": q_scale,
         "q_axis": q_axis,
-        "p_centre": log_p,
-        "p_scale": p_scale,
-        "p_axis": p_axis,
-        "p_slope": slope,
+        **_beliefs(data, log_p, w * q[:, item], w, np.exp(log_centre[2])),
+    }
+
+
+def _beliefs(data: dict[str, Any], log_slider: Floats, alpha: Floats, w: float, a: float) -> dict[str, Floats]:
+    """Approximate the beliefs behind sliders, and how they move with alpha, kappa and a."""
+    is_bin, slider = data["slider_weight"] > 0, np.exp(log_slider)
+    slider_precision = np.where(is_bin, data["slider_weight"] / (1 - slider), 1) ** 2
+    # Bin by bin, the x at which a normal about the slider times exp(alpha x - w exp(x)) is largest.
+    raised = log_slider + alpha / slider_precision
+    log_p = log_softmax(raised - wrightomega(raised + np.log(w / slider_precision)), axis=0)
+    p = np.exp(log_p)
+
+    named = np.bincount(data["number_at"] - 1, minlength=p.size)[: p.size].reshape(p.shape, order="F")
+    naming = softmax(np.where(is_bin, a * p, NO_MASS), axis=0)
+    expected = naming * named.sum(axis=0)
+    scale, axis = _whiten(p, slider_precision + w * p + (a * p) ** 2 * expected * (1 - naming), is_bin)
+
+    def response(pull: Floats) -> Floats:
+        """Give how far this gradient moves log P, which must still sum to 1."""
+        return scale * (scale * pull - axis * (axis * scale * pull).sum(axis=0))
+
+    by_a = response(p * (named - expected - a * expected * (p - (naming * p).sum(axis=0))))
+    return {
+        "p_centre": log_p + response(a * p * (named - expected) - alpha) - a * by_a,
+        "p_scale": scale,
+        "p_axis": axis,
+        "p_by_kappa": response(slider_precision * (1 - slider) * data["slider_logit"]),
+        "p_by_a": by_a,
     }
 
 

@@ -16,6 +16,7 @@ from crowdprior_core.fitting.models.base import Model
 from crowdprior_core.fitting.models.franke2016.cells import SCALARS, Cells
 from crowdprior_core.fitting.models.franke2016.geometry import geometry
 from crowdprior_core.fitting.models.franke2016.settings import Settings
+from crowdprior_core.fitting.models.franke2016.tuning import tuning
 from crowdprior_core.fitting.random import categorical, dirichlet
 from crowdprior_core.fitting.sampling import ItemPosterior, Plan, Posterior, Program, Sampled, sample
 from crowdprior_core.study.study import Item, Study
@@ -35,25 +36,12 @@ class Franke2016(Program):
     def plan(self) -> Plan:
         variables, options = ["scalars", "Q"], {"sig_figs": 6}
         # The worst R-hat among more bins is worse by chance alone, so they need longer chains.
-        draws = 600 if self.cells.is_bin.sum() <= 200 else 1350
+        draws = max(600, round(85 * np.log(self.cells.is_bin.sum())))
         if any(2 * len(item[Sliders].who) < len(item.participants) for item in self.study.items):
             # Where sliders are scarce the scales are not known in advance, so Stan has to learn them.
             return Plan("franke2016", self.data, variables, warmup=300, draws=draws, options=options)
-        return Plan(
-            "franke2016", self.data, variables, warmup=60, draws=draws, options=options, first_try=self._tuning()
-        )
-
-    def _tuning(self) -> dict[str, Any]:
-        """Let warm-up find only a step size, since the posterior is round already."""
-        bins, items, rated, unrated = (self.data[size] for size in "KJSU")
-        # Half an orbit takes about 15 long steps, or 31 in many more dimensions.
-        steps = {"adapt_delta": 0.6, "max_treedepth": 4 if bins * self.cells.count < 60_000 else 5}
-        if not unrated:
-            return steps | {"metric": "unit_e"}
-        # Beliefs without sliders have sharp edges. Made heavy, they move slowly and do not hold back the rest.
-        inverse_mass = np.repeat([1, 0.1, 0.05], [len(SCALARS) + bins * (items + rated), *[bins * unrated] * 2])
-        never_adapted = {"adapt_init_phase": 0, "adapt_metric_window": 0}
-        return steps | never_adapted | {"metric": "diag_e", "inv_metric": inverse_mass}
+        first_try = tuning(self.data)
+        return Plan("franke2016", self.data, variables, warmup=60, draws=draws, options=options, first_try=first_try)
 
     def start(self, rng: np.random.Generator) -> dict[str, Any]:
         bins, items, rated, unrated = (self.data[size] for size in "KJSU")
@@ -83,16 +71,17 @@ class Franke2016(Program):
         # Stan would have to write P out with every draw, so it is rebuilt here for the few that the checks use.
         size, columns = len(item.scale), self.cells.columns[item.name]
         rated = columns < self.cells.rated
-        w, kappa = draws["scalars"].T[:2, :, None, None]
-        log_mass = np.empty((len(q), size, len(columns)))
+        w, kappa, a = draws["scalars"].T[:3, :, None, None]
+        alpha, log_mass = w * q[..., None], np.empty((len(q), size, len(columns)))
         if rated.any():
             own = np.s_[..., :size, columns[rated]]
-            centre, slope, scale, axis = (self.data[f"p_{name}"][own] for name in ("centre", "slope", "scale", "axis"))
-            z = draws["z_p"][own]
-            along = (axis * z).sum(axis=1, keepdims=True)
-            log_mass[..., rated] = centre + (1 / kappa - 1) * slope + scale * (z - axis * along)
+            names = ("p_centre", "p_by_kappa", "p_by_a", "p_scale", "p_axis")
+            centre, by_kappa, by_a, scale, axis = (self.data[name][own] for name in names)
+            pulled = draws["z_p"][own] + scale * alpha
+            along = (axis * pulled).sum(axis=1, keepdims=True)
+            log_mass[..., rated] = centre + (1 / kappa - 1) * by_kappa + a * by_a + scale * (pulled - axis * along)
         if not rated.all():
-            own, alpha = np.s_[..., :size, columns[~rated] - self.cells.rated], w * q[..., None]
+            own = np.s_[..., :size, columns[~rated] - self.cells.rated]
             log_gamma = np.log1p(alpha) + draws["z_gamma"][own] / np.sqrt(1 + alpha)
             log_mass[..., ~rated] = log_gamma + log_expit(1.5 * draws["z_uniform"][own]) / alpha
         return softmax(log_mass, axis=1).transpose(0, 2, 1)
