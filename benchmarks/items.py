@@ -1,9 +1,8 @@
 """What ten times the items cost under franke2016, in CPU time, on two kinds of simulated sliders.
 
-python -m benchmarks.items [SEED ...]
+python -m benchmarks.items
 """
 
-import sys
 from dataclasses import replace
 from statistics import mean
 
@@ -12,6 +11,8 @@ import numpy as np
 from benchmarks.measuring import machine, print_table, study
 from crowdprior_core.study.tasks import Sliders
 from harness.planted import fitted
+
+SEEDS = (1, 2, 3)
 
 
 def with_bumps(whole):
@@ -30,18 +31,18 @@ def with_bumps(whole):
 SLIDERS = {"like the paper": lambda whole: whole, "bumps over a noisy floor": with_bumps}
 
 
-def cpu_seconds(whole, seeds):
-    return mean(fitted(whole, "franke2016", seed).outcome["timing"]["cpu_seconds"] for seed in seeds)
+def cpu_seconds(whole):
+    return mean(fitted(whole, "franke2016", seed).outcome["timing"]["cpu_seconds"] for seed in SEEDS)
 
 
-def main(seeds):
-    print(machine())
+def main():
     rows = []
     for name, answer in SLIDERS.items():
-        few, many = (cpu_seconds(answer(study(size)), seeds) for size in ("paper", "10× items"))
+        few, many = (cpu_seconds(answer(study(size))) for size in ("paper", "10× items"))
         rows.append((name, few, many, many / few))
     print_table("franke2016, mean CPU seconds", ["sliders", "8 items", "80 items", "ratio"], rows)
 
 
 if __name__ == "__main__":
-    main([int(seed) for seed in sys.argv[1:]] or [1, 2, 3])
+    print(machine())
+    main()

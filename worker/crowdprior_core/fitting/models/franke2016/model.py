@@ -109,6 +109,11 @@ class Franke2016(Program):
         again = rng.random(lead.shape) < expit(2 * b[..., 0] * lead)
         return {"slider": sliders, "number": numbers, "comparison": again}
 
+    def values_per_draw(self, item: Item) -> int:
+        # The checks also hold Stan's parameters: padded to the longest item, and two to a belief without sliders.
+        unrated = int((self.cells.columns[item.name] >= self.cells.rated).sum())
+        return max(super().values_per_draw(item), self.cells.bins * (2 + len(item.participants) + unrated))
+
     def as_seen(self, sliders: Floats) -> Floats:
         return self.cells.moved_in(sliders)
 

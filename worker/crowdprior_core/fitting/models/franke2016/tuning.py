@@ -23,7 +23,7 @@ def tuning(data: dict[str, Any]) -> dict[str, Any]:
     """Give arguments of CmdStanModel.sample."""
     inverse_mass = _inverse_mass(data)
     # A dimension adds to the error of a path with the square of its inverse mass.
-    dimensions = max(inverse_mass @ inverse_mass, FEWEST_DIMENSIONS_WITH_UNRATED if data["U"] else 0)
+    dimensions = max(float(inverse_mass @ inverse_mass), FEWEST_DIMENSIONS_WITH_UNRATED if data["U"] else 0)
     depth, acceptance = next(path for most, path in PATHS.items() if dimensions <= most)
     return {
         "max_treedepth": depth,
