@@ -1,4 +1,4 @@
-"""Every limit on what a caller may ask for. docs/operations.md lists them for users."""
+"""Every limit on what a caller may ask for. docs/limits.md lists them for users."""
 
 # A study.
 UPLOAD_BYTES = 256 * 2**20

@@ -143,6 +143,12 @@ def test_quantiles_are_pooled(rng):
         )
 
 
+def test_the_tails_of_quantiles_keep_to_a_scale_of_shares():
+    answers = Quantiles(np.arange(6).repeat(3), np.tile([0.05, 0.5, 0.95], 6), np.tile([0.01, 0.6, 1], 6))
+    bins = fitted(Study(tuple("abcdef"), (Item.of("x", Scale(), answers),))).priors["x"].bins
+    assert (bins[0]["lower"], bins[-1]["upper"]) == (0, 1)
+
+
 def test_comparisons_alone_answer_no_question_about_numbers(rng):
     pairs = Comparisons(np.arange(20), np.full(20, 2), rng.choice([0, 1, 3, 4], 20))
     prior = fitted(Study(tuple(map(str, range(20))), (Item.of("x", between(range(6)), pairs),))).priors["x"]

@@ -9,7 +9,7 @@ import numpy as np
 from crowdprior import limits
 from crowdprior.bins import Bin
 from crowdprior.shapes import Floats
-from crowdprior_core.study.scale import Scale
+from crowdprior_core.study.scale import PERCENT_ENDS, Scale
 from crowdprior_core.study.study import Item, Study
 from crowdprior_core.study.tasks import Numbers, Quantiles
 
@@ -57,7 +57,7 @@ def edges_for(values: Floats, lowest: float, highest: float) -> list[float]:
         spare = max(step, (high - low) / np.sqrt(len(values)))
         below, above = -_beyond(-edges[0], -lowest, spare), _beyond(edges[-1], highest, spare)
     # Where nobody passed 0, or stopped at exactly 1 or 100, that is taken for the scale's end.
-    ends = 0 if lowest >= 0 else -np.inf, highest if highest in (1, 100) else np.inf
+    ends = 0 if lowest >= 0 else -np.inf, highest if highest in PERCENT_ENDS else np.inf
     edges = sorted({float(f"{edge:.13g}") + 0.0 for edge in np.clip([below, *edges, above], *ends)})
     return edges if len(edges) > 2 else [edges[0], sum(edges) / 2, edges[1]]
 

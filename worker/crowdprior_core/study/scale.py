@@ -9,6 +9,8 @@ from crowdprior.bins import Bin
 from crowdprior.shapes import Floats, Ints, ScaleKind, ServedBin
 
 NOWHERE = -1
+# A greatest answer that is exactly one of these is taken for the end of a scale of shares.
+PERCENT_ENDS = (1, 100)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from crowdprior.shapes import Floats, Ints, Mask
-from crowdprior_core.study.scale import Scale
+from crowdprior_core.study.scale import PERCENT_ENDS, Scale
 from crowdprior_core.study.tasks.base import Beliefs, Cells, Words, empty, in_order
 
 
@@ -50,7 +50,7 @@ class Quantiles(Beliefs):
         """Give each participant's distribution as uniform pieces: whose each is, its bounds, and its mass.
 
         Between two quantiles the mass is even. A tail has half the density of the piece next to it, and ends where
-        the scale does, or at 0 if nobody went below that.
+        the scale does: at 0 if nobody went below that, and at a greatest answer of exactly 1 or 100.
         """
         first, last = (
             np.searchsorted(self.participant, self.who, side) - (side == "right") for side in ("left", "right")
@@ -60,6 +60,7 @@ class Quantiles(Beliefs):
         slopes[inner] = np.diff(self.value)[inner] / np.diff(self.level)[inner]
         lowest, highest = scale.extents[[0, 1], [0, -1]] if scale.bins else (-np.inf, np.inf)
         lowest = max(lowest, 0) if self.value.min() >= 0 else lowest
+        highest = min(highest, self.value.max()) if self.value.max() in PERCENT_ENDS else highest
         below = np.maximum(self.value[first] - 2 * slopes[first] * self.level[first], lowest)
         above = np.minimum(self.value[last] + 2 * slopes[np.maximum(last - 1, first)] * (1 - self.level[last]), highest)
         return (

@@ -4,12 +4,12 @@ import numpy as np
 
 # The kernels over the bins, each with its typical variance and what it allows for.
 KERNELS = {
-    "broad": (0.3, "swells over half the scale"),
+    "broad": (0.5, "swells over half the scale"),
     "medium": (0.2, "bumps over a sixth of the scale"),
-    "narrow": (0.02, "bumps over a few bins"),
-    "single": (0.01, "single bins that stand out"),
+    "narrow": (0.01, "bumps over a few bins"),
+    "single": (0.003, "single bins that stand out"),
     "ends": (0.1, "spikes at the two ends"),
-    "categories": (0.3, "differences between categories"),
+    "categories": (0.2, "differences between categories"),
 }
 LENGTH_SCALES = (1 / 2, 1 / 6, 1 / 18)
 PRIOR_LOG_SCALE = 1.5
@@ -20,7 +20,7 @@ PRIOR_ITEMS = 6
 # An item's prior participant, who is flat over the bins: their weight, and the share of noise that has no pattern.
 # One guess says less than a whole belief, so guesses lean on both more.
 PRIOR_WEIGHT = {"beliefs": 0.1, "best_guesses": 2.0}
-WHITE_NOISE = {"beliefs": 0.25, "best_guesses": 0.5}
+WHITE_NOISE = {"beliefs": 1 / 3, "best_guesses": 0.5}
 # The most guesses that borrowing may move. Counts have spikes, which a normal prior would wear down.
 BORROWED_GUESSES = 15
 # Guesses added to each end bin of an ordered scale.

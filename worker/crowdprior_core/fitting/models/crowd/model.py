@@ -68,7 +68,7 @@ class Crowd(Program):
         self.strategies = [draws[name].mean(axis=0) for name in LINKS]
         if any(len(each.who) < len(each.item.participants) for each in self.samples.values()):
             self.families = self._families(self.strategies)
-        variances = np.median(draws["variances"], axis=0)
+        variances = draws["variances"].mean(axis=0)
         found = {
             each: _item_posterior(each, q) for each, q in draw(self.families, variances, len(draws["naming"]), rng)
         }
