@@ -9,6 +9,7 @@ from crowdprior.bins import Bin
 from crowdprior.priors.summaries import hdi
 from crowdprior_core.fitting.chains import Chains
 from crowdprior_core.fitting.diagnostics import shortfalls
+from crowdprior_core.fitting.models.franke2016 import model
 from crowdprior_core.study.example import random_truth, simulate
 from crowdprior_core.study.scale import Scale
 from crowdprior_core.study.study import Item, Study
@@ -61,6 +62,28 @@ def test_a_few_cells_without_sliders_keep_the_quick_path(monkeypatch):
     result = fitted(replace(study, items=items), draws=100, max_draws=5000)
     assert runs
     assert not shortfalls(result.diagnostics)
+
+
+@pytest.fixture(scope="module")
+def few_items():
+    rng = np.random.default_rng(0)
+    return fitted(simulate(random_truth(3, 12, rng), 15, rng))
+
+
+def test_the_beliefs_coordinates_are_nearly_independent_of_q(few_items):
+    """They move slowly, so Q would mix slowly if it depended on them."""
+    data, draws = few_items.program.data, few_items.checked_draws
+    by_item = draws["z_p"] @ np.eye(data["J"])[data["slider_item"] - 1]
+    pairs = zip(by_item.reshape(len(by_item), -1).T, draws["z_q"].reshape(len(by_item), -1).T, strict=True)
+    assert abs(np.mean([np.corrcoef(pair)[0, 1] for pair in pairs])) < 0.06
+
+
+def test_beliefs_are_the_same_in_blocks(few_items, monkeypatch):
+    study = few_items.program.study
+    arguments = study.items[0], study.by_item(few_items.checked_q)[0], few_items.checked_draws, None
+    whole = few_items.program.beliefs(*arguments)
+    monkeypatch.setattr(model, "BLOCK", 7 * whole[0].size)
+    assert np.allclose(few_items.program.beliefs(*arguments), whole)
 
 
 def test_gives_the_papers_table_2(service, real_data):

@@ -24,6 +24,8 @@ from crowdprior_core.study.tasks import Comparisons, Numbers, Sliders
 from crowdprior_core.study.tasks.comparison import nearer
 
 NEEDS_TASK = {"kappa": "slider", "a": "number", "b": "comparison"}
+# Beliefs are rebuilt in blocks of about this many values, which bounds the memory.
+BLOCK = 1_000_000
 
 
 class Franke2016(Program):
@@ -69,6 +71,13 @@ class Franke2016(Program):
 
     def beliefs(self, item: Item, q: Floats, draws: Draws, rng: np.random.Generator) -> Floats:
         # Stan would have to write P out with every draw, so it is rebuilt here for the few that the checks use.
+        beliefs = np.empty((len(q), len(item.participants), len(item.scale)))
+        step = max(1, BLOCK // beliefs[0].size)
+        for rows in (slice(start, start + step) for start in range(0, len(q), step)):
+            beliefs[rows] = self._rebuilt(item, q[rows], {name: values[rows] for name, values in draws.items()})
+        return beliefs
+
+    def _rebuilt(self, item: Item, q: Floats, draws: Draws) -> Floats:
         size, columns = len(item.scale), self.cells.columns[item.name]
         rated = columns < self.cells.rated
         w, kappa, a = draws["scalars"].T[:3, :, None, None]
