@@ -1,9 +1,9 @@
 """Every timing, as Markdown tables. Run `make benchmark` on a machine that is doing nothing else."""
 
-from benchmarks import corners, serving, starting, steps, upload, workers
+from benchmarks import corners, serving, starting, steps, upload, waiting
 from benchmarks.measuring import machine
 
 if __name__ == "__main__":
     print(machine())
-    for benchmark in (steps, upload, serving, workers, starting, corners):
+    for benchmark in (waiting, steps, upload, serving, starting, corners):
         benchmark.main()

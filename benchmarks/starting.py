@@ -1,7 +1,5 @@
 """How long things take to start. The first start fetches Stan and Redis and compiles, so it takes minutes."""
 
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -9,8 +7,8 @@ from statistics import median
 
 import psutil
 
-from benchmarks.measuring import peak_megabytes, print_table, study
-from harness.running import COMMAND, Service, eventually, study_files
+from benchmarks.measuring import peak_megabytes, print_table
+from harness.running import Service, eventually
 
 
 def timed(work, repeats=1):
@@ -21,10 +19,6 @@ def timed(work, repeats=1):
             work()
             times.append(time.perf_counter() - began)
     return median(times), float(round(peak[0]))
-
-
-def command(*words, repeats=5):
-    return timed(lambda: subprocess.run(words, check=True, capture_output=True), repeats)
 
 
 def main():
@@ -40,15 +34,6 @@ def main():
         for start in ("first", "second"):
             rows.append((f"`serve --example`, {start} start, to a prior", *timed(until_the_example_is_served)))
             service.stop()
-        for file, content in study_files(study("paper")).values():
-            (folder / file).write_bytes(content)
-        fit = ["fit", folder / "responses.csv", "--bins", folder / "bins.csv", "--out", folder / "results"]
-        rows += [
-            ("Python alone", *command(sys.executable, "-c", "pass")),
-            ("`import crowdprior.client`", *command(sys.executable, "-c", "import crowdprior.client")),
-            ("`crowdprior --help`", *command(*COMMAND, "--help")),
-            ("`crowdprior fit --out`, with the report", *command(*COMMAND, *fit, repeats=1)),
-        ]
     print_table("Starting", ["what", "s", "peak MB"], rows)
 
 

@@ -1,4 +1,4 @@
-"""Every step that a user waits for, through HTTP, on simulated studies of five sizes."""
+"""Every step of a crowd fit that a user waits for, through HTTP, on simulated studies of five sizes."""
 
 import time
 from statistics import median
@@ -7,7 +7,6 @@ import psutil
 
 from benchmarks.measuring import SIZES, megabytes, peak_megabytes, print_table, scratch_service, study
 from crowdprior.priors.exports import EXPORTS
-from crowdprior_core.fitting.models import MODELS
 from harness.running import study_files
 
 ITEM, OTHER = "item 0001", "item 0002"
@@ -26,11 +25,13 @@ def reads(fit_id, bins):
         "probability of a range": f"{ask}/probability/{ITEM}?at_least=1&at_most=3",
         "other bins": f"{ask}/bins/{ITEM}?edges=0,1.5,3,{bins}",
         "difference": f"{ask}/difference/mean/{ITEM}?other_item={OTHER}",
+        "expected values of all items": f"{ask}/mean.csv",
+        "plan": f"{ask}/plan/{ITEM}?participants=500",
         "stand-in": f"{ask}/stand-in/{ITEM}",
-        **{f"export {file}": f"/v1/exports/{fit_id}/{file}" for file in EXPORTS},
+        **{f"export {file}": f"/v1/exports/{fit_id}/{file}" for file in [*EXPORTS, "bundle.zip"]},
         "checks, stored": f"/v1/fits/{fit_id}/checks",
         "report, stored": f"/v1/fits/{fit_id}/report",
-        "the page": "/",
+        "the fit's page": f"/fits/{fit_id}",
     }
     bayes = {"prior": f"{fit_id}/{ITEM}", "likelihood": list(range(bins))}
     return {name: (path, None) for name, path in gets.items()} | {"Bayes' rule": ("/v1/bayes", bayes)}
@@ -58,23 +59,13 @@ def measure(size):
     files = study_files(simulated)
     with scratch_service() as service:
         figures["upload"] = timed(service, lambda: service.post("/v1/datasets", files=files), 5)
-        (dataset,) = service.get("/v1/datasets").json()["datasets"]
-        for model in sorted(MODELS, reverse=True):
-            request = {"dataset": dataset, "model": model}
-
-            def fit(request=request):
-                return service.wait(service.post("/v1/fits", json=request).headers["Location"])
-
-            whole, memory = timed(service, fit)
-            done = fit()
-            assert done["state"] == "succeeded", done["error"]
-            path, stan = f"/v1/fits/{done['id']}", 1000 * done["timing"]["stan_wall_seconds"]
-            figures[f"{model}: Stan"], figures[f"{model}: the rest"] = (stan, memory), (whole - stan, None)
-            figures[f"{model}: checks"] = timed(service, lambda path=path: service.get(f"{path}/checks"))
+        figures["fit"] = timed(service, lambda: service.fit(simulated))
+        path = service.fit(simulated)
+        figures["checks"] = timed(service, lambda: service.get(f"{path}/checks"))
         figures["report, drawn"] = timed(service, lambda: service.get(f"{path}/report"))
-        for name, (asked, body) in reads(done["id"], len(simulated.items[0].bins)).items():
+        for name, (asked, body) in reads(path.rpartition("/")[2], len(simulated.items[0].bins)).items():
             method = "POST" if body else "GET"
-            figures[name] = timed(service, lambda m=method, a=asked, b=body: service.request(m, a, json=b), 5)
+            figures[name] = timed(service, lambda m=method, a=asked, b=body: service.request(m, a, json=b), 3)
     return figures
 
 
