@@ -80,7 +80,8 @@ class Quantiles(Beliefs):
         who, lower, upper, mass = self.pieces(scale)
         row, cumulative = np.searchsorted(self.who, who), np.empty((len(self.who), len(cuts)))
         for at, cut in enumerate(cuts):
-            below = np.divide(cut - lower, upper - lower, out=1.0 * (cut > lower), where=upper > lower).clip(0, 1)
+            inside = cut.clip(lower, upper) - lower
+            below = np.divide(inside, upper - lower, out=1.0 * (cut > lower), where=upper > lower)
             cumulative[:, at] = np.bincount(row, mass * below)
         return np.diff(cumulative, prepend=0, append=1).clip(0)
 

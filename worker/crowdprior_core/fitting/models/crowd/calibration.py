@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
+from crowdprior import limits
 from crowdprior.priors.summaries import normalised
 from crowdprior.shapes import Floats, Mask
 from crowdprior_core.fitting.models.crowd import constants
@@ -57,27 +58,32 @@ def centre(sample: Sample, margin: Margin) -> float:
 
 
 def targets(sample: Sample, margin: Margin, errors: Floats, q: Floats, rng: np.random.Generator) -> Floats:
-    """Draw a margin's mean, from standard normal errors: as wide as Student's, with the Bayesian bootstrap's skew.
-
-    That is a Beta between two points which have the answers' first three moments, pushed apart within the scale.
-    """
-    mean, lowest, highest = centre(sample, margin), margin.positions.min(), margin.positions.max()
-    residuals = margin.values - mean
-    sd = np.sqrt(margin.weights @ residuals**2)
-    # Where all are at one end, the mean itself is as far as it may be out.
-    error = np.hypot(np.linalg.norm(influence(sample, margin.values, margin.weights)), margin.weights @ residuals)
-    drawn = np.full(len(errors), mean)
-    if error > TOLERANCE * abs(mean) and error > 0:
-        skew = margin.weights @ (residuals / sd) ** 3 if np.ptp(residuals) > TOLERANCE * sd else 0
-        reach = widening(sample) * error * np.sqrt(sample.size + 1) * np.exp(np.arcsinh(skew / 2) * np.array([-1, 1]))
-        below, above = np.minimum(reach, [mean - lowest, highest - mean])
-        size = max(below * above / (widening(sample) * error) ** 2 - 1, 0.5) / (below + above)
-        curve = scipy.special.betaincinv(size * below, size * above, scipy.special.ndtr(SCORES))
+    """Draw a margin's mean, from standard normal errors."""
+    mean = centre(sample, margin)
+    drawn, unit = np.full(len(errors), mean), abs(margin.values - mean)[margin.weights > 0].max()
+    if unit > max(TOLERANCE * abs(mean), 1 / limits.MAGNITUDE):
+        residuals = (margin.values - mean).clip(-unit, unit) / unit
+        room = np.array([mean - margin.positions.min(), margin.positions.max() - mean]) / unit
         scores = errors if errors.any() else rng.standard_normal(len(errors))
-        drawn += (below + above) * np.interp((scores - scores.mean()) / scores.std(), SCORES, curve) - below
+        curve = _error_curve(sample, residuals, margin.weights, room.clip(TOLERANCE))
+        drawn += unit * np.interp((scores - scores.mean()) / scores.std(), SCORES, curve)
     # With very few participants, much rests on one more value from the crowd's own belief.
     anyone = margin.positions[categorical(np.broadcast_to(q, (len(errors), len(q))), rng)]
     return drawn + unknown(sample) * (anyone - drawn)
+
+
+def _error_curve(sample: Sample, residuals: Floats, weights: Floats, room: Floats) -> Floats:
+    """Give a mean's error at each of SCORES: as wide as Student's, with the Bayesian bootstrap's skew.
+
+    That is a Beta between two points which have the answers' first three moments, pushed apart as far as there is room.
+    """
+    # Where all are at one end, the centre's distance from them is as far as it may be out.
+    error = widening(sample) * np.hypot(np.linalg.norm(influence(sample, residuals, weights)), weights @ residuals)
+    skew = weights @ residuals**3 / (weights @ residuals**2) ** 1.5 if np.ptp(residuals) > TOLERANCE else 0
+    reach = error * np.sqrt(sample.size + 1) * np.exp(np.arcsinh(skew / 2) * np.array([-1, 1]))
+    below, above = np.minimum(reach, room)
+    size = max(below * above / error**2 - 1, 0.5) / (below + above)
+    return (below + above) * scipy.special.betaincinv(size * below, size * above, scipy.special.ndtr(SCORES)) - below
 
 
 def calibrated(q: Floats, margin: Margin, wanted: Floats) -> Floats:
