@@ -32,6 +32,8 @@ VARIANCES = {
     for name, (_, text) in KERNELS.items()
 }
 LINKS = {"naming": "numbers and choices", "choosing": "comparisons"}
+# Stan's own split of so short a warm-up leaves 10 iterations for the step size, which then comes out half as long.
+TUNING = {"adapt_init_phase": 10, "adapt_metric_window": 55, "adapt_step_size": 35, "adapt_delta": 0.75}
 
 
 class Crowd(Program):
@@ -57,7 +59,7 @@ class Crowd(Program):
         }
 
     def plan(self) -> Plan:
-        return Plan("crowd", self.data, ["variances", *LINKS], warmup=100, draws=500)
+        return Plan("crowd", self.data, ["variances", *LINKS], warmup=100, draws=500, first_try=TUNING)
 
     def start(self, rng: np.random.Generator) -> dict[str, Any]:
         return {"z": rng.normal(size=(2, 2)), "split": rng.dirichlet(np.full(len(KERNELS) - 1, 3), 2)} | {
