@@ -94,6 +94,13 @@ def test_two_bins():
     assert q[:, 0].mean() == pytest.approx(first.mean() / 100, abs=0.02)
 
 
+@pytest.mark.parametrize("count", [1, 2, 10, 3000])
+def test_everyone_may_give_two_bins_the_same_lopsided_answer(count):
+    q = fitted(rated([[1, 99]] * count)).posterior.q()[:, 0]
+    assert q.mean() == pytest.approx(0.01, abs=0.008 / count)
+    assert count > 10 or widths(q) > 0
+
+
 def test_one_hot_sliders():
     q = fitted(rated(np.eye(8)[[2] * 12 + [5] * 8])).posterior.q()
     assert q.mean(axis=0)[[2, 5]] == pytest.approx([0.6, 0.4], abs=0.07)

@@ -27,10 +27,16 @@ def test_agrees_with_arviz(seed, memory, half, shift, decimals):
     assert tail == pytest.approx(array_stats.ess(x, method="tail", prob=(0.05, 0.95)), rel=0.01)
 
 
-def test_a_quantity_that_never_moves_has_not_converged():
+def test_a_parameter_that_never_moves_has_not_converged():
     q = np.random.default_rng(0).normal(size=(4000, 40))
     assert not shortfalls(diagnose([q], [], 0, 4))
     assert len(shortfalls(diagnose([q], [np.ones(4000)], 0, 4))) == 3
+
+
+def test_a_bin_that_is_stuck_in_another_place_in_each_chain_has_not_converged():
+    moving = np.random.default_rng(0).normal(size=4000)
+    assert not shortfalls(diagnose([np.ones((4000, 1))], [moving], 0, 4))
+    assert shortfalls(diagnose([np.arange(4.0).repeat(1000)[:, None]], [moving], 0, 4))
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,9 @@ def diagnose(items: Iterable[Floats], parameters: list[Floats], divergences: int
     columns = [q[:, start : start + BLOCK].T for q in items for start in range(0, q.shape[1], BLOCK)]
     bins, blocks = sum(map(len, columns)), columns + ([np.array(parameters)] if parameters else [])
     rhat, bulk, tail = np.hstack([convergence(block.reshape(len(block), chains, -1)) for block in blocks])
+    # Where all agree, a bin may be the very same in every draw. Parameters show whether the chains moved.
+    settled = np.flatnonzero(np.concatenate([np.ptp(block, axis=1) == 0 for block in columns]))
+    rhat[settled], bulk[settled], tail[settled] = 1, columns[0].shape[1], columns[0].shape[1]
     worst = (rhat.max(), bulk.min(), tail.min(), bulk[:bins].min())
     rhat, bulk, tail, bulk_q = (None if np.isnan(value) else float(value) for value in worst)
     return {
@@ -65,7 +68,8 @@ def convergence(x: Floats) -> Floats:
         cuts = ordered[:, (np.array([0.05, 0.95]) * (ordered.shape[1] - 1)).astype(int)]
         lower, upper = (_ess((split <= cut[:, None, None]).astype(np.float32)) for cut in cuts.T)
         # A tail that is all one value, such as a bin that rounds to 1, has nothing to estimate.
-        result = np.array([np.maximum(_rhat(scores), _rhat(folded)), _ess(scores), np.fmin(lower, upper)])
+        bulk, tail = _ess(scores), np.fmin(lower, upper)
+        result = np.array([np.fmax(_rhat(scores), _rhat(folded)), bulk, np.where(np.isnan(tail), bulk, tail)])
     return np.where(ordered[:, 0] < ordered[:, -1], result, np.nan)
 
 

@@ -69,7 +69,8 @@ def targets(sample: Sample, margin: Margin, errors: Floats, q: Floats, rng: np.r
         drawn += unit * np.interp((scores - scores.mean()) / scores.std(), SCORES, curve)
     # With very few participants, much rests on one more value from the crowd's own belief.
     anyone = margin.positions[categorical(np.broadcast_to(q, (len(errors), len(q))), rng)]
-    return drawn + unknown(sample) * (anyone - drawn)
+    # Its weight varies, or two bins would give only two means.
+    return drawn + rng.uniform(0, min(2 * unknown(sample), 1), len(errors)) * (anyone - drawn)
 
 
 def _error_curve(sample: Sample, residuals: Floats, weights: Floats, room: Floats) -> Floats:
