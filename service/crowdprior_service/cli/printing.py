@@ -45,7 +45,7 @@ def prior_lines(priors: Iterable[Answer]) -> Iterator[str]:
 
 
 def counts_line(dataset: Answer) -> str:
-    return "Read " + ", ".join(f"{kind}: {count:,}" for kind, count in dataset["counts"].items()) + "."
+    return "Read " + ", ".join(f"{kind}: {count:,}" for kind, count in dataset["counts"].items() if count) + "."
 
 
 def caution_lines(dataset: Answer) -> Iterator[str]:
