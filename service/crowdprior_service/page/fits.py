@@ -88,4 +88,4 @@ def _state(fit: Fit) -> dict[str, Any]:
         return {"busy": not is_checked(fit)}
     priors = store().results.priors(fit["id"])
     figures = [(name, figure.title, len(figure.pages(priors))) for name, figure in FIGURES.items()]
-    return {"busy": False, "verdict": verdict(fit, checks), "figures": figures}
+    return {"busy": False, "verdict": verdict(fit, checks, with_ids=True), "figures": figures}

@@ -86,6 +86,9 @@ def test_participants_appear_by_labels_that_are_not_ids(service):
     beliefs = service.get(f"{path}/figures/beliefs.svg").text
     assert "a flagged participant" in words_in(beliefs)
     assert "worker-" not in report + beliefs
+    page = service.get(path.removeprefix("/v1")).text
+    assert "participant G (id worker-p07)" in page
+    assert "Excluded: participant C (id worker-p03)." in page
 
 
 def test_a_figure_comes_as_svg_or_png(service, example_fit):

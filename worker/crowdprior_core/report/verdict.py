@@ -28,13 +28,14 @@ class Finding:
     details: Sequence[str] = ()
 
 
-def verdict(fit: Fit, checks: Checks) -> list[Finding]:
+def verdict(fit: Fit, checks: Checks, with_ids: bool = False) -> list[Finding]:
+    """Sum up a fit. Participants' ids are for the owner's page, never for a report that may be mailed."""
     return [
         _convergence(fit["diagnostics"]),
         *_by_hand(checks),
         _misfit(checks),
-        _participants(checks),
-        _left_out(fit, checks),
+        _participants(checks, with_ids),
+        _left_out(fit, checks, with_ids),
     ]
 
 
@@ -122,7 +123,7 @@ def _miss(surprise: Surprise) -> str:
     return f"{surprise['item']}: {found} ({bins}), where the model predicts {surprise['predicted']['mean']:.0%}."
 
 
-def _participants(checks: Checks) -> Finding:
+def _participants(checks: Checks, with_ids: bool) -> Finding:
     everyone = checks["participants"]
     flagged = [each for each in everyone if each["flagged"]]
     camps = [
@@ -137,18 +138,20 @@ def _participants(checks: Checks) -> Finding:
     return Finding(
         "Participants",
         False,
-        f"{len(flagged):,} of {len(everyone):,} answered unlike the crowd: {_labelled(flagged)}. Chance would "
-        f"flag {by_chance:.1f} on average. They are still in the fit. Unusual is not wrong, so look before excluding.",
+        f"{len(flagged):,} of {len(everyone):,} answered unlike the crowd: {_labelled(flagged, with_ids)}. "
+        f"Chance would flag {by_chance:.1f} on average. They are still in the fit. Unusual is not wrong, so look "
+        "before excluding.",
         camps,
     )
 
 
-def _left_out(fit: Fit, checks: Checks) -> Finding:
-    details = fit["notes"] + [f"Excluded: {_labelled(checks['excluded'])}."] * bool(checks["excluded"])
+def _left_out(fit: Fit, checks: Checks, with_ids: bool) -> Finding:
+    details = fit["notes"] + [f"Excluded: {_labelled(checks['excluded'], with_ids)}."] * bool(checks["excluded"])
     return Finding("Data", not details, "Keep in mind:" if details else "No answers were left out.", details)
 
 
-def _labelled(participants: Sequence[Identity]) -> str:
-    labels = ", ".join(label(each["number"]) for each in participants[:PARTICIPANTS_NAMED])
+def _labelled(participants: Sequence[Identity], with_ids: bool) -> str:
+    named = participants[:PARTICIPANTS_NAMED]
+    labels = ", ".join(label(each["number"]) + f" (id {each['id']})" * with_ids for each in named)
     more = len(participants) - PARTICIPANTS_NAMED
     return f"participant{'s' * (len(participants) > 1)} {labels}" + f" and {more:,} more" * (more > 0)
