@@ -63,7 +63,7 @@ def measure(size):
         path = service.fit(simulated)
         figures["checks"] = timed(service, lambda: service.get(f"{path}/checks"))
         figures["report, drawn"] = timed(service, lambda: service.get(f"{path}/report"))
-        for name, (asked, body) in reads(path.rpartition("/")[2], len(simulated.items[0].bins)).items():
+        for name, (asked, body) in reads(path.rpartition("/")[2], len(simulated.items[0].scale)).items():
             method = "POST" if body else "GET"
             figures[name] = timed(service, lambda m=method, a=asked, b=body: service.request(m, a, json=b), 3)
     return figures
