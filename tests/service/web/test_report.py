@@ -19,7 +19,7 @@ from PIL import Image
 from crowdprior.bins import Bin
 from crowdprior.priors.exports import EXPORTS
 from crowdprior_core.report.catalogue import FIGURES
-from crowdprior_core.report.grid import TITLE_LINES, draw
+from crowdprior_core.report.grid import TITLE_LINES, _page, draw
 from crowdprior_core.study.example import example_study, random_truth, simulate
 from crowdprior_core.study.scale import NOWHERE, YES_OR_NO, Scale
 from crowdprior_core.study.study import Item, Study
@@ -161,6 +161,18 @@ def test_labels_never_run_into_each_other(count, length, columns):
     line = labels[0].get_fontsize() * drawn[0].figure.dpi / 72
     assert all(b.x1 - a.x1 >= line if labels[0].get_rotation() else b.x0 >= a.x1 for a, b in pairwise(boxes))
     assert drawn[0].get_xticks()[[0, -1]].tolist() == [0, count - 1]
+
+
+def test_a_page_shows_nothing_of_the_one_drawn_before():
+    def other(axes):
+        axes.fill_between(range(40), 1000, label="other")
+        return "another title", ["a long label"] * 40
+
+    own = [panel("title", ["a", "b", "c"])]
+    _page.cache_clear()
+    alone = draw(own, 3, "probability", "svg")
+    draw([other], 3, "share", "png")
+    assert draw(own, 3, "probability", "svg") == alone
 
 
 def test_long_titles_keep_both_ends():

@@ -6,14 +6,17 @@ import re
 import textwrap
 import warnings
 from collections.abc import Callable, Sequence
+from functools import lru_cache
+from threading import Lock
 from typing import Any
 
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.gridspec import GridSpec
 
 # Inches. Seven is the full width of a journal's page.
-WIDTH, LEFT, TOP, LINE, LETTER = 7, 0.75, 0.35, 0.14, 0.058
+WIDTH, LEFT, TOP, GAP, LINE, LETTER = 7, 0.75, 0.35, 0.35, 0.14, 0.058
 PLOT_HEIGHT = {1: 2.3, 2: 1.3, 3: 0.95}
 LONGEST_LABEL, TITLE_LINES, SLANT = 24, 3, 50
 STYLE: dict[Any, Any] = {
@@ -33,6 +36,8 @@ STYLE: dict[Any, Any] = {
     },
     **{"ytick.left": False, "xtick.major.size": 2, "xtick.major.width": 0.5, "xtick.major.pad": 1.5},
 }
+# Pages are shared, and so is Matplotlib's style.
+_drawing = Lock()
 
 
 def shortened(text: str, most: int) -> str:
@@ -43,14 +48,13 @@ def shortened(text: str, most: int) -> str:
 
 def draw(panels: Sequence[Callable[[Axes], tuple[str, list[str]]]], columns: int, y_label: str, format: str) -> bytes:
     """Draw each panel, which gives its title and its bins' labels. A label may have two lines."""
-    file, rows, room = io.BytesIO(), math.ceil(len(panels) / columns), (WIDTH - LEFT) / columns - 0.35
+    file, rows, room = io.BytesIO(), math.ceil(len(panels) / columns), (WIDTH - LEFT) / columns - GAP
     # By default, whatever matplotlibrc the user keeps for their own plots.
-    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
+    with _drawing, matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
         # SVG leaves a letter that this font lacks to the viewer's fonts.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure()
-        grid = figure.add_gridspec(rows, columns, left=LEFT / WIDTH, right=0.99, wspace=0.35 / room)
-        axes = [figure.add_subplot(grid[at]) for at in range(len(panels))]
+        figure, grid, axes = _page(len(panels), columns, room)
+        _wipe(figure)
         margins = [_label(own, *panel(own), room) for own, panel in zip(axes, panels, strict=True)]
         # Worked out from the labels' lengths, because Matplotlib's layout engines draw everything three times.
         above, below = map(max, zip(*margins, strict=True))
@@ -68,6 +72,25 @@ def draw(panels: Sequence[Callable[[Axes], tuple[str, list[str]]]], columns: int
     return file.getvalue()
 
 
+@lru_cache(maxsize=4)
+def _page(panels: int, columns: int, room: float) -> tuple[Figure, GridSpec, list[Axes]]:
+    """Make a page to be used again, since making axes and their ticks takes longer than drawing them."""
+    figure = Figure()
+    grid = figure.add_gridspec(math.ceil(panels / columns), columns, left=LEFT / WIDTH, right=0.99, wspace=GAP / room)
+    return figure, grid, [figure.add_subplot(grid[at]) for at in range(panels)]
+
+
+def _wipe(figure: Figure) -> None:
+    """Take off what was drawn. Axes.clear would drop the ticks too."""
+    for axes in figure.axes:
+        for artist in [*axes.lines, *axes.collections]:
+            artist.remove()
+        axes.relim()
+        axes.set_prop_cycle(None)
+        axes.set_autoscaley_on(True)
+    figure.legends.clear()
+
+
 def _label(axes: Axes, title: str, labels: list[str], room: float) -> tuple[float, float]:
     """Write the title and as many labels as can be read. Give the inches that they take above and below."""
     per_line = int(room / (1.2 * LETTER))
@@ -80,7 +103,11 @@ def _label(axes: Axes, title: str, labels: list[str], room: float) -> tuple[floa
     step = math.ceil((0.85 * thickest if slanted else longest + LETTER) * len(labels) / room)
     # The last bin is often an open end, or holds a spike.
     kept = [*range(0, len(labels) - step, step), len(labels) - 1]
-    slant: dict[str, Any] = {"rotation": SLANT, "rotation_mode": "anchor", "ha": "right"} if slanted else {}
+    slant: dict[str, Any] = {
+        "rotation": SLANT * slanted,
+        "rotation_mode": "anchor",
+        "ha": "right" if slanted else "center",
+    }
     axes.set_xticks(kept, ["\n".join(parts[at]) for at in kept], **slant)
     axes.set(xlim=(-0.5, len(labels) - 0.5), ylim=(0, None))
     axes.locator_params("y", nbins=3, steps=[1, 2, 5, 10])
