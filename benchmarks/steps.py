@@ -59,8 +59,9 @@ def measure(size):
     files = study_files(simulated)
     with scratch_service() as service:
         figures["upload"] = timed(service, lambda: service.post("/v1/datasets", files=files), 5)
-        figures["fit"] = timed(service, lambda: service.fit(simulated))
-        path = service.fit(simulated)
+        fitted = []
+        figures["fit"] = timed(service, lambda: fitted.append(service.fit(simulated)))
+        (path,) = fitted
         figures["checks"] = timed(service, lambda: service.get(f"{path}/checks"))
         figures["report, drawn"] = timed(service, lambda: service.get(f"{path}/report"))
         for name, (asked, body) in reads(path.rpartition("/")[2], len(simulated.items[0].scale)).items():
