@@ -26,6 +26,21 @@ def test_samples_on_until_it_converges_and_repeats_itself_exactly(name, tmp_path
     assert 0.5 < progress[-1] < 1
 
 
+@pytest.mark.parametrize("name", MODELS)
+def test_chains_that_are_cut_into_runs_give_the_same_posterior(name, monkeypatch):
+    whole, progress = fitted(STUDY, name, draws=1000).sampled, []
+    size = sum(map(np.size, whole.program.start(np.random.default_rng(0)).values()))
+    monkeypatch.setattr("crowdprior_core.fitting.chains.VALUES_PER_RUN", 150 * size)
+    cut = fitted(STUDY, name, 1, progress.append, draws=1000).sampled
+
+    assert len(cut.posterior.q()) == 4 * cut.diagnostics["draws"] >= 4000
+    for parameter, draws in whole.posterior.parameters.items():
+        own = cut.posterior.parameters[parameter]
+        assert not np.array_equal(own, draws)
+        assert np.mean(own < np.median(draws)) == pytest.approx(0.5, abs=0.12)
+    assert progress == sorted(progress)
+
+
 def started(folder, **data):
     model = Franke2016(STUDY, MODELS["franke2016"].settings().load({}))
     chains = Chains("franke2016", model.data | data, folder)

@@ -58,9 +58,14 @@ def test_a_few_cells_without_sliders_keep_the_quick_path(monkeypatch):
     study = small_study()
     items = tuple(item.having(item[Sliders].without([0])) for item in study.items)
     runs, carry_on = [], Chains.carry_on
-    monkeypatch.setattr(Chains, "carry_on", lambda *arguments: runs.append(carry_on(*arguments)))
+
+    def counted(chains, *arguments):
+        carry_on(chains, *arguments)
+        runs.append(len(chains.runs))
+
+    monkeypatch.setattr(Chains, "carry_on", counted)
     result = fitted(replace(study, items=items), draws=100, max_draws=5000)
-    assert runs
+    assert max(runs) > 1
     assert not shortfalls(result.diagnostics)
 
 

@@ -24,6 +24,8 @@ from crowdprior_stan.build import executable
 CHAINS = 4
 # Enough for Stan to accept a simplex that it wrote as a chain's new start.
 SIGNIFICANT_FIGURES = 10
+# CmdStanPy reads a chain's whole file into memory when a run ends, so chains are cut into runs of this many values.
+VALUES_PER_RUN = 15_000_000
 
 PROGRESS_SECONDS = 0.1
 # Stan's variables by name, each shaped (draw, *its own shape), the chains one after another.
@@ -64,31 +66,40 @@ class Chains:
         for run in self.runs:
             shutil.rmtree(Path(run.csv_files[0]).parent)
         self.runs, self.draws, self.options = [], 0, {"sig_figs": SIGNIFICANT_FIGURES} | options
-        self._sample(starts, self.options, on_progress)
+        self.longest_run = max(1, VALUES_PER_RUN // sum(map(np.size, starts[0].values())))
+        self._sample(starts, self.options, options["iter_sampling"], on_progress)
+        self.carry_on(options["iter_sampling"], options["seed"], on_progress)
 
     def carry_on(self, draws: int, seed: int, on_progress: Progress) -> None:
-        """Add draws to each chain, from its last one and with the tuning that it had."""
-        last = self.runs[-1]
-        ends = read_draws([[Path(file)] for file in last.csv_files], rows=[self.run_draws - 1])
-        starts = [{name: x[chain] for name, x in ends.items() if not name.endswith("__")} for chain in range(CHAINS)]
+        """Lengthen each chain to so many draws, from its last one and with the tuning that it had."""
         kept = {name: self.options[name] for name in ("metric", "max_treedepth", "sig_figs") if name in self.options}
-        tuning: dict[str, Any] = {"step_size": [float(size) for size in ends["stepsize__"]], "adapt_engaged": False}
-        if kept.get("metric") != "unit_e":
-            tuning["inv_metric"] = list(np.asarray(self.runs[0].inv_metric))
-        self._sample(starts, kept | tuning | {"iter_warmup": 0, "iter_sampling": draws, "seed": seed}, on_progress)
+        while self.draws < draws:
+            ends = read_draws([[Path(file)] for file in self.runs[-1].csv_files], rows=[self.run_draws - 1])
+            starts = [{name: x[at] for name, x in ends.items() if not name.endswith("__")} for at in range(CHAINS)]
+            tuning: dict[str, Any] = {
+                "step_size": ends["stepsize__"].tolist(),
+                "adapt_engaged": False,
+                "iter_warmup": 0,
+            }
+            if kept.get("metric") != "unit_e":
+                tuning["inv_metric"] = list(np.asarray(self.runs[0].inv_metric))
+            self._sample(starts, kept | tuning | {"seed": (seed + self.draws) % 2**31}, draws, on_progress)
 
     def read(self, names: Collection[str] | None = None, rows: Collection[int] | None = None) -> Draws:
         """Read these variables, or all, from these rows of each chain, or all."""
         files = [[Path(run.csv_files[chain]) for run in self.runs] for chain in range(CHAINS)]
         return read_draws(files, names, None if rows is None else set(rows))
 
-    def _sample(self, starts: list[dict[str, Any]], options: dict[str, Any], on_progress: Progress) -> None:
+    def _sample(self, starts: list[dict[str, Any]], options: dict[str, Any], draws: int, on_progress: Progress) -> None:
+        """Make one run towards chains of so many draws."""
+        length = min(draws - self.draws, self.longest_run)
+        options = dict(options, iter_sampling=length)
         (folder := self.folder / f"run{len(self.runs)}").mkdir()
         inits = [_write_json(folder / f"start{chain}.json", start) for chain, start in enumerate(starts)]
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         began = time.monotonic()
         try:
-            with _watched(folder, CHAINS * options["iter_sampling"], on_progress):
+            with _watched(folder, CHAINS * length, lambda share: on_progress((self.draws + share * length) / draws)):
                 run = self.model.sample(
                     data=self.data,
                     inits=inits,
@@ -106,8 +117,7 @@ class Chains:
             raise
         self.seconds += time.monotonic() - began
         self.runs.append(run)
-        self.run_draws = options["iter_sampling"]
-        self.draws += self.run_draws
+        self.run_draws, self.draws = length, self.draws + length
 
 
 @contextmanager

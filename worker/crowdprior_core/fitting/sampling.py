@@ -140,7 +140,7 @@ def sample(program: Program, rng: np.random.Generator, on_progress: Progress) ->
                 lengths = {"iter_warmup": warmup, "iter_sampling": draws, "seed": seed}
                 chains.start([program.start(rng) for _ in range(CHAINS)], options | lengths, report)
             else:
-                chains.carry_on(draws - chains.draws, seed, report)
+                chains.carry_on(draws, seed, report)
             kept = evenly(draws, min(KEPT_PER_CHAIN, KEPT_VALUES // CHAINS // bins))
             posterior, diagnostics = _summarise(program, plan, chains, kept, rng)
             if not shortfalls(diagnostics):
