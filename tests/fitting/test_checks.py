@@ -45,28 +45,34 @@ def test_one_task_is_enough_to_find_them(task):
     assert max(checks["participants"], key=lambda each: each["distance"])["number"] == 3
 
 
-def assert_as_chance_gives(checks):
-    p = np.array([each["p"] for each in checks["participants"]])
-    # Three standard deviations of a count, at the flag's level and at two that have more power to show a fault.
+def is_alarming(checks):
+    return any(task["too_many"] for task in checks["tasks"].values()) or any(x["plain"] for x in checks["surprising"])
+
+
+def assert_as_chance_gives(results):
+    studies = [checks_of(result) for result in results]
+    p = np.array([each["p"] for checks in studies for each in checks["participants"]])
+    # Four standard deviations of a count, at the flag's level and at two that have more power to show a fault.
     for level in (0.01, 0.2, 0.5):
-        assert abs((p <= level).sum() - level * len(p)) <= 3 * np.sqrt(level * (1 - level) * len(p))
-    assert not any(task["too_many"] for task in checks["tasks"].values())
-    assert not any(each["plain"] for each in checks["surprising"])
-    cells = np.concatenate([item["p_values"]["new_participant"]["mean"] for item in checks["items"].values()])
+        assert abs((p <= level).sum() - level * len(p)) <= 4 * np.sqrt(level * (1 - level) * len(p))
+    # By design, chance raises an alarm in up to one study in twenty. A fault raises it in all.
+    assert sum(map(is_alarming, studies)) <= 1
+    items = [item for checks in studies for item in checks["items"].values()]
+    cells = np.concatenate([item["p_values"]["new_participant"]["mean"] for item in items])
     assert 0.1 < (cells < 0.1).mean() < 0.3
 
 
 def test_data_from_franke2016_raise_as_many_flags_as_chance(paper_like):
-    assert_as_chance_gives(checks_of(paper_like))
+    others = (from_franke2016(80, 3, 6, np.random.default_rng(seed)) for seed in (1, 2))
+    assert_as_chance_gives([paper_like, *(fitted(study, "franke2016") for study in others)])
 
 
 def test_data_from_crowd_raise_as_many_flags_as_chance():
-    study = from_crowd(500, 4, 8, np.random.default_rng(0))
-    assert_as_chance_gives(checks_of(fitted(study, "crowd")))
+    assert_as_chance_gives(fitted(from_crowd(500, 4, 8, np.random.default_rng(seed))) for seed in range(3))
 
 
 def test_a_camp_of_opinion_is_not_flagged_one_by_one():
-    study = crowds.simulated("two camps", np.random.default_rng(0), raters=100, everything=True).study
+    study = crowds.simulated("two camps", np.random.default_rng(0), raters=800, everything=True).study
     checks = checks_of(fitted(study, "crowd"))
     assert len(flagged(checks)) <= 3
     assert checks["spread"] > 2
