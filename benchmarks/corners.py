@@ -15,9 +15,9 @@ import numpy as np
 import psutil
 
 from benchmarks.measuring import print_table, study
-from crowdprior_core.study.scale import NOWHERE, YES_OR_NO, Scale
-from crowdprior_core.study.study import Item
-from crowdprior_core.study.tasks import Choices, Comparisons, Numbers, Probabilities, Quantiles, Sliders
+from crowdprior.study.scale import NOWHERE, YES_OR_NO, Scale
+from crowdprior.study.study import Item
+from crowdprior.study.tasks import Choices, Comparisons, Numbers, Probabilities, Quantiles, Sliders
 from crowdprior_service.store.results import criticism_fields, result_fields
 from harness.planted import fitted
 

@@ -9,7 +9,7 @@ from statistics import mean
 import numpy as np
 
 from benchmarks.measuring import machine, print_table, study
-from crowdprior_core.study.tasks import Sliders
+from crowdprior.study.tasks import Sliders
 from harness.planted import fitted
 
 SEEDS = (1, 2, 3)

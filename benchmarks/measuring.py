@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from crowdprior_core.study.example import random_truth, simulate
+from crowdprior.study.example import random_truth, simulate
 from harness.running import Service
 
 # Participants, items and bins.

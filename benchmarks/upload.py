@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.measuring import print_table
-from crowdprior_core.readers.options import ReadOptions
-from crowdprior_core.readers.reading import Upload, read_study
-from crowdprior_core.study.storage import dataset_id, to_bytes
+from crowdprior.readers.options import ReadOptions
+from crowdprior.readers.reading import Upload, read_study
+from crowdprior.study.storage import dataset_id, to_bytes
 
 ITEMS, BINS = 50, 20
 SHAPES = ("ratings 0-100", "ratings with all digits", "all three tasks", "labels, shuffled", "wide")

@@ -16,8 +16,8 @@ import pandas as pd
 import crowdprior
 from crowdprior.client import Client, Priors
 from crowdprior.priors.summaries import hdi
-from crowdprior_service.cli.calling import exit_codes, url_option
-from crowdprior_service.cli.saving import check_free, save
+from crowdprior_cli.calling import exit_codes, url_option
+from crowdprior_cli.saving import check_free, save
 
 # A goal is what the speaker wants to get across: (the price, whether the affect), and how often.
 GOALS = {

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from crowdprior.priors.summaries import hdi
-from crowdprior_core.study.tasks import Numbers, Sliders
+from crowdprior.study.tasks import Numbers, Sliders
 from harness.crowds import simulated
 
 CHECKED = ["bins", "expected value", "difference"]

@@ -10,10 +10,10 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from crowdprior.bins import Bin
-from crowdprior_core.fitting.random import categorical, dirichlet
-from crowdprior_core.study.scale import Scale
-from crowdprior_core.study.study import Item, Study
-from crowdprior_core.study.tasks import Comparisons, Numbers, Sliders
+from crowdprior.fitting.random import categorical, dirichlet
+from crowdprior.study.scale import Scale
+from crowdprior.study.study import Item, Study
+from crowdprior.study.tasks import Comparisons, Numbers, Sliders
 
 POPULATION = 4000
 SHIFT = 0.04

@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit, logit, softmax
 
-from crowdprior_core.fitting.fit import fit
-from crowdprior_core.fitting.random import categorical
-from crowdprior_core.fitting.request import Choices, request_for
-from crowdprior_core.study.example import random_truth, simulate
-from crowdprior_core.study.tasks import Comparisons, Numbers, Sliders
+from crowdprior.fitting.fit import fit
+from crowdprior.fitting.random import categorical
+from crowdprior.fitting.request import FitChoices, request_for
+from crowdprior.study.example import random_truth, simulate
+from crowdprior.study.tasks import Comparisons, Numbers, Sliders
 
 
 def fitted(study, model="crowd", seed=1, on_progress=lambda share: None, **settings):
-    request = request_for(study, "", Choices().load({"model": model, "seed": seed, "settings": settings}))
+    request = request_for(study, "", FitChoices().load({"model": model, "seed": seed, "settings": settings}))
     return fit(study, "", request, on_progress)
 
 

@@ -14,10 +14,10 @@ import numpy as np
 import psutil
 import requests
 
-from crowdprior_core.study.example import random_truth, simulate
-from crowdprior_core.study.writing import bins_csv, responses_csv
+from crowdprior.study.example import random_truth, simulate
+from crowdprior.study.writing import bins_csv, responses_csv
 
-COMMAND = [sys.executable, "-m", "crowdprior_service"]
+COMMAND = [sys.executable, "-m", "crowdprior_cli"]
 
 
 def eventually(condition, seconds=60):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from crowdprior.bins import Bin
-from crowdprior_core.study.example import simulate
+from crowdprior.study.example import simulate
 
 CODE = '=1+1, "100%s" \\ \');throw 1;// é\u2028x'
 BINS = {

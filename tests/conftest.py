@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
-from crowdprior_core.study.example import example_study
+from crowdprior.study.example import example_study
 from harness.running import Service
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from crowdprior import limits
-from crowdprior_core.fitting import sampling
+from crowdprior.fitting import sampling
 from tests.consumers import ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])

@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from collections import Counter
 from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -11,29 +12,36 @@ import pytest
 from tests.consumers import run
 
 ROOT = Path(__file__).parents[1]
+PACKAGES = [ROOT / "crowdprior", *(ROOT / top / f"crowdprior_{top}" for top in ("cli", "service", "worker", "stan"))]
 FILES = {
-    ".".join(file.relative_to(ROOT / top).with_suffix("").parts).removesuffix(".__init__"): file
-    for top in ("client", "service", "worker", "stan")
-    for file in (ROOT / top).glob("crowdprior*/**/*.py")
+    ".".join(file.relative_to(package.parent).with_suffix("").parts).removesuffix(".__init__"): file
+    for package in PACKAGES
+    for file in package.rglob("*.py")
 }
 # From the bottom up. A module belongs to the longest name that it starts with.
+BASICS = "bins errors escaping extras limits progress records references shapes threads uploads version"
 LAYERS = [
-    ["crowdprior", "crowdprior_stan"],
-    ["crowdprior_core.study"],
-    ["crowdprior_core.readers"],
-    ["crowdprior_core.fitting"],
-    ["crowdprior_core.report"],
-    ["crowdprior_core"],
+    ["crowdprior_stan"],
+    [f"crowdprior.{name}" for name in BASICS.split()],
+    ["crowdprior.priors"],
+    ["crowdprior.client", "crowdprior.loading"],
+    ["crowdprior.study"],
+    ["crowdprior.readers"],
+    ["crowdprior.fitting"],
+    ["crowdprior.report"],
+    ["crowdprior"],
     ["crowdprior_service.store", "crowdprior_service.logs"],
     ["crowdprior_service"],
     ["crowdprior_worker"],
+    ["crowdprior_cli"],
 ]
 # The lowest layer that may reach each library.
 LIBRARIES = {
-    **dict.fromkeys(("flask", "werkzeug", "gunicorn", "click"), "crowdprior_service"),
+    "click": "crowdprior_cli",
+    **dict.fromkeys(("flask", "werkzeug", "gunicorn"), "crowdprior_service"),
     **dict.fromkeys(("redis", "rq"), "crowdprior_service.store"),
-    **dict.fromkeys(("matplotlib", "jinja2"), "crowdprior_core.report"),
-    "cmdstanpy": "crowdprior_core.fitting",
+    **dict.fromkeys(("matplotlib", "jinja2"), "crowdprior.report"),
+    "cmdstanpy": "crowdprior.fitting",
 }
 
 
@@ -47,13 +55,12 @@ def imported(file):
             )
 
 
-# The package's front door names `fit`, and imports it only when that is used. The last test holds it to that.
-IMPORTS = {module: set(imported(file)) for module, file in FILES.items()} | {"crowdprior": set()}
+IMPORTS = {module: set(imported(file)) for module, file in FILES.items()}
 
 
 def height(module):
     own = [(len(name), at) for at, names in enumerate(LAYERS) for name in names if f"{module}.".startswith(f"{name}.")]
-    return max(own)[1] if own else height(LIBRARIES.get(module.partition(".")[0], "crowdprior"))
+    return max(own)[1] if own else height(LIBRARIES.get(module.partition(".")[0], "crowdprior_stan"))
 
 
 @cache
@@ -70,6 +77,12 @@ def test_no_module_reaches_a_layer_above_its_own():
     assert not [(module, name) for module in FILES for name in reached(module) if height(name) > height(module)]
 
 
+def test_no_two_classes_have_one_name():
+    trees = [ast.parse(file.read_text()) for file in FILES.values()]
+    names = Counter(node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef))
+    assert not [name for name, count in names.items() if count > 1]
+
+
 @pytest.mark.parametrize(("one", "other"), [("tests", "benchmarks"), ("benchmarks", "tests"), ("harness", "tests")])
 def test_tests_and_benchmarks_share_only_the_harness(one, other):
     assert not [name for file in (ROOT / one).rglob("*.py") for name in imported(file) if name.startswith(other)]
@@ -78,9 +91,10 @@ def test_tests_and_benchmarks_share_only_the_harness(one, other):
 @pytest.mark.parametrize(
     ("statement", "absent"),
     [
-        ("from crowdprior import fit", "flask werkzeug redis rq matplotlib crowdprior_service"),
-        ("import crowdprior.client", "pandas scipy xarray flask redis cmdstanpy h5py crowdprior_core"),
-        ("import crowdprior_service.cli", "numpy requests pandas marshmallow flask redis"),
+        ("import crowdprior; dir(crowdprior)", "numpy requests marshmallow"),
+        ("from crowdprior import *", "pandas scipy matplotlib h5py cmdstanpy crowdprior_stan crowdprior.readers"),
+        ("import crowdprior.fitting.fit", "flask werkzeug redis rq matplotlib crowdprior_service"),
+        ("import crowdprior_cli", "numpy requests pandas marshmallow flask redis crowdprior_service"),
     ],
 )
 def test_an_import_loads_only_what_it_needs(statement, absent, tmp_path):

@@ -7,7 +7,7 @@ from numpy.testing import assert_equal
 
 import crowdprior
 from crowdprior.client import Client, FitFailed, Refused
-from crowdprior_core.study.example import example_study
+from crowdprior.study.example import example_study
 from harness.running import study_files
 
 

@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from crowdprior.client import Client
-from crowdprior_core.study.example import example_study
+from crowdprior.study.example import example_study
 from harness.running import study_files
 from tests.consumers import ROOT, RUNNERS, blocks, memo_python, run, stan_program, with_r_package
 

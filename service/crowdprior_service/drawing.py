@@ -13,8 +13,8 @@ import orjson
 
 from crowdprior import limits
 from crowdprior.errors import QueueFull, Refused, Unavailable
+from crowdprior.fitting.fit import PackedDraws
 from crowdprior.priors.priors import Priors
-from crowdprior_core.fitting.fit import PackedDraws
 from crowdprior_service.logs import log
 from crowdprior_service.processes import PYTHON, ProcessGroup
 
@@ -63,7 +63,7 @@ def draw(order: dict[str, Any]) -> bytes:
 
 
 if __name__ == "__main__":
-    from crowdprior_core.report.report import figure, report
+    from crowdprior.report.report import figure, report
 
     order = orjson.loads(sys.stdin.buffer.read())
     results = Priors(order["priors"]["items"], PackedDraws(), order["fit"]["id"]), order["checks"], order["curves"]

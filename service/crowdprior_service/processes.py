@@ -8,8 +8,6 @@ from contextlib import suppress
 
 # -P: a lab's own queue.py, in the folder where it starts the service, must not be imported.
 PYTHON = (sys.executable, "-P", "-m")
-# NumPy's wheels use OpenBLAS on Linux and Accelerate on a Mac, and conda's may use MKL. Each reads its own variable.
-ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 class ProcessGroup:

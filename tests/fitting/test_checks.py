@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from scipy.special import logit, softmax
 
 from crowdprior.bins import Bin
-from crowdprior_core.fitting.checks import criticism
-from crowdprior_core.fitting.checks.predictions import smaller_tail, upper_tail
-from crowdprior_core.fitting.checks.sliders import statistics
-from crowdprior_core.study.example import example_study, random_truth, simulate
-from crowdprior_core.study.scale import Scale
-from crowdprior_core.study.study import Item
-from crowdprior_core.study.tasks import Comparisons, Numbers, Sliders
+from crowdprior.fitting.checks import criticism
+from crowdprior.fitting.checks.predictions import smaller_tail, upper_tail
+from crowdprior.fitting.checks.sliders import statistics
+from crowdprior.study.example import example_study, random_truth, simulate
+from crowdprior.study.scale import Scale
+from crowdprior.study.study import Item
+from crowdprior.study.tasks import Comparisons, Numbers, Sliders
 from harness import crowds
 from harness.planted import backwards, checks_of, fitted, flagged, from_crowd, from_franke2016
 
@@ -99,7 +99,7 @@ def test_rebuilt_beliefs_differ_from_the_sliders_by_the_models_noise(paper_like)
 
 
 def test_beliefs_without_sliders_are_new_ones_weighted_by_bayes_rule(monkeypatch):
-    monkeypatch.setattr("crowdprior_core.fitting.sampling.MOST_CHECKED", 4000)
+    monkeypatch.setattr("crowdprior.fitting.sampling.MOST_CHECKED", 4000)
     rng = np.random.default_rng(0)
     study = from_franke2016(24, 1, 5, rng, w=6)
     item = study.items[0].having(study.items[0][Sliders].without(range(12)), Comparisons())

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from crowdprior.bins import Bin
+from crowdprior.fitting.models import DEFAULT_MODEL
+from crowdprior.local import read
 from crowdprior.priors.summaries import hdi, normalised
-from crowdprior_core.fitting.models import DEFAULT_MODEL
-from crowdprior_core.local import read
-from crowdprior_core.study.scale import Scale
-from crowdprior_core.study.study import Item, Study
-from crowdprior_core.study.tasks import TASKS, Numbers, Sliders
+from crowdprior.study.scale import Scale
+from crowdprior.study.study import Item, Study
+from crowdprior.study.tasks import TASKS, Numbers, Sliders
 from harness import crowds, planted
 
 REAL = ["franke2016", "kao-hyperbole", "marbles-number", "ecb-spf", "navarro-trivia", "degen-facts", "jern-everyday"]

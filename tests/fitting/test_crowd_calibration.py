@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from crowdprior_core.fitting.models.crowd import calibration, drawing
-from crowdprior_core.study.tasks import Sliders
+from crowdprior.fitting.models.crowd import calibration, drawing
+from crowdprior.study.tasks import Sliders
 from harness import planted
 from harness.calibration import LOWEST, calibrated, score, studies, summary
 from harness.crowds import CROWDS

@@ -6,16 +6,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crowdprior.bins import Bin
+from crowdprior.fitting.models.crowd import drawing, weighting
+from crowdprior.fitting.models.crowd.calibration import Margin, calibrated
+from crowdprior.fitting.models.crowd.links import choosing_chances, naming_chances
+from crowdprior.fitting.models.crowd.model import VARIANCES, Crowd
+from crowdprior.fitting.models.crowd.sample import sample_of
 from crowdprior.priors.summaries import normalised
-from crowdprior_core.fitting.models.crowd import drawing, weighting
-from crowdprior_core.fitting.models.crowd.calibration import Margin, calibrated
-from crowdprior_core.fitting.models.crowd.links import choosing_chances, naming_chances
-from crowdprior_core.fitting.models.crowd.model import VARIANCES, Crowd
-from crowdprior_core.fitting.models.crowd.sample import sample_of
-from crowdprior_core.study.binning import MOST_BINS, with_bins
-from crowdprior_core.study.scale import NOWHERE, YES_OR_NO, Scale
-from crowdprior_core.study.study import Item, Study
-from crowdprior_core.study.tasks import Choices, Comparisons, Numbers, Probabilities, Quantiles, Sliders
+from crowdprior.study.binning import MOST_BINS, with_bins
+from crowdprior.study.scale import NOWHERE, YES_OR_NO, Scale
+from crowdprior.study.study import Item, Study
+from crowdprior.study.tasks import Choices, Comparisons, Numbers, Probabilities, Quantiles, Sliders
 from harness.crowds import simulated
 
 PEOPLE = 12

@@ -9,10 +9,10 @@ from scipy import stats
 from crowdprior.bins import Bin
 from crowdprior.errors import BadInput
 from crowdprior.priors.summaries import normalised, pooled
-from crowdprior_core.report.verdict import verdict
-from crowdprior_core.study.scale import YES_OR_NO, Scale
-from crowdprior_core.study.study import Item, Study
-from crowdprior_core.study.tasks import Choices, Comparisons, Numbers, Probabilities, Quantiles, Sliders
+from crowdprior.report.verdict import verdict
+from crowdprior.study.scale import YES_OR_NO, Scale
+from crowdprior.study.study import Item, Study
+from crowdprior.study.tasks import Choices, Comparisons, Numbers, Probabilities, Quantiles, Sliders
 from harness.planted import fitted
 
 LOG_EDGES = [0, 1, 3, 10, 30, 100, 300, 1000, 3000, 10000]

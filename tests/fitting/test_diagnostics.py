@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.signal import lfilter
 
-from crowdprior_core.fitting.diagnostics import convergence, diagnose, shortfalls
+from crowdprior.fitting.diagnostics import convergence, diagnose, shortfalls
 
 GOOD = {"max_rhat": 1.01, "min_ess_bulk": 400, "min_ess_tail": 400, "min_ess_bulk_q": 400, "divergences": 4}
 

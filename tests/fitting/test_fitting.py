@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from crowdprior_core.fitting.chains import Chains, SamplingFailed
-from crowdprior_core.fitting.models import MODELS
-from crowdprior_core.fitting.models.franke2016.model import Franke2016
+from crowdprior.fitting.chains import Chains, SamplingFailed
+from crowdprior.fitting.models import MODELS
+from crowdprior.fitting.models.franke2016.model import Franke2016
 from harness.planted import fitted
 from harness.running import small_study
 
@@ -30,7 +30,7 @@ def test_samples_on_until_it_converges_and_repeats_itself_exactly(name, tmp_path
 def test_chains_that_are_cut_into_runs_give_the_same_posterior(name, monkeypatch):
     whole, progress = fitted(STUDY, name, draws=1000).sampled, []
     size = sum(map(np.size, whole.program.start(np.random.default_rng(0)).values()))
-    monkeypatch.setattr("crowdprior_core.fitting.chains.VALUES_PER_RUN", 150 * size)
+    monkeypatch.setattr("crowdprior.fitting.chains.VALUES_PER_RUN", 150 * size)
     cut = fitted(STUDY, name, 1, progress.append, draws=1000).sampled
 
     assert len(cut.posterior.q()) == 4 * cut.diagnostics["draws"] >= 4000

@@ -6,14 +6,14 @@ import pytest
 from scipy.special import expit, logit
 
 from crowdprior.bins import Bin
+from crowdprior.fitting.chains import Chains
+from crowdprior.fitting.diagnostics import shortfalls
+from crowdprior.fitting.models.franke2016 import model
 from crowdprior.priors.summaries import hdi
-from crowdprior_core.fitting.chains import Chains
-from crowdprior_core.fitting.diagnostics import shortfalls
-from crowdprior_core.fitting.models.franke2016 import model
-from crowdprior_core.study.example import random_truth, simulate
-from crowdprior_core.study.scale import Scale
-from crowdprior_core.study.study import Item, Study
-from crowdprior_core.study.tasks import Sliders
+from crowdprior.study.example import random_truth, simulate
+from crowdprior.study.scale import Scale
+from crowdprior.study.study import Item, Study
+from crowdprior.study.tasks import Sliders
 from harness import planted
 from harness.running import small_study
 

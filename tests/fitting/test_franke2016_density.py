@@ -8,10 +8,10 @@ from cmdstanpy import CmdStanModel
 from scipy import stats
 from scipy.special import expit, logit, softmax
 
-from crowdprior_core.fitting.models import MODELS
-from crowdprior_core.fitting.models.franke2016.model import Franke2016
-from crowdprior_core.study.example import simulate
-from crowdprior_core.study.tasks import Comparisons, Numbers, Sliders
+from crowdprior.fitting.models import MODELS
+from crowdprior.fitting.models.franke2016.model import Franke2016
+from crowdprior.study.example import simulate
+from crowdprior.study.tasks import Comparisons, Numbers, Sliders
 from crowdprior_stan.build import executable
 
 TRUTH = {"long": np.array([0.1, 0.4, 0.3, 0.15, 0.05]), "short": np.array([0.6, 0.3, 0.1])}

@@ -11,11 +11,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from crowdprior.fitting.models import MODELS
+from crowdprior.fitting.models.crowd import constants
 from crowdprior.priors.summaries import pooled
-from crowdprior_core.fitting.models import MODELS
-from crowdprior_core.fitting.models.crowd import constants
-from crowdprior_core.study.storage import from_bytes
-from crowdprior_core.study.tasks import Sliders
+from crowdprior.study.storage import from_bytes
+from crowdprior.study.tasks import Sliders
 from harness.planted import fitted
 
 FOLDER = Path(__file__).with_name("reference")

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from redis import Redis
 
-from crowdprior_core.fitting.models import MODELS
-from crowdprior_core.fitting.shapes import Fit
+from crowdprior.fitting.models import MODELS
+from crowdprior.fitting.shapes import Fit
 from crowdprior_service.store import keys
 from harness import faults
 from harness.running import COMMAND, Service, eventually, small_study

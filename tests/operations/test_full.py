@@ -9,8 +9,8 @@ import pytest
 from redis import Redis
 
 from crowdprior import limits
-from crowdprior_core.fitting.request import request_for
-from crowdprior_core.study.example import example_study, random_truth, simulate
+from crowdprior.fitting.request import request_for
+from crowdprior.study.example import example_study, random_truth, simulate
 from crowdprior_service.store.connection import DISK_FULL, MEMORY_FULL
 from crowdprior_service.store.store import Store
 from crowdprior_worker import memory

@@ -13,7 +13,7 @@ import pytest
 from crowdprior import limits
 from crowdprior.client import Client
 from crowdprior.errors import CannotStart
-from crowdprior_core.study.example import example_study
+from crowdprior.study.example import example_study
 from crowdprior_service.server.serve import listen
 from crowdprior_service.store import keys
 from crowdprior_service.store.store import Store

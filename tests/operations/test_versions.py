@@ -3,7 +3,7 @@
 import orjson
 import pytest
 
-from crowdprior_core.fitting.request import request_for
+from crowdprior.fitting.request import request_for
 from crowdprior_service.store import keys
 from crowdprior_service.store.store import Store
 from harness import faults

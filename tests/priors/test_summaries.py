@@ -7,7 +7,7 @@ from scipy import stats
 
 from crowdprior.priors.draws import Draws, pack, unpack
 from crowdprior.priors.summaries import hdi
-from crowdprior_core.study.bootstrap import MOST_RESAMPLED, bootstrap_mean, bootstrap_share
+from crowdprior.study.bootstrap import MOST_RESAMPLED, bootstrap_mean, bootstrap_share
 
 
 @given(seed=st.integers(0, 1000), mass=st.floats(0.05, 0.99), count=st.integers(100, 500))

@@ -8,9 +8,9 @@ import openpyxl
 import pytest
 
 from crowdprior.errors import BadInput
-from crowdprior_core.readers.options import ReadOptions
-from crowdprior_core.readers.reading import Upload, read_study
-from crowdprior_core.study.tasks import Sliders
+from crowdprior.readers.options import ReadOptions
+from crowdprior.readers.reading import Upload, read_study
+from crowdprior.study.tasks import Sliders
 
 INPUTS = Path(__file__).parent / "inputs"
 OWN = "participant,item,task,bin,other_bin,value\n"

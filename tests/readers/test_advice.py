@@ -2,7 +2,7 @@
 
 import pytest
 
-from crowdprior_core.study.tasks import Numbers, Sliders
+from crowdprior.study.tasks import Numbers, Sliders
 from tests.readers.files import id_of, item_of, read, refused
 from tests.readers.test_cases import CASES, files_of
 

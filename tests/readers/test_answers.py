@@ -1,7 +1,7 @@
 import pytest
 
 from crowdprior import limits
-from crowdprior_core.study.tasks import Sliders
+from crowdprior.study.tasks import Sliders
 from tests.readers.files import OWN, id_of, item_of, read, refused, sample
 
 LONG, WIDE = sample("responses.csv"), sample("wide.csv")

@@ -1,8 +1,8 @@
 import pytest
 
 from crowdprior.bins import Bin
-from crowdprior_core.readers.labels import span
-from crowdprior_core.study.tasks import Comparisons, Numbers, Sliders
+from crowdprior.readers.labels import span
+from crowdprior.study.tasks import Comparisons, Numbers, Sliders
 from tests.readers.files import BINS, OWN, assert_sample_ratings, item_of, read, refused, sample
 
 HEADER = "item,bin,label,lower,upper\n"

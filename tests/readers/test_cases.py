@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from crowdprior.errors import BadInput
-from crowdprior_core.study.writing import bins_csv, responses_csv
+from crowdprior.study.writing import bins_csv, responses_csv
 from tests.readers.files import id_of, read
 
 CASES = {

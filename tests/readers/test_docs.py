@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from crowdprior_core.readers.options import ReadOptions, ReadOptionsSchema
-from crowdprior_core.readers.reading import read_json_study
-from crowdprior_core.study.tasks import Sliders
+from crowdprior.readers.options import ReadOptions, ReadOptionsSchema
+from crowdprior.readers.reading import read_json_study
+from crowdprior.study.tasks import Sliders
 from tests.readers.files import read
 
 PAGE = (Path(__file__).parents[2] / "docs" / "files.md").read_text(encoding="utf-8")

@@ -9,8 +9,8 @@ import pytest
 
 from crowdprior import limits
 from crowdprior.errors import BadInput, TooLarge
-from crowdprior_core.readers.options import ReadOptions
-from crowdprior_core.readers.reading import read_json_study
+from crowdprior.readers.options import ReadOptions
+from crowdprior.readers.reading import read_json_study
 from tests.readers.files import BINS, OWN, id_of, read, refused, rows_of, sample, workbook
 
 LONG, WIDE = sample("responses.csv"), sample("wide.csv")

@@ -4,9 +4,9 @@ import random
 import pytest
 
 from crowdprior.bins import Bin
-from crowdprior_core.readers.summary import Dataset
-from crowdprior_core.study.storage import to_bytes
-from crowdprior_core.study.tasks import Comparisons, Numbers, Sliders
+from crowdprior.readers.summary import Dataset
+from crowdprior.study.storage import to_bytes
+from crowdprior.study.tasks import Comparisons, Numbers, Sliders
 from tests.readers.files import (
     BINS,
     INPUTS,

@@ -1,6 +1,6 @@
 import pytest
 
-from crowdprior_core.study.tasks import Numbers, Sliders
+from crowdprior.study.tasks import Numbers, Sliders
 from tests.readers.files import item_of, read, refused
 
 OPEN = "item,bin,label,lower,upper\nx,1,low,,10\nx,2,high,10,\n"

@@ -10,12 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crowdprior.errors import BadInput, TooLarge
-from crowdprior_core.readers.options import BINS_BY, COLUMN_OPTIONS, SCALES, ReadOptions
-from crowdprior_core.readers.reading import read_json_study
-from crowdprior_core.readers.summary import Dataset
-from crowdprior_core.study.storage import dataset_id, to_bytes
-from crowdprior_core.study.tasks import TASKS, Sliders
-from crowdprior_core.study.writing import bins_csv, responses_csv
+from crowdprior.readers.options import BINS_BY, COLUMN_OPTIONS, SCALES, ReadOptions
+from crowdprior.readers.reading import read_json_study
+from crowdprior.readers.summary import Dataset
+from crowdprior.study.storage import dataset_id, to_bytes
+from crowdprior.study.tasks import TASKS, Sliders
+from crowdprior.study.writing import bins_csv, responses_csv
 from tests.readers.files import BINS, INPUTS, OWN, id_of, read, sample
 from tests.readers.test_cases import CASES, files_of
 from tests.shapes import shaped

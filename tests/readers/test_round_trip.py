@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from crowdprior_core.study.storage import dataset_id, from_bytes, to_bytes
-from crowdprior_core.study.tasks import Comparisons, Numbers, Sliders
-from crowdprior_core.study.writing import bins_csv, responses_csv
+from crowdprior.study.storage import dataset_id, from_bytes, to_bytes
+from crowdprior.study.tasks import Comparisons, Numbers, Sliders
+from crowdprior.study.writing import bins_csv, responses_csv
 from tests.readers.files import OWN, id_of, read, sample
 
 REAL = ["bennett-prices", "ecb-spf", "franke2016", "kao-hyperbole", "marbles-number", "marbles-sliders"]

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdprior.errors import BadInput
-from crowdprior_core.study.tasks import Numbers, Sliders
+from crowdprior.study.tasks import Numbers, Sliders
 from tests.readers.files import read
 from tests.readers.test_properties import seeded
 

@@ -5,11 +5,11 @@ import json
 import pytest
 
 from crowdprior.errors import BadInput, TooLarge
+from crowdprior.readers.options import ReadOptions, ReadOptionsSchema
+from crowdprior.readers.preview import preview
+from crowdprior.study.tasks import Choices, Numbers, Probabilities, Quantiles, Sliders
+from crowdprior.study.writing import bins_csv, responses_csv
 from crowdprior.uploads import Upload
-from crowdprior_core.readers.options import ReadOptions, ReadOptionsSchema
-from crowdprior_core.readers.preview import preview
-from crowdprior_core.study.tasks import Choices, Numbers, Probabilities, Quantiles, Sliders
-from crowdprior_core.study.writing import bins_csv, responses_csv
 from tests.readers.files import BINS, id_of, item_of, read, refused, sample
 
 WIDE = sample("wide.csv")

@@ -2,9 +2,9 @@
 
 import pytest
 
-from crowdprior_core.study.scale import NOWHERE, YES_OR_NO
-from crowdprior_core.study.tasks import Choices, Numbers, Probabilities, Quantiles
-from crowdprior_core.study.writing import bins_csv, responses_csv
+from crowdprior.study.scale import NOWHERE, YES_OR_NO
+from crowdprior.study.tasks import Choices, Numbers, Probabilities, Quantiles
+from crowdprior.study.writing import bins_csv, responses_csv
 from tests.readers.files import BINS, OWN, id_of, item_of, read, refused, sample
 
 LEVELS = OWN.replace("\n", ",level\n")

@@ -5,8 +5,7 @@ import io
 
 import pytest
 
-from crowdprior import limits
-from crowdprior_core import local
+from crowdprior import limits, local
 from tests.readers.files import BINS, id_of, rows_of, sample, workbook
 
 WIDE = sample("wide.csv")

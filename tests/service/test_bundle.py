@@ -16,7 +16,7 @@ from crowdprior.client import Client, Refused
 from crowdprior.priors.asking import ASKED
 from crowdprior.priors.contrasts import Contrast
 from crowdprior.priors.exports import EXPORTS
-from crowdprior_core.study.example import random_truth, simulate
+from crowdprior.study.example import random_truth, simulate
 from harness.running import COMMAND, Service, study_files
 from tests.consumers import ROOT, own_environment, run, tools
 from tests.shapes import shaped

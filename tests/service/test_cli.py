@@ -10,13 +10,13 @@ import pytest
 import requests
 from click.testing import CliRunner
 
-from crowdprior_core.fitting.scratch import YOUNG_SECONDS
-from crowdprior_core.readers.options import ReadOptionsSchema
-from crowdprior_core.study.example import example_study
-from crowdprior_service.cli import main
-from crowdprior_service.cli.printing import printable
-from crowdprior_service.cli.results import RESULTS
-from crowdprior_service.cli.welcome import welcome
+from crowdprior.fitting.scratch import YOUNG_SECONDS
+from crowdprior.readers.options import ReadOptionsSchema
+from crowdprior.study.example import example_study
+from crowdprior_cli import main
+from crowdprior_cli.printing import printable
+from crowdprior_cli.results import RESULTS
+from crowdprior_cli.welcome import welcome
 from harness.running import COMMAND, Service, eventually, study_files
 from tests.awkward import awkward_study
 from tests.consumers import own_environment
@@ -167,11 +167,11 @@ def test_the_welcome_prints_a_working_address_and_spares_a_labs_own_example(serv
     assert address == f"{service.url}/v1/priors/example/watch"
     assert requests.get(address, timeout=30).json()["item"] == "watch"
 
-    monkeypatch.setattr("crowdprior_service.cli.welcome.NAME", "taken")
+    monkeypatch.setattr("crowdprior_cli.welcome.NAME", "taken")
     service.put("/v1/priors/taken", json={"fit": service.fit(awkward_study()).rpartition("/")[2]})
     welcome(service.url, (), True, True)
     assert len(service.get("/v1/versions/taken").json()["versions"]) == 1
 
-    monkeypatch.setattr("crowdprior_service.cli.welcome.NAME", "no name")
+    monkeypatch.setattr("crowdprior_cli.welcome.NAME", "no name")
     welcome(service.url, (), True, True)
     assert "could not be fitted. 'no name' cannot be a name" in capsys.readouterr().err

@@ -12,8 +12,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from crowdprior.client import Client, CrowdpriorError, FitFailed, Refused, Unreachable
-from crowdprior_core.study.example import example_study
-from crowdprior_core.study.writing import bins_csv, responses_csv
+from crowdprior.study.example import example_study
+from crowdprior.study.writing import bins_csv, responses_csv
 from harness.running import COMMAND, small_study
 from tests.awkward import BINS, awkward_study
 from tests.consumers import own_environment, run

@@ -4,7 +4,7 @@ import os
 import sys
 import time
 
-from crowdprior_service.processes import ONE_THREAD
+from crowdprior.threads import ONE_THREAD
 
 # Before NumPy loads, so that it starts no threads in a process that forks.
 os.environ.update(ONE_THREAD)
@@ -13,7 +13,7 @@ from redis.exceptions import RedisError
 
 from crowdprior import limits
 from crowdprior.errors import CannotStart
-from crowdprior_core.fitting.models import DEFAULT_MODEL
+from crowdprior.fitting.models import DEFAULT_MODEL
 from crowdprior_service.logs import configure_logs, log
 from crowdprior_service.store.connection import await_store, explain
 from crowdprior_service.store.store import Store

@@ -9,8 +9,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from crowdprior_core.fitting.models import MODELS
-from crowdprior_core.fitting.scratch import scratch_folder
+from crowdprior.fitting.models import MODELS
+from crowdprior.fitting.scratch import scratch_folder
 from crowdprior_service.logs import log
 from crowdprior_service.processes import ProcessGroup
 from crowdprior_stan.sources import source

@@ -10,9 +10,9 @@ from typing import TypeVar
 from redis.exceptions import RedisError
 
 from crowdprior.errors import NotFound
+from crowdprior.fitting.chains import SamplingFailed
+from crowdprior.fitting.fit import fit
 from crowdprior.progress import Progress
-from crowdprior_core.fitting.chains import SamplingFailed
-from crowdprior_core.fitting.fit import fit
 from crowdprior_service.logs import log
 from crowdprior_service.store.connection import explain
 from crowdprior_service.store.results import criticism_fields, result_fields

@@ -23,8 +23,8 @@ from rq.worker_registration import clean_worker_registry
 from structlog.contextvars import bound_contextvars
 
 from crowdprior import limits
-from crowdprior_core.fitting.models import MODELS
-from crowdprior_core.fitting.scratch import remove_abandoned, scratch_folder
+from crowdprior.fitting.models import MODELS
+from crowdprior.fitting.scratch import remove_abandoned, scratch_folder
 from crowdprior_service.logs import log
 from crowdprior_service.processes import ProcessGroup
 from crowdprior_service.store.store import Store

@@ -14,7 +14,7 @@ from crowdprior_service.api.sources import resolve
 blueprint = Blueprint("bayes", __name__, url_prefix="/v1/bayes", description=__doc__)
 
 
-class Distribution(fields.Field[str | list[float]]):
+class PriorOrSource(fields.Field[str | list[float]]):
     def __init__(self, description: str) -> None:
         literal = {"type": "array", "items": {"type": "number", "minimum": 0}, "minItems": 1}
         super().__init__(metadata=about(description) | {"anyOf": [literal, {"type": "string", "pattern": "./."}]})
@@ -31,8 +31,8 @@ class Distribution(fields.Field[str | list[float]]):
 
 
 class BayesRequestSchema(BayesQuery):
-    prior = Distribution('A weight per bin, on any scale, or a served prior such as "prices@2/watch".')
-    posterior = Distribution("In place of prior, to run backwards. Odds of 3 to 1 are [3, 1].")
+    prior = PriorOrSource('A weight per bin, on any scale, or a served prior such as "prices@2/watch".')
+    posterior = PriorOrSource("In place of prior, to run backwards. Odds of 3 to 1 are [3, 1].")
 
     @validates_schema
     def check_direction(self, request: dict[str, Any], **kwargs: Any) -> None:

@@ -10,10 +10,10 @@ from redis.exceptions import RedisError
 
 from crowdprior import limits
 from crowdprior.errors import NotFound
+from crowdprior.fitting.checks.shapes import Checks, ServedBeliefs
 from crowdprior.priors.queries import about
-from crowdprior_core.fitting.checks.shapes import Beliefs, Checks
-from crowdprior_core.report.catalogue import FIGURES, FORMATS
-from crowdprior_core.report.templating import REPORT_POLICY
+from crowdprior.report.catalogue import FIGURES, FORMATS
+from crowdprior.report.templating import REPORT_POLICY
 from crowdprior_service.api.plumbing import Blueprint, WaitQuery, json_response, store, wait_for
 from crowdprior_service.drawing import DrawingQueue, draw
 from crowdprior_service.store.fits import is_checked
@@ -36,7 +36,7 @@ def get_checks(fit_id: str, wait: float) -> Response:
     return json_response(store().results.get(fit_id, "checks"))
 
 
-@blueprint.call("GET", "/beliefs/<item:item>", Beliefs, query=WaitQuery)
+@blueprint.call("GET", "/beliefs/<item:item>", ServedBeliefs, query=WaitQuery)
 def get_beliefs(fit_id: str, item: str, wait: float) -> Response:
     """Each participant's inferred belief about one item."""
     _wait_for_checks(fit_id, wait)

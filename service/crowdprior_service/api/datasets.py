@@ -8,8 +8,8 @@ from marshmallow.validate import Length, Regexp
 
 from crowdprior import limits
 from crowdprior.priors.queries import about
-from crowdprior_core.readers.summary import Dataset
-from crowdprior_core.study.writing import bins_csv, responses_csv
+from crowdprior.readers.summary import Dataset
+from crowdprior.study.writing import bins_csv, responses_csv
 from crowdprior_service.api.plumbing import Blueprint, PageQuery, store
 from crowdprior_service.api.uploads import StudyFilesSchema, StudyJsonSchema, either_body, read_upload
 from crowdprior_service.store.datasets import TitledDataset
@@ -34,7 +34,7 @@ class TitleSchema(Schema):
     )
 
 
-class Datasets(TypedDict):
+class DatasetList(TypedDict):
     datasets: list[str]
     total: int
 
@@ -50,8 +50,8 @@ def add_dataset(dry_run: bool) -> Any:
     return reading.describe(), 201 if store().datasets.add(reading) else 200, location
 
 
-@blueprint.call("GET", "", Datasets, query=PageQuery)
-def list_datasets(offset: int, limit: int) -> Datasets:
+@blueprint.call("GET", "", DatasetList, query=PageQuery)
+def list_datasets(offset: int, limit: int) -> DatasetList:
     """List the datasets' ids, the newest first."""
     ids, total = store().datasets.newest(offset, limit)
     return {"datasets": ids, "total": total}

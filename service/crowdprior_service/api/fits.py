@@ -5,11 +5,11 @@ from typing import Any, TypedDict
 from flask import request, url_for
 from marshmallow import Schema, fields
 
+from crowdprior.fitting.request import FitChoices, request_for
+from crowdprior.fitting.request import fit_id as id_of
+from crowdprior.fitting.shapes import Fit, Request
 from crowdprior.priors.queries import about
-from crowdprior_core.fitting.request import Choices, request_for
-from crowdprior_core.fitting.request import fit_id as id_of
-from crowdprior_core.fitting.shapes import Fit, Request
-from crowdprior_core.readers.summary import Reading
+from crowdprior.readers.summary import Reading
 from crowdprior_service.api.plumbing import Blueprint, PageQuery, WaitQuery, json_body, store, wait_for
 from crowdprior_service.api.uploads import StudyFilesSchema, as_json, either_body, form_fields, has_files, read_files
 from crowdprior_service.store.fits import TitledFit
@@ -17,11 +17,11 @@ from crowdprior_service.store.fits import TitledFit
 blueprint = Blueprint("fits", __name__, url_prefix="/v1/fits", description=__doc__)
 
 
-class FitRequestSchema(Choices):
+class FitRequestSchema(FitChoices):
     dataset = fields.String(required=True, metadata=about("A dataset's id."))
 
 
-class FitFilesSchema(Choices, StudyFilesSchema):
+class FitFilesSchema(FitChoices, StudyFilesSchema):
     pass
 
 
@@ -29,7 +29,7 @@ class ForceQuery(Schema):
     force = fields.Boolean(load_default=False, metadata=about("Delete it even if it is published."))
 
 
-class Fits(TypedDict):
+class FitList(TypedDict):
     fits: list[TitledFit]
     total: int
 
@@ -53,7 +53,7 @@ def request_for_dataset(body: dict[str, Any], reading_notes: list[str] | None = 
 
 def choices_from_form(form: dict[str, Any]) -> dict[str, Any]:
     """Take a fit's fields out of the form, as they would be in JSON."""
-    choices = {name: form.pop(name) for name in Choices().fields if name in form}
+    choices = {name: form.pop(name) for name in FitChoices().fields if name in form}
     choices |= {name: as_json(choices[name]) for name in ("seed", "settings") if name in choices}
     return choices | {"exclude": [name for name in request.form.getlist("exclude") if name]}
 
@@ -61,7 +61,7 @@ def choices_from_form(form: dict[str, Any]) -> dict[str, Any]:
 def request_from_files() -> Request:
     """Read the form's study and choices, check them, and store the study."""
     form = form_fields()
-    choices = Choices().load(choices_from_form(form))
+    choices = FitChoices().load(choices_from_form(form))
     return request_for_reading(read_files(form), choices)
 
 
@@ -74,8 +74,8 @@ def request_for_reading(reading: Reading, choices: dict[str, Any]) -> Request:
     return checked
 
 
-@blueprint.call("GET", "", Fits, query=PageQuery)
-def list_fits(offset: int, limit: int) -> Fits:
+@blueprint.call("GET", "", FitList, query=PageQuery)
+def list_fits(offset: int, limit: int) -> FitList:
     """List the fits, the newest first."""
     fits, total = store().fits.newest(offset, limit)
     return {"fits": fits, "total": total}

@@ -23,14 +23,14 @@ class Versions(TypedDict):
     versions: list[Version]
 
 
-class Names(TypedDict):
+class NameList(TypedDict):
     names: list[Version]
     total: int
 
 
-@blueprint.call("GET", "/priors", Names, query=PageQuery)
+@blueprint.call("GET", "/priors", NameList, query=PageQuery)
 @for_readers
-def list_names(offset: int, limit: int) -> Names:
+def list_names(offset: int, limit: int) -> NameList:
     """List the names, each with its latest version."""
     names, total = store().names.latest(offset, limit)
     return {"names": names, "total": total}

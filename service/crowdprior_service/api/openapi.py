@@ -1,6 +1,5 @@
 """The OpenAPI document, from the requests' schemas and the answers' types, and a page that shows it offline."""
 
-from importlib.metadata import version
 from typing import Any
 
 import flask_smorest
@@ -8,6 +7,7 @@ import msgspec
 from flask import Flask
 from flask_swagger_ui import get_swaggerui_blueprint
 
+from crowdprior.version import __version__
 from crowdprior_service.api.problems import CONTENT_TYPE, Problem
 
 # Endpoints that need no token, by their blueprint.
@@ -25,9 +25,7 @@ def response(shape: Any, description: str = "OK", media_type: str = "application
 
 def documented_api(app: Flask) -> flask_smorest.Api:
     """Set up /openapi.json and /docs, and give the API to register resources on."""
-    app.config.update(
-        API_TITLE="crowdprior", API_VERSION=version("crowdprior"), OPENAPI_VERSION="3.1.0", OPENAPI_URL_PREFIX="/"
-    )
+    app.config.update(API_TITLE="crowdprior", API_VERSION=__version__, OPENAPI_VERSION="3.1.0", OPENAPI_URL_PREFIX="/")
     about = {"description": "Priors for Bayesian cognitive models, from what participants said."}
     api = flask_smorest.Api(app, spec_kwargs={"info": about, "security": [{}, {"token": []}]})
     api.spec.components.security_scheme("token", {"type": "http", "scheme": "bearer"})

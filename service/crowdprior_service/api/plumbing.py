@@ -16,8 +16,8 @@ from werkzeug.routing import BaseConverter
 
 from crowdprior import limits
 from crowdprior.errors import BadInput, QueueFull
+from crowdprior.fitting.shapes import Fit
 from crowdprior.priors.queries import about
-from crowdprior_core.fitting.shapes import Fit
 from crowdprior_service.api import openapi
 from crowdprior_service.store.fits import has_ended
 from crowdprior_service.store.store import Store

@@ -16,7 +16,7 @@ blueprint = Blueprint("priors", __name__, url_prefix="/v1", description=__doc__)
 takes_mass = blueprint.doc(parameters=[{"in": "query", "schema": MassQuery}])
 
 
-class Draws(TypedDict):
+class ServedDraws(TypedDict):
     items: dict[str, list[Vector]]
 
 
@@ -55,7 +55,7 @@ def _add_routes(path: str, shape: Any, view: View, query: type[Schema] | None = 
 
 _add_routes("priors", ServedPriors, get_priors)
 _add_routes("priors/<item:item>", ServedPrior, get_prior)
-_add_routes("draws", Draws, get_draws, DrawsQuery)
+_add_routes("draws", ServedDraws, get_draws, DrawsQuery)
 
 
 @source_route(blueprint, "/draws/<source>/<item:item>", bytes, media_type="application/octet-stream")

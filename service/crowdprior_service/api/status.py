@@ -5,7 +5,7 @@ from typing import Any, TypedDict
 from flask import Response
 
 from crowdprior.errors import Unavailable
-from crowdprior_core.fitting.models import DEFAULT_MODEL, MODELS
+from crowdprior.fitting.models import DEFAULT_MODEL, MODELS
 from crowdprior_service.api.access import for_anyone, for_readers
 from crowdprior_service.api.plumbing import Blueprint, store
 from crowdprior_service.api.problems import problem_response

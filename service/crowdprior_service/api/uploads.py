@@ -9,11 +9,11 @@ from marshmallow import Schema, fields
 from crowdprior import limits
 from crowdprior.errors import BadInput
 from crowdprior.priors.queries import about
+from crowdprior.readers.formats import parse_json
+from crowdprior.readers.options import FIELDS, ReadOptions, ReadOptionsSchema
+from crowdprior.readers.reading import read_json_study, read_study
+from crowdprior.readers.summary import Reading
 from crowdprior.uploads import Upload
-from crowdprior_core.readers.formats import parse_json
-from crowdprior_core.readers.options import FIELDS, ReadOptions, ReadOptionsSchema
-from crowdprior_core.readers.reading import read_json_study, read_study
-from crowdprior_core.readers.summary import Reading
 from crowdprior_service.api.plumbing import body_bytes
 
 FILE = {"type": "string", "format": "binary"}

@@ -8,10 +8,10 @@ from typing import Any
 from flask import request
 from marshmallow import Schema
 
-from crowdprior_core.fitting.checks.shapes import Checks
-from crowdprior_core.fitting.models import DEFAULT_MODEL, MODELS
-from crowdprior_core.fitting.request import DEFAULT_SEED
-from crowdprior_core.readers.summary import Dataset
+from crowdprior.fitting.checks.shapes import Checks
+from crowdprior.fitting.models import DEFAULT_MODEL, MODELS
+from crowdprior.fitting.request import DEFAULT_SEED
+from crowdprior.readers.summary import Dataset
 from crowdprior_service.api.uploads import as_json
 
 # Past this, only those who are ticked or worth a look have a box.

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from crowdprior.readers.options import FIELDS, ReadOptions, joined
+from crowdprior.readers.preview import preview
 from crowdprior.uploads import Upload
-from crowdprior_core.readers.options import FIELDS, ReadOptions, joined
-from crowdprior_core.readers.preview import preview
 
 ROWS_SHOWN, COLUMNS_SHOWN = 4, 300
 # Rows can be kept by a column that has few values among the first rows.

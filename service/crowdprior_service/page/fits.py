@@ -6,10 +6,10 @@ from typing import Any
 import orjson
 from flask import Blueprint, redirect, request
 
-from crowdprior_core.fitting.checks.shapes import Checks
-from crowdprior_core.fitting.shapes import Fit, Request
-from crowdprior_core.report.catalogue import FIGURES
-from crowdprior_core.report.verdict import verdict
+from crowdprior.fitting.checks.shapes import Checks
+from crowdprior.fitting.shapes import Fit, Request
+from crowdprior.report.catalogue import FIGURES
+from crowdprior.report.verdict import verdict
 from crowdprior_service.api.plumbing import store
 from crowdprior_service.page.choices import changed_settings
 from crowdprior_service.page.priors import shown_priors

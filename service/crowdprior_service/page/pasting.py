@@ -7,8 +7,8 @@ from typing import Any
 
 from flask import request
 
-from crowdprior_core.fitting.models import DEFAULT_MODEL
-from crowdprior_core.fitting.request import DEFAULT_SEED
+from crowdprior.fitting.models import DEFAULT_MODEL
+from crowdprior.fitting.request import DEFAULT_SEED
 from crowdprior_service.page.choices import changed_settings
 
 

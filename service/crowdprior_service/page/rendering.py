@@ -9,7 +9,7 @@ from jinja2 import ChoiceLoader, PackageLoader
 from markupsafe import Markup
 
 from crowdprior.errors import Fault
-from crowdprior_core.report.templating import NOTHING_BUT_STYLE, TEMPLATES, hashed
+from crowdprior.report.templating import NOTHING_BUT_STYLE, TEMPLATES, hashed
 from crowdprior_service.api.access import SIGN_IN, WRITE, caller_access
 from crowdprior_service.api.plumbing import PageQuery
 from crowdprior_service.api.problems import problem_response
@@ -20,9 +20,7 @@ POLICY = f"{NOTHING_BUT_STYLE} {hashed(STYLE)}; form-action 'self'; connect-src 
 HEADERS = {"Content-Security-Policy": POLICY, "Cache-Control": "no-store"}
 ROWS_PER_PAGE = 50
 
-_templates = TEMPLATES.overlay(
-    loader=ChoiceLoader([PackageLoader(__package__), PackageLoader("crowdprior_core.report")])
-)
+_templates = TEMPLATES.overlay(loader=ChoiceLoader([PackageLoader(__package__), PackageLoader("crowdprior.report")]))
 
 
 def render(template: str, **values: Any) -> str:

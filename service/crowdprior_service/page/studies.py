@@ -5,8 +5,8 @@ from typing import Any
 from flask import Blueprint, redirect, request
 
 from crowdprior.errors import NotFound
-from crowdprior_core.fitting.shapes import Fit
-from crowdprior_core.readers.locating import IN_WORDS
+from crowdprior.fitting.shapes import Fit
+from crowdprior.readers.locating import IN_WORDS
 from crowdprior_service.api.datasets import TitleSchema
 from crowdprior_service.api.fits import request_for_dataset
 from crowdprior_service.api.plumbing import store

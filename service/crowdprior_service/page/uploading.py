@@ -7,13 +7,13 @@ from flask import Blueprint, Response, request
 from marshmallow import ValidationError
 
 from crowdprior.errors import Refused
+from crowdprior.fitting.request import FitChoices, request_for
+from crowdprior.readers.locating import IN_WORDS
+from crowdprior.readers.options import ReadOptions, ReadOptionsSchema
+from crowdprior.readers.summary import Reading
+from crowdprior.study.example import example_study
+from crowdprior.study.writing import bins_csv, responses_csv
 from crowdprior.uploads import Upload
-from crowdprior_core.fitting.request import Choices, request_for
-from crowdprior_core.readers.locating import IN_WORDS
-from crowdprior_core.readers.options import ReadOptions, ReadOptionsSchema
-from crowdprior_core.readers.summary import Reading
-from crowdprior_core.study.example import example_study
-from crowdprior_core.study.writing import bins_csv, responses_csv
 from crowdprior_service.api.fits import request_for_dataset, request_for_reading
 from crowdprior_service.api.plumbing import store
 from crowdprior_service.api.problems import as_refusal
@@ -42,7 +42,7 @@ def read_and_fit() -> Any:
     reading = None
     try:
         reading = read_files(options)
-        chosen = Choices().load(choices.chosen() | {"exclude": choices.excluded(reading.study.participants)})
+        chosen = FitChoices().load(choices.chosen() | {"exclude": choices.excluded(reading.study.participants)})
         if "start" in request.args:
             return started(request_for_reading(reading, chosen))
         request_for(reading.study, reading.dataset_id, chosen)

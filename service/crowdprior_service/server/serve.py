@@ -11,10 +11,11 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import NamedTuple
 
 from crowdprior.errors import CannotStart
-from crowdprior_core.fitting.models import DEFAULT_MODEL, MODELS
-from crowdprior_service.processes import PYTHON, ProcessGroup
+from crowdprior.fitting.models import DEFAULT_MODEL, MODELS
+from crowdprior_service.processes import ProcessGroup
 from crowdprior_service.server.private_redis import PrivateRedis, private_redis
 from crowdprior_service.server.supervisor import Part, Supervisor
 from crowdprior_service.server.wsgi import address
@@ -23,6 +24,14 @@ from crowdprior_stan.build import build, is_built
 
 # The API of a service that was just killed holds the port until it has noticed and stopped.
 PORT_SECONDS = 5
+
+
+class Commands(NamedTuple):
+    """How to start each part. The caller says, since the worker and the command line lie above the service."""
+
+    api: list[str]
+    worker: list[str]
+    compile_models: list[str]
 
 
 def default_workers() -> int:
@@ -49,6 +58,7 @@ def serve(
     workers: int,
     redis_url: str | None,
     redis_memory: str | None,
+    commands: Commands,
     greet: Callable[[], None],
 ) -> None:
     """Run until interrupted."""
@@ -71,15 +81,15 @@ def serve(
         descriptor = listener.fileno()
         options = ["--socket", str(descriptor), "--data-dir", str(data_dir)]
         options += ["--redis-memory", redis.memory] if redis else []
-        api = Part("api", [*PYTHON, "crowdprior_service", "api", *options], shared, [descriptor])
-        supervisor.start(api, *(Part("worker", [*PYTHON, "crowdprior_worker"], shared) for _ in range(workers)))
+        api = Part("api", [*commands.api, *options], shared, [descriptor])
+        supervisor.start(api, *(Part("worker", commands.worker, shared) for _ in range(workers)))
         compilers = stack.enter_context(closing(ProcessGroup()))
 
         def greet_then_compile() -> None:
             # The other models come last, so that the first prior has the machine to itself.
             greet()
             if workers and not all(map(is_built, MODELS)):
-                command = ["nice", *PYTHON, "crowdprior_service", "install", "--no-redis"]
+                command = ["nice", *commands.compile_models]
                 subprocess.run(command, stdin=subprocess.DEVNULL, process_group=compilers.id)
 
         threading.Thread(target=greet_then_compile, daemon=True).start()

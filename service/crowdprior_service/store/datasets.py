@@ -6,9 +6,9 @@ import orjson
 
 from crowdprior import limits
 from crowdprior.errors import NotFound
-from crowdprior_core.readers.summary import Dataset, Reading
-from crowdprior_core.study import storage
-from crowdprior_core.study.study import Study
+from crowdprior.readers.summary import Dataset, Reading
+from crowdprior.study import storage
+from crowdprior.study.study import Study
 from crowdprior_service.store import keys
 from crowdprior_service.store.keys import Connection
 

@@ -8,8 +8,8 @@ import orjson
 
 from crowdprior import limits
 from crowdprior.errors import NotFound, QueueFull
-from crowdprior_core.fitting import request as requests
-from crowdprior_core.fitting.shapes import Fit, Outcome, Request
+from crowdprior.fitting import request as requests
+from crowdprior.fitting.shapes import Fit, Outcome, Request
 from crowdprior_service.logs import log
 from crowdprior_service.store import datasets, keys
 from crowdprior_service.store.keys import Connection

@@ -5,7 +5,7 @@ from typing import TypedDict
 import orjson
 
 from crowdprior.errors import Conflict, NotFound, Refused
-from crowdprior_core.fitting.request import now
+from crowdprior.fitting.request import now
 from crowdprior_service.logs import log
 from crowdprior_service.store import keys
 from crowdprior_service.store.fits import Fits

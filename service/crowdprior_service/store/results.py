@@ -6,11 +6,11 @@ from functools import partial
 import orjson
 
 from crowdprior.errors import Conflict, Refused
+from crowdprior.fitting.checks.criticism import Criticism
+from crowdprior.fitting.fit import Result
 from crowdprior.priors.draws import Draws, unpack
 from crowdprior.priors.prior import Prior
 from crowdprior.priors.priors import Priors
-from crowdprior_core.fitting.checks.criticism import Criticism
-from crowdprior_core.fitting.fit import Result
 from crowdprior_service.store import keys
 from crowdprior_service.store.fits import Fits
 from crowdprior_service.store.keys import Connection

@@ -14,7 +14,7 @@ from rq.job import Job
 from rq.serializers import JSONSerializer
 
 from crowdprior import limits
-from crowdprior_core.fitting.shapes import Request
+from crowdprior.fitting.shapes import Request
 from crowdprior_service.store import keys
 from crowdprior_service.store.keys import Connection
 
@@ -58,7 +58,8 @@ class Tickets:
         ticket = f"{fit_id}-{secrets.token_hex(6)}"
         pipe.hset(keys.fit(fit_id), "ticket", ticket)
         pipe.sadd(keys.TICKETS, ticket)
-        self.queue.enqueue_call("crowdprior_worker.job.run", job_id=ticket, at_front=at_front, pipeline=pipe)
+        # RQ wants a function's name. Workers go by the ticket alone, and never call it.
+        self.queue.enqueue_call("crowdprior.fit", job_id=ticket, at_front=at_front, pipeline=pipe)
 
     def claim(self, ticket: str) -> bool:
         """Begin an attempt and take the lease, if the ticket is still valid."""

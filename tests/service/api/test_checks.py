@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from crowdprior_core.fitting.checks.shapes import Beliefs, Checks
-from crowdprior_core.study.example import example_study, random_truth, simulate
-from crowdprior_core.study.tasks import Numbers, Sliders
+from crowdprior.fitting.checks.shapes import Checks, ServedBeliefs
+from crowdprior.study.example import example_study, random_truth, simulate
+from crowdprior.study.tasks import Numbers, Sliders
 from harness.planted import backwards, flagged
 from tests.shapes import shaped
 
@@ -39,7 +39,7 @@ def test_beliefs_of_those_without_sliders_have_wide_intervals(service):
     study = example_study()
     item = study.items[3].having(study.items[3][Sliders].without([0]))
     path = service.fit(replace(study, items=(item,)))
-    first, second, *_ = shaped(service.get(f"{path}/beliefs/watch").json(), Beliefs)["participants"]
+    first, second, *_ = shaped(service.get(f"{path}/beliefs/watch").json(), ServedBeliefs)["participants"]
     assert (first["number"], first["id"]) == (1, "p01")
     assert sum(first["probabilities"]) == pytest.approx(1, abs=1e-5)
     assert np.subtract(first["hdi"]["upper"], first["hdi"]["lower"]).max() > 0.1

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from crowdprior_core.study.example import example_study
+from crowdprior.study.example import example_study
 from crowdprior_service.api.access import Tokens
 from crowdprior_service.app import create_app
 from crowdprior_service.store.store import Store

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from crowdprior import limits
-from crowdprior_core.study.example import random_truth, simulate
+from crowdprior.study.example import random_truth, simulate
 from harness.running import small_study, study_files
 
 

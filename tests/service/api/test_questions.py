@@ -8,7 +8,7 @@ from crowdprior.priors.questions import QUESTIONS
 from crowdprior.priors.stand_in import StandIn
 from crowdprior.priors.summaries import hdi
 from crowdprior.shapes import Answer, Difference
-from crowdprior_core.study.example import example_study
+from crowdprior.study.example import example_study
 from tests.awkward import BINS, awkward_study
 from tests.shapes import shaped
 

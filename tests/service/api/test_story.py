@@ -7,8 +7,8 @@ from urllib.parse import quote
 import numpy as np
 import pytest
 
-from crowdprior_core.study.example import example_study, simulate
-from crowdprior_core.study.tasks import Sliders
+from crowdprior.study.example import example_study, simulate
+from crowdprior.study.tasks import Sliders
 from harness.running import eventually, small_study, study_files
 
 ODD_NAMES = ["café au lait", "a/b", "/a//b/", "50% ?#&", "priors"]

@@ -16,8 +16,8 @@ import requests
 from playwright.sync_api import expect
 
 from crowdprior.bins import Bin
-from crowdprior_core.study.example import example_study, random_truth, simulate
-from crowdprior_core.study.scale import Scale
+from crowdprior.study.example import example_study, random_truth, simulate
+from crowdprior.study.scale import Scale
 from harness.exports import magpie_export
 from harness.planted import backwards
 from harness.running import COMMAND, Service, small_study, study_files

@@ -18,12 +18,12 @@ from PIL import Image
 
 from crowdprior.bins import Bin
 from crowdprior.priors.exports import EXPORTS
-from crowdprior_core.report.catalogue import FIGURES
-from crowdprior_core.report.grid import TITLE_LINES, _page, draw
-from crowdprior_core.study.example import example_study, random_truth, simulate
-from crowdprior_core.study.scale import NOWHERE, YES_OR_NO, Scale
-from crowdprior_core.study.study import Item, Study
-from crowdprior_core.study.tasks import Choices, Numbers, Probabilities, Quantiles
+from crowdprior.report.catalogue import FIGURES
+from crowdprior.report.grid import TITLE_LINES, _page, draw
+from crowdprior.study.example import example_study, random_truth, simulate
+from crowdprior.study.scale import NOWHERE, YES_OR_NO, Scale
+from crowdprior.study.study import Item, Study
+from crowdprior.study.tasks import Choices, Numbers, Probabilities, Quantiles
 from harness.planted import backwards
 from harness.running import Service, eventually, small_study
 

@@ -1,0 +1,3 @@
+from crowdprior_cli import main
+
+main()

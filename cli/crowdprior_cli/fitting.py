@@ -1,0 +1,138 @@
+"""`crowdprior fit`: from files to priors, with a service or without one."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+import crowdprior
+from crowdprior.errors import BadInput
+from crowdprior.references import check_name
+from crowdprior_cli import printing
+from crowdprior_cli.calling import connect, exit_codes, json_option, overwrite_option, url_option
+from crowdprior_cli.parsing import OnceEach
+from crowdprior_cli.results import RESULTS, Fitted, save_results
+from crowdprior_cli.saving import check_free
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@cache
+def _reading_options() -> list[click.Parameter]:
+    from crowdprior.readers.options import ReadOptionsSchema
+
+    options: list[click.Parameter] = []
+    for name, field in ReadOptionsSchema().fields.items():
+        choices = getattr(field.validate, "choices", None)
+        kind = click.Choice(choices) if choices else None
+        flag, about = f"--{name.replace('_', '-')}", field.metadata["description"]
+        options.append(click.Option([flag], type=kind, multiple=name == "where", help=about))
+    return options
+
+
+class WithReadingOptions(OnceEach):
+    """Has a flag for each reading option. They are looked up late, so that other commands start without NumPy."""
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        return [*super().get_params(ctx), *_reading_options()]
+
+
+def _settings(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, Any]:
+    settings = {}
+    for name, equals, value in (setting.partition("=") for setting in given):
+        if not equals:
+            raise click.BadParameter(f"{name!r} must be NAME=VALUE, such as draws=1000.")
+        try:
+            settings[name] = int(value) if value.isdecimal() else float(value)
+        except ValueError:
+            settings[name] = value  # type: ignore[assignment]
+    return settings
+
+
+@click.command(cls=WithReadingOptions)
+@click.argument("responses", nargs=-1, required=True, type=FILE)
+@click.option("--bins", type=FILE, help="The bins file.")
+@click.option("--participants", type=FILE, help="A file with each participant's group.")
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="A folder for the priors and the report.")
+@overwrite_option
+@click.option("--dry-run", is_flag=True, help="Only show how the files are understood.")
+@click.option("--model", help="crowd or franke2016.  [default: crowd]")
+@click.option("--seed", type=int, help="By default a fixed one.")
+@click.option("--exclude", multiple=True, metavar="PARTICIPANT", help="Leave one out. May be repeated.")
+@click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", callback=_settings, help="A model's setting.")
+@click.option("--publish", "name", metavar="NAME", help="Publish the fit under this name. Needs --url.")
+@url_option
+@json_option
+@exit_codes()
+def fit(
+    url: str | None, out: Path | None, overwrite: bool, dry_run: bool, name: str | None, as_json: bool, **study: Any
+) -> None:
+    """Fit a study and show or save its priors.
+
+    Without --url or CROWDPRIOR_URL it is fitted here and now, and the study stays on this machine.
+    """
+    study = {field: value for field, value in study.items() if value not in (None, ())}
+    if name is not None:
+        _check_publishable(name, url)
+    check_free([out / file for file in RESULTS] if out and not dry_run else [], overwrite)
+    if url:
+        click.echo(f"Sending the study to {url}", err=True)
+    if dry_run:
+        dataset = _dry_run(url, study)
+        return printing.show(dataset, printing.dry_run_lines(dataset), as_json)
+    fitted = _fit_there(url, name, study) if url else _fit_here(study)
+    if out:
+        save_results(fitted, out, overwrite)
+    answer = {"fit": fitted.fit(), "dataset": fitted.dataset, "items": fitted.priors.served}
+    printing.show(answer, _lines(answer, out), as_json)
+
+
+def _dry_run(url: str | None, study: dict[str, Any]) -> Any:
+    files = {field: study[field] for field in study.keys() - {"model", "seed", "exclude", "settings"}}
+    if url:
+        return connect(url).dry_run(**files)
+    from crowdprior.local import read
+
+    return read(**files).describe()
+
+
+def _fit_here(study: dict[str, Any]) -> Fitted:
+    # As Ctrl-C does, so that the study does not stay in the temporary folder.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
+    done = crowdprior.fit(**study, progress=sys.stderr.isatty())
+    return Fitted(done, done.dataset, lambda: done.fit, lambda: done.criticism.checks, done.report)
+
+
+def _fit_there(url: str, name: str | None, study: dict[str, Any]) -> Fitted:
+    client = connect(url)
+    done = client.wait(client.submit(**study)["id"], progress=sys.stderr.isatty())
+    if name is not None:
+        client.publish(name, done["id"])
+    later = (partial(call, done["id"]) for call in (client.get_fit, client.checks, client.report))
+    return Fitted(client.priors(done["id"]), client.get_dataset(done["dataset"]), *later)  # type: ignore[arg-type]
+
+
+def _check_publishable(name: str, url: str | None) -> None:
+    if not url:
+        raise click.UsageError("--publish needs --url or CROWDPRIOR_URL, since a local fit keeps nothing.")
+    try:
+        check_name(name)
+    except BadInput as error:
+        raise click.UsageError(error.detail) from error
+
+
+def _lines(answer: dict[str, Any], out: Path | None) -> Iterator[str]:
+    if not out:
+        yield from printing.prior_lines(answer["items"].values())
+    yield printing.counts_line(answer["dataset"])
+    yield from printing.caution_lines(answer["dataset"])
+    yield from printing.fit_lines(answer["fit"])
+    if published := answer["fit"]["published"]:
+        yield f"Published as {', '.join(published)}."
+    yield f"Wrote {', '.join(RESULTS)} in {out}" if out else "Add --out FOLDER to save the priors and a report."

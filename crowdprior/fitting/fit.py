@@ -1,0 +1,113 @@
+"""Fit a model to a study. The RQ job and `crowdprior.fit` both come here, and so give the same numbers."""
+
+import os
+import platform
+import time
+from dataclasses import dataclass
+from importlib.metadata import version
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from crowdprior.fitting.chains import CHAINS
+from crowdprior.fitting.checks.criticism import Criticism, criticise
+from crowdprior.fitting.models import MODELS
+from crowdprior.fitting.sampling import ItemPosterior, Sampled
+from crowdprior.fitting.shapes import Outcome, Parameter, Request
+from crowdprior.priors.draws import Draws, pack, unpack
+from crowdprior.priors.priors import Priors
+from crowdprior.priors.summaries import distribution, estimate, normalised, pooled
+from crowdprior.progress import Progress
+from crowdprior.shapes import ServedPrior
+from crowdprior.study.binning import with_bins
+from crowdprior.study.study import Item, Study
+from crowdprior.study.tasks import Sliders
+from crowdprior.version import __version__
+
+# Taken at start-up, like the code itself.
+VERSIONS = {
+    "python": platform.python_version(),
+    "crowdprior": __version__,
+    **{name: version(name) for name in ("cmdstanpy", "numpy", "scipy")},
+}
+
+
+class PackedDraws(dict[str, bytes]):
+    def __call__(self, item: str) -> Draws:
+        return unpack(self[item])
+
+
+@dataclass(frozen=True)
+class Result:
+    request: Request
+    priors: Priors
+    packed: PackedDraws
+    outcome: Outcome
+    sampled: Sampled
+
+    def criticise(self) -> Criticism:
+        with threadpool_limits(1):
+            return criticise(self.sampled, self.priors, self.request)
+
+
+def fit(whole: Study, fit_id: str, request: Request, on_progress: Progress) -> Result:
+    """Carry out a request."""
+    began, before = time.monotonic(), os.times()
+    study, model = with_bins(whole.without(request["exclude"])), MODELS[request["model"]]
+    # Chains already fill the cores, and sums must not depend on how many there are.
+    with threadpool_limits(1):
+        sampled = model.fit(study, request["settings"], np.random.default_rng(request["seed"]), on_progress)
+        posterior = sampled.posterior
+        items = list(zip(study.items, posterior.items, strict=True))
+        packed = PackedDraws((item.name, _packed(own.draws)) for item, own in items)
+        served = {item.name: _served(item, own, fit_id, request, packed) for item, own in items}
+    own_cpu, stan_cpu = np.subtract(os.times(), before)[:4].reshape(2, 2).sum(axis=1).round(3).tolist()
+    parameters = {name: Parameter(**estimate(draws), fixed=False) for name, draws in posterior.parameters.items()}
+    parameters |= {name: Parameter(mean=value, hdi=None, fixed=True) for name, value in posterior.fixed.items()}
+    outcome: Outcome = {
+        "parameters": parameters,
+        "diagnostics": sampled.diagnostics,
+        "timing": {
+            "wall_seconds": round(time.monotonic() - began, 3),
+            "cpu_seconds": round(own_cpu + stan_cpu, 3),
+            "stan_wall_seconds": round(sampled.stan_seconds, 3),
+            "stan_cpu_seconds": stan_cpu,
+        },
+        "provenance": {"model_hash": request["model_hash"], "versions": VERSIONS | {"stan": sampled.stan_version}},
+        "descriptions": {
+            **model.descriptions,
+            "parameters": {p: model.descriptions["parameters"][p] for p in parameters},
+        },
+        "notes": [*request["reading_notes"], *_exclusion_notes(whole, study, request["exclude"]), *posterior.notes],
+    }
+    return Result(request, Priors(served, packed, fit_id), packed, outcome, sampled)
+
+
+def _packed(draws: Draws) -> bytes:
+    chains = normalised(draws.chains).reshape(CHAINS, -1, draws.chains.shape[1])
+    return pack(Draws(chains, draws.cells))
+
+
+def _served(item: Item, own: ItemPosterior, fit_id: str, request: Request, packed: PackedDraws) -> ServedPrior:
+    return {
+        "item": item.name,
+        "fit": fit_id,
+        "model": request["model"],
+        "participants": len(item.participants),
+        "tasks": item.tasks,
+        "describes": own.describes,
+        "bins": item.scale.served,
+        # From the draws as stored, so that every later question agrees with these numbers.
+        **distribution(pooled(packed(item.name).on_bins())),
+        "mean_slider": item[Sliders].observed(item.scale) if item[Sliders] else None,
+        "scale": item.scale.kind,
+        "factors": item.factors,
+        "rests_on": own.rests_on,
+    }
+
+
+def _exclusion_notes(whole: Study, kept: Study, exclude: list[str]) -> list[str]:
+    notes = [f"{len(exclude)} of {len(whole.participants)} participants were excluded on request."] if exclude else []
+    if emptied := sorted({item.name for item in whole.items} - {item.name for item in kept.items}):
+        notes.append(f"That left no answers, and so no prior, for: {', '.join(emptied)}.")
+    return notes

@@ -1,0 +1,70 @@
+"""A request for a fit: what a caller chooses, checked and put in the one form that gives equal requests one id."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+import orjson
+from marshmallow import Schema, ValidationError, fields, post_load
+from marshmallow.validate import OneOf, Range
+
+from crowdprior import limits
+from crowdprior.errors import BadInput, Fault, TooLarge
+from crowdprior.fitting.models import DEFAULT_MODEL, MODELS
+from crowdprior.fitting.shapes import Request
+from crowdprior.priors.queries import about
+from crowdprior.study.binning import with_bins
+from crowdprior.study.study import Study
+
+DEFAULT_SEED = 2016
+
+
+class FitChoices(Schema):
+    model = fields.String(load_default=DEFAULT_MODEL, validate=OneOf(list(MODELS)))
+    seed = fields.Integer(strict=True, load_default=DEFAULT_SEED, validate=Range(0, 2**32 - 1))
+    exclude: Any = fields.List(fields.String(), load_default=list, metadata=about("Participants to leave out."))
+    settings = fields.Dict(
+        load_default=dict, metadata=about("The model's settings, which /v1/models lists. In a form, a JSON object.")
+    )
+
+    @post_load
+    def complete_settings(self, choices: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
+        try:
+            return choices | {"settings": MODELS[choices["model"]].settings().load(choices["settings"])}
+        except ValidationError as error:
+            raise ValidationError({"settings": error.messages}) from error
+
+
+def request_for(study: Study, dataset_id: str, choices: Mapping[str, Any], notes: Sequence[str] = ()) -> Request:
+    """Check loaded Choices against their study. `notes` say what was left out when it was read."""
+    exclude, model = sorted(set(choices["exclude"])), MODELS[choices["model"]]
+    if unknown := sorted(set(exclude) - set(study.participants)):
+        cause = f"the study has no participant {', '.join(map(repr, unknown[:10]))}"
+        raise BadInput(f"exclude: {cause}. Give each as it was uploaded.", [Fault(cause, column="exclude")])
+    if not (kept := study.without(exclude)).items:
+        raise BadInput("exclude leaves no answers to fit.")
+    if (people := len(study.participants)) > limits.PARTICIPANTS_PER_FIT:
+        raise TooLarge(f"The study has {people:,} participants; one fit takes {limits.PARTICIPANTS_PER_FIT:,}.")
+    model.check(kept)
+    if (bins := sum(len(item.scale) for item in with_bins(kept).items)) > limits.BINS_PER_FIT:
+        raise TooLarge(f"The items have {bins:,} bins in all; one fit takes {limits.BINS_PER_FIT:,}. Split the study.")
+    return {
+        "dataset": dataset_id,
+        "model": choices["model"],
+        # A corrected model must not be answered with the old one's fit.
+        "model_version": model.version,
+        "model_hash": hashlib.sha256(f"{choices['model']} {model.version}".encode()).hexdigest(),
+        "settings": choices["settings"],
+        "seed": choices["seed"],
+        "exclude": exclude,
+        "reading_notes": list(notes),
+    }
+
+
+def fit_id(request: Request) -> str:
+    return hashlib.sha256(orjson.dumps(request, option=orjson.OPT_SORT_KEYS)).hexdigest()[:16]
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

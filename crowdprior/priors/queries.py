@@ -1,0 +1,158 @@
+"""What each call on a prior takes. The library checks its keywords by these, and the API its parameters."""
+
+import math
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import Any
+
+from marshmallow import Schema, ValidationError, fields, validates_schema
+from marshmallow.validate import Length, OneOf, Range
+
+from crowdprior import limits
+from crowdprior.errors import BadInput
+from crowdprior.priors.families import FAMILIES
+from crowdprior.priors.summaries import DEFAULT_MASS
+
+DEFAULT_DRAWS = 500
+MOST_PLANNED = 10_000_000
+
+
+def checked(schema: type[Schema], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Check keywords and fill in their defaults. None counts as not given."""
+    try:
+        return schema().load({name: value for name, value in given.items() if value is not None})
+    except ValidationError as error:
+        raise BadInput.of_messages(error.messages) from error
+
+
+def taken(schema: type[Schema], given: dict[str, Any]) -> dict[str, Any]:
+    """Take a schema's keywords out of `given`, and check them."""
+    return checked(schema, {name: given.pop(name) for name in schema().fields if name in given})
+
+
+def about(description: str) -> dict[str, Any]:
+    """Describe a field, for the OpenAPI document."""
+    return {"description": description}
+
+
+def number(description: str) -> fields.Float:
+    """Make a field for a number within the limit on magnitude."""
+    return fields.Float(validate=Range(-limits.MAGNITUDE, limits.MAGNITUDE), metadata=about(description))
+
+
+def draw_count(default: int) -> fields.Integer:
+    """Make the field `n`. It may be 0 only where that is its default."""
+    description = about("How many draws. A fit that has fewer gives all that it has.")
+    allowed = Range(min(default, 1), limits.DRAWS_PER_CALL)
+    return fields.Integer(load_default=default, validate=allowed, metadata=description)
+
+
+class Several(fields.List):
+    """A list, for which a single value may stand."""
+
+    def _deserialize(self, value: Any, attr: str | None, data: Any, **kwargs: Any) -> list[Any]:
+        listed = [value] if isinstance(value, str | int | float) else value
+        return super()._deserialize(listed, attr, data, **kwargs)
+
+
+class NumberList(Several):
+    """A list of numbers, which in text are joined by commas."""
+
+    def _deserialize(self, value: Any, attr: str | None, data: Any, **kwargs: Any) -> list[Any]:
+        if isinstance(entries := [value] if isinstance(value, str) else value, list):
+            value = [part for entry in entries for part in (entry.split(",") if isinstance(entry, str) else [entry])]
+        return super()._deserialize(value, attr, data, **kwargs)
+
+
+def _check_edges(edges: list[float]) -> None:
+    if any(math.isnan(edge) or limits.MAGNITUDE < abs(edge) < math.inf for edge in edges):
+        raise ValidationError(f"Each must be -inf, inf, or a number within ±{limits.MAGNITUDE:g}.")
+    bins = list(pairwise(edges))
+    rising = all(lower < upper or (lower == upper and math.isfinite(lower)) for lower, upper in bins)
+    if not rising or len(set(bins)) < len(bins):
+        raise ValidationError("They must rise. A number may stand twice, which makes a point bin.")
+
+
+class MassQuery(Schema):
+    mass = fields.Float(load_default=DEFAULT_MASS, validate=Range(0.01, 0.999), metadata=about("An HDI's share."))
+
+
+class EndsQuery(Schema):
+    lowest = number("How far an open lowest bin reaches. Asked for where the answer depends on it.")
+    highest = number("How far an open highest bin reaches. Asked for where the answer depends on it.")
+
+
+class EdgesQuery(EndsQuery):
+    edges = NumberList(
+        fields.Float(allow_nan=True),
+        validate=[Length(2, limits.BINS_PER_ITEM + 1), _check_edges],
+        metadata=about("Other bins than the study's, such as 0,100,250,inf. They must span the study's."),
+    )
+
+
+class ChosenQuery(Schema):
+    item = Several(fields.String(), load_default=list, metadata=about("Only these items, in this order."))
+
+
+class ItemsQuery(EdgesQuery, ChosenQuery):
+    pass
+
+
+class OneItemDrawsQuery(EdgesQuery):
+    n = draw_count(DEFAULT_DRAWS)
+
+
+class DrawsQuery(OneItemDrawsQuery, ChosenQuery):
+    pass
+
+
+class MeanQuery(EndsQuery, MassQuery):
+    pass
+
+
+class BinsQuery(EdgesQuery, MassQuery):
+    pass
+
+
+class ProbabilityQuery(MeanQuery):
+    at_least = number("The range's lower end, which belongs to it.")
+    at_most = number("The range's upper end, which belongs to it.")
+
+    @validates_schema
+    def check_range(self, query: dict[str, Any], **kwargs: Any) -> None:
+        if not query.keys() & {"at_least", "at_most"}:
+            raise ValidationError("Give at_least, at_most or both.")
+        if query.get("at_least", -limits.MAGNITUDE) > query.get("at_most", limits.MAGNITUDE):
+            raise ValidationError("It is above at_most.", "at_least")
+
+
+class QuantilesQuery(MeanQuery):
+    p = NumberList(
+        fields.Float(validate=Range(0, 1, min_inclusive=False, max_inclusive=False)),
+        load_default=[0.25, 0.5, 0.75],
+        validate=Length(1, limits.QUANTILES),
+        metadata=about("The levels, such as 0.1,0.5,0.9."),
+    )
+
+
+class StandInQuery(MeanQuery):
+    family = fields.String(validate=OneOf(list(FAMILIES)), metadata=about("This family, in place of the best."))
+    points = fields.Boolean(metadata=about("Whether spikes become point masses. By default yes, but not with family."))
+
+
+class PlanQuery(MeanQuery):
+    participants = fields.Integer(validate=Range(2, MOST_PLANNED), metadata=about("How many will answer the item."))
+    width = fields.Float(
+        validate=Range(0, limits.MAGNITUDE, min_inclusive=False),
+        metadata=about("In place of participants: the width that the expected value's HDI should have."),
+    )
+
+    @validates_schema
+    def check_aim(self, query: dict[str, Any], **kwargs: Any) -> None:
+        if ("participants" in query) == ("width" in query):
+            raise ValidationError("Give either participants, or the width that you need.")
+
+
+class OtherEndsQuery(Schema):
+    other_lowest = number("The other item's own lowest, if that differs.")
+    other_highest = number("The other item's own highest, if that differs.")

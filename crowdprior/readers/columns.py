@@ -1,0 +1,72 @@
+"""The usual names of columns, and the ways to name one. Letter case and spacing don't matter."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+
+from crowdprior.readers.names import keyword, tidy
+
+CHOSEN = "chosen chosenbin preferred winner"
+NUMBER = "number estimate guess"
+LIKE_ANSWERS = "respon|answer$|result|rating|guess|estimate"
+_ITEM = "item itemname itemid tag | stimulus scenario object question"
+
+# For each role its usual names, then, after a bar, those that count only where no usual one is there.
+RESPONSES = {
+    "participant": "participant participantid subject subjectid subj subjid worker workerid submissionid responseid"
+    " respondent respondentid prolificpid prolificid pid | id person runid participantcode",
+    "item": _ITEM,
+    "task": "task",
+    "bin": f"bin binnum binnumber binindex binid binno {CHOSEN} | binlabel",
+    "other_bin": "otherbin unchosen unchosenbin notchosen rejected loser | other",
+    "value": f"value rating response responses answer slidervalue probability {NUMBER} | slider ratings sliders prob",
+    "level": "quantile percentile | level",
+    "trial": "trial | repeat repetition",
+    "condition": "condition",
+    "group": "",
+}
+BINS = {
+    "item": _ITEM,
+    "bin": "bin binnum binnumber binindex binid binno",
+    "label": "label binlabel",
+    "lower": "lower lowerbound | min low from",
+    "upper": "upper upperbound | max high to",
+    "scale": "scale",
+}
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """What a header is known by: each role's usual names, and those that the caller gave it."""
+
+    usual: dict[str, str]
+    named: dict[str, list[str]] = field(default_factory=dict)
+
+    def score(self, cells: Sequence[str]) -> int:
+        """Count the roles that this row would fill if it were the header."""
+        words = {keyword(cell) for cell in cells if cell[:1] not in "0123456789"}
+        named = {role for role, names in self.named.items() if any(keyword(n) in words for n in names if n[0] != "#")}
+        return len(named | {role for role, names in self.usual.items() if not words.isdisjoint(names.split())})
+
+
+def usual_names(role: str) -> list[str]:
+    return RESPONSES[role].partition("|")[0].split()
+
+
+def starred(name: str) -> str:
+    """Give the pattern for a numbered column and its like."""
+    return re.sub("[0-9]+", "*", name, count=1)
+
+
+def find(names: Sequence[str], reference: str) -> list[int]:
+    """Find the columns that a name, a position such as #3, or a pattern stands for."""
+    if (reference := tidy(reference)) in names:
+        return [at for at, name in enumerate(names) if name == reference != ""]
+    if re.fullmatch(r"#[0-9]{1,9}", reference):
+        return [int(reference[1:]) - 1] if 0 < int(reference[1:]) <= len(names) else []
+    pattern = reference.casefold().replace("[", "[[]")
+    matches = [at for at, name in enumerate(names) if name and fnmatchcase(name.casefold(), pattern)]
+    if matches or "*" in reference:
+        return matches
+    return [at for at, name in enumerate(names) if keyword(name) == keyword(reference) != ""]

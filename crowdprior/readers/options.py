@@ -1,0 +1,94 @@
+"""What a caller may say about how to read their files. Ordinary files need none of it."""
+
+import csv
+import dataclasses
+from collections.abc import Iterable
+from typing import Any
+
+from marshmallow import Schema, fields, validate
+
+from crowdprior import limits
+from crowdprior.study.tasks import TASKS
+
+BINS_BY = ("index0", "index1", "label", "value")
+SCALES = ("ordered", "categories")
+ENCODINGS = ("cp1252", "cp1250", "cp1251", "mac-roman", "shift-jis", "gb18030")
+
+
+def split(text: str | None) -> list[str]:
+    """Split a list at its commas. A part that holds one has double quotes round it."""
+    return [part.strip() for row in csv.reader((text or "").splitlines(), skipinitialspace=True) for part in row]
+
+
+def joined(parts: Iterable[str]) -> str:
+    return ",".join('"{}"'.format(part.replace('"', '""')) if "," in part or '"' in part else part for part in parts)
+
+
+class Text(fields.String):
+    """Takes numbers and lists too, as JSON and Python give them, and makes of them what a form would send."""
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> str:
+        if self.metadata["join"] and isinstance(value, Iterable) and not isinstance(value, str | bytes | dict):
+            value = self.metadata["join"](map(str, value))
+        text = super()._deserialize(str(value) if isinstance(value, int | float) else value, *args, **kwargs)
+        return text.lower() if isinstance(self.validate, validate.OneOf) else text
+
+
+def _option(description: str, choices: Iterable[str] = (), join: Any = None) -> Any:
+    rule = validate.OneOf(tuple(choices)) if choices else validate.Length(1, limits.OPTION_LENGTH)
+    field = Text(validate=rule, metadata={"description": description, "join": join})
+    return dataclasses.field(default=None, metadata={"field": field})
+
+
+@dataclasses.dataclass(frozen=True)
+class ReadOptions:
+    participant_column: str | None = _option("The column that says who answered.")
+    item_column: str | None = _option("The column that says what was asked about, or several factors.", join=joined)
+    task_column: str | None = _option("The column that says each row's task.")
+    bin_column: str | None = _option("The column with the bin that was rated or chosen.")
+    other_bin_column: str | None = _option("The column with the bin that was not chosen in a comparison.")
+    value_column: str | None = _option("The column with the answer, or several with one each.", join=joined)
+    level_column: str | None = _option("The column with a quantile's level, such as 0.05 or 5%.")
+    trial_column: str | None = _option("The column that tells a participant's repeated slider answers apart.")
+    condition_column: str | None = _option("The column that splits each item into item/condition.")
+    group_column: str | None = _option("The column, in the responses or the participants file, with people's groups.")
+    slider_columns: str | None = _option("The sliders: a pattern such as p_*, or a list in bin order.", join=joined)
+    ignore_columns: str | None = _option("Columns to treat as absent.", join=joined)
+    rows: str | None = _option("The rows that hold the table, header included, such as 2-40.")
+    where: str | None = _option("The rows to keep: COLUMN=VALUE or COLUMN!=VALUE. May be repeated.", join="\n".join)
+    missing: str | None = _option("Codes that mean no answer, such as -99,-77, or none.", join=joined)
+    ids: str | None = _option("Whether an id in two files is one person.", ("shared", "per_file", "per_row"))
+    item_name: str | None = _option("The item's name, for files that have no item column.")
+    task: str | None = _option("The task, for files that have no task column.", TASKS)
+    task_names: str | None = _option("Your names for tasks, such as histogram=slider,guess=number.", join=joined)
+    repeats: str | None = _option("Whether a second answer to an item is a repeat.", ("true", "false"))
+    bin_points: str | None = _option("Bins that are points: a list, or a range such as 0:10.", join=joined)
+    bin_edges: str | None = _option("The bins' edges: a list, or a range such as 0:100:5.", join=joined)
+    bin_labels: str | None = _option("The bins' labels, as a list.", join=joined)
+    bins_by: str | None = _option("How the responses name a bin: by index, by label, or by a value in it.", BINS_BY)
+    scale: str | None = _option("Whether bins that are only labels have an order.", SCALES)
+    probability_scale: str | None = _option("The rating that means certainty, in the task probability.", ("1", "100"))
+    blank_slider: str | None = _option("Whether a blank slider is a zero, or its answer is left out.", ("zero", "skip"))
+    decimal: str | None = _option("The decimal mark, which settles numbers such as 1,200.", ("point", "comma"))
+    sheet: str | None = _option("The sheet to read, in a workbook with several.")
+    encoding: str | None = _option("The encoding of text files that are neither UTF-8 nor UTF-16.", ENCODINGS)
+
+    def conditions(self) -> list[tuple[str, str, bool]]:
+        """Give each `where` as a column, a value, and whether rows with that value are kept."""
+        parts = (line.partition("=") for line in (self.where or "").splitlines() if line.strip())
+        return [(name.removesuffix("!").strip(), value, not name.endswith("!")) for name, _, value in parts]
+
+    def references(self, option: str) -> list[str]:
+        """Give the names, positions, paths or patterns by which an option names columns."""
+        if option == "where":
+            return [name for name, _, _ in self.conditions()]
+        text = getattr(self, option)
+        return list(filter(None, split(text) if FIELDS[option].metadata["join"] else [text]))
+
+
+FIELDS = {option.name: option.metadata["field"] for option in dataclasses.fields(ReadOptions)}
+COLUMN_OPTIONS = [name for name in FIELDS if "_column" in name or name == "where"]
+
+
+class ReadOptionsSchema(Schema.from_dict(FIELDS)):  # type: ignore[misc]
+    pass

@@ -1,0 +1,39 @@
+"""A fit as one HTML file that needs nothing else."""
+
+import base64
+import json
+from typing import Any
+
+from crowdprior.fitting.checks.shapes import Checks
+from crowdprior.fitting.shapes import Fit
+from crowdprior.priors.priors import Priors
+from crowdprior.report.catalogue import FIGURES
+from crowdprior.report.figures import figure
+from crowdprior.report.templating import TEMPLATES
+from crowdprior.report.verdict import slider_p_values, verdict
+
+# So that the file can still be mailed. Further pages are there one by one, and further rows as JSON.
+PAGES_SHOWN, ROWS_SHOWN = 8, 30
+
+
+def report(fit: Fit, priors: Priors, checks: Checks, curves: dict[str, Any]) -> str:
+    def drawn(name: str) -> dict[str, Any]:
+        pages = FIGURES[name].pages(priors)
+        images = [
+            base64.b64encode(figure(priors, checks, curves, name, at + 1, "svg"))
+            for at in range(len(pages))[:PAGES_SHOWN]
+        ]
+        shown = [{"number": at + 1, "panels": pages[at], "svg": image.decode()} for at, image in enumerate(images)]
+        return {"name": name, "spec": FIGURES[name], "pages": shown, "total": len(pages)}
+
+    return TEMPLATES.get_template("report.html").render(
+        # Without `exclude`, which holds uploaded ids.
+        fit={name: value for name, value in fit.items() if name != "exclude"},
+        checks=checks,
+        priors=priors.served,
+        verdict=verdict(fit, checks),
+        figures={name: drawn(name) for name in FIGURES},
+        p_values=slider_p_values(checks),
+        request=json.dumps({name: fit.get(name) for name in ("dataset", "model", "seed", "settings")}),
+        rows_shown=ROWS_SHOWN,
+    )

@@ -1,0 +1,157 @@
+"""A fit and its checks in plain words. Participants appear by their labels only."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from crowdprior.fitting.checks.participants import label
+from crowdprior.fitting.checks.shapes import Checks, Identity, Surprise
+from crowdprior.fitting.shapes import Fit
+from crowdprior.report.templating import counted
+from crowdprior.study.tasks import TASKS
+
+MISSES_NAMED, PARTICIPANTS_NAMED = 5, 20
+# A p-value below this lies outside the middle 95% of its replicates.
+TAIL = 0.025
+# The share of slider answers out there that the verdict mentions: five times what chance gives.
+MANY_IN_TAILS = 0.25
+WIDE_SPREAD = 2
+
+
+@dataclass(frozen=True)
+class Finding:
+    topic: str
+    is_fine: bool
+    summary: str
+    details: Sequence[str] = ()
+
+
+def verdict(fit: Fit, checks: Checks, with_ids: bool = False) -> list[Finding]:
+    """Sum up a fit. Participants' ids are for the owner's page, never for a report that may be mailed."""
+    return [
+        _convergence(fit["diagnostics"]),
+        *_by_hand(checks),
+        _misfit(checks),
+        _participants(checks, with_ids),
+        _left_out(fit, checks, with_ids),
+    ]
+
+
+def slider_p_values(checks: Checks) -> list[dict[str, Any]]:
+    """Give, per yardstick and statistic, how many answers lie in the tails, and the one furthest out."""
+    rated: dict[str, Any] = {name: item["p_values"] for name, item in checks["items"].items() if item["p_values"]}
+    places = [(name, number) for name, values in rated.items() for number in values["participants"]]
+    rows = []
+    for against in ("own_belief", "new_participant"):
+        for statistic in ("mean", "entropy"):
+            if found := [values[against][statistic] for values in rated.values() if values[against]]:
+                p = np.concatenate(found)
+                item, number = places[p.argmin()]
+                lowest = {"lowest": p.min(), "item": item, "participant": number, "share": (p < TAIL).mean()}
+                rows.append({"against": against, "statistic": statistic} | lowest)
+    return rows
+
+
+def _convergence(diagnostics: Any) -> Finding:
+    # A fit that has not converged fails, and has no checks.
+    ess = min(diagnostics["min_ess_bulk"], diagnostics["min_ess_tail"])
+    return Finding(
+        "Convergence",
+        True,
+        f"The fit converged. The chains agree (R-hat at most {diagnostics['max_rhat']:.3f}), and every estimate rests "
+        f"on {ess:,.0f} effective draws or more, with {counted(diagnostics['divergences'], 'divergence')}.",
+    )
+
+
+def _by_hand(checks: Checks) -> list[Finding]:
+    found = {name: own for name, item in checks["items"].items() if (own := item.get("by_hand"))}
+    details = []
+    for name, own in found.items():
+        if (mean := own["mean"]) and mean["apart"]:
+            plain = f"{mean['plain']:.4g} ({mean['lower']:.4g} to {mean['upper']:.4g})"
+            details.append(f"{name}: the expected value is {mean['served']:.4g}, where the answers give {plain}.")
+        elif (share := own["share"])["apart"]:
+            details.append(
+                f"{name}: bin {own['bin']} gets {share['served']:.1%}, where the answers give {share['plain']:.1%}."
+            )
+    if not details:
+        return [
+            Finding("Beside the plain average", True, "Expected values and shares agree with the answers' own.")
+        ] * bool(found)
+    more = [f"And {len(details) - MISSES_NAMED:,} more."] * (len(details) > MISSES_NAMED)
+    summary = f"For {counted(len(details), 'item')}, what is served parts from what people said."
+    return [Finding("Beside the plain average", False, summary, details[:MISSES_NAMED] + more)]
+
+
+def _misfit(checks: Checks) -> Finding:
+    plain = [surprise for surprise in checks["surprising"] if surprise["plain"]]
+    details = [_miss(surprise) for surprise in plain[:MISSES_NAMED]]
+    if len(plain) > MISSES_NAMED:
+        details.append(f"It plainly misses {len(plain) - MISSES_NAMED:,} more.")
+    details += [
+        f"{task['surprising']:,} of {task['checked']:,} {TASKS[name].words.shares} lie outside their predicted "
+        f"range, where chance would give about {task['by_chance']:,.0f}."
+        for name, task in checks["tasks"].items()
+        if task["too_many"]
+    ]
+    details += [
+        f"People differ in ways that the model does not expect: {row['share']:.0%} of slider answers have an unusual "
+        f"{row['statistic']} for a new participant, where chance would give {2 * TAIL:.0%}."
+        for row in slider_p_values(checks)
+        if row["against"] == "new_participant" and row["share"] > MANY_IN_TAILS
+    ]
+    if details:
+        return Finding("Fit to the answers", False, "Some answers fit badly.", details)
+    checked = sum(task["checked"] for task in checks["tasks"].values())
+    counts = f"{len(checks['surprising']):,} of {checked:,} observed shares lie outside their predicted range"
+    predictions = [each for item in checks["items"].values() for each in item["tasks"].values()]
+    summary = f"Nothing fits badly: {counts}, no more than chance gives."
+    if all(each["predicted_for"] == "new_participants" for each in predictions):
+        summary += (
+            " That is an easy test, since the prior is made from these very answers and no second task checks it."
+        )
+    return Finding("Fit to the answers", True, summary)
+
+
+def _miss(surprise: Surprise) -> str:
+    found = TASKS[surprise["task"]].words.observed.format(
+        share=f"{surprise['observed']:.0%}", labels=surprise["labels"]
+    )
+    bins = f"bin{'s' * (len(surprise['bins']) > 1)} {' and '.join(map(str, surprise['bins']))}"
+    return f"{surprise['item']}: {found} ({bins}), where the model predicts {surprise['predicted']['mean']:.0%}."
+
+
+def _participants(checks: Checks, with_ids: bool) -> Finding:
+    everyone = checks["participants"]
+    flagged = [each for each in everyone if each["flagged"]]
+    camps = [
+        f"People differ consistently from item to item, {checks['spread']:.1f} times as widely as the model's do. That "
+        "may be habit, camps of opinion or much careless answering; a group that large is not flagged."
+    ] * (checks["spread"] > WIDE_SPREAD)
+    if not flagged:
+        return Finding(
+            "Participants", not camps, f"Of {counted(len(everyone), 'participant')}, none stands out.", camps
+        )
+    by_chance = checks["flag_level"] * len(everyone)
+    return Finding(
+        "Participants",
+        False,
+        f"{len(flagged):,} of {len(everyone):,} answered unlike the crowd: {_labelled(flagged, with_ids)}. "
+        f"Chance would flag {by_chance:.1f} on average. They are still in the fit. Unusual is not wrong, so look "
+        "before excluding.",
+        camps,
+    )
+
+
+def _left_out(fit: Fit, checks: Checks, with_ids: bool) -> Finding:
+    details = fit["notes"] + [f"Excluded: {_labelled(checks['excluded'], with_ids)}."] * bool(checks["excluded"])
+    return Finding("Data", not details, "Keep in mind:" if details else "No answers were left out.", details)
+
+
+def _labelled(participants: Sequence[Identity], with_ids: bool) -> str:
+    named = participants[:PARTICIPANTS_NAMED]
+    labels = ", ".join(label(each["number"]) + f" (id {each['id']})" * with_ids for each in named)
+    more = len(participants) - PARTICIPANTS_NAMED
+    return f"participant{'s' * (len(participants) > 1)} {labels}" + f" and {more:,} more" * (more > 0)

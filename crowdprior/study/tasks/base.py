@@ -1,0 +1,152 @@
+"""What every task provides: its rules, its stored arrays, its observed shares and its words."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from crowdprior.priors.summaries import normalised
+from crowdprior.shapes import Average, Floats, Ints, Mask
+from crowdprior.study.bootstrap import bootstrap_mean
+from crowdprior.study.scale import NOWHERE, Scale
+
+
+def empty(dtype: type, dimensions: int = 1) -> Any:
+    """Declare one of a task's arrays. Its default tells the stored format its type; a second axis runs over bins."""
+    return field(default_factory=lambda: np.empty((0,) * dimensions, dtype))
+
+
+class Cells(NamedTuple):
+    """Rows of our own layout, as numbers. Bins count from 0, and an empty cell is NOWHERE or NaN."""
+
+    bin: Ints
+    other_bin: Ints
+    value: Floats
+    level: Floats
+
+    @classmethod
+    def of(cls, **columns: np.ndarray) -> Self:
+        """Leave the other columns empty."""
+        bins, numbers = (np.full(len(next(iter(columns.values()))), blank) for blank in (NOWHERE, np.nan))
+        return cls(bins, bins, numbers, numbers)._replace(**columns)
+
+
+class Words(NamedTuple):
+    plural: str
+    # Other names for the task in a file, in lower case with no spaces.
+    aliases: str
+    # What is observed and predicted, such as "share of numbers", and its plural.
+    share: str
+    shares: str
+    # An observed share in a sentence, from {share} and the {labels} of its bins.
+    observed: str
+
+
+@dataclass(frozen=True, eq=False)
+class Answers(ABC):
+    """One item's answers to one task, a row each, sorted by participant. A participant may have several rows."""
+
+    task: ClassVar[str]
+    words: ClassVar[Words]
+    # Shares that differ by less than this are the same, as far as the task can express.
+    resolution: ClassVar[float] = 1e-9
+
+    participant: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+
+    def __len__(self) -> int:
+        return len(self.participant)
+
+    @property
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {column.name: getattr(self, column.name) for column in fields(self)}
+
+    def without(self, participants: Collection[int]) -> Self:
+        keep = ~np.isin(self.participant, list(participants))
+        return replace(self, **{name: array[keep] for name, array in self.arrays.items()})
+
+    @cached_property
+    def who(self) -> Ints:
+        return np.unique(self.participant)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Each row's share of the whole. Repeats count as one participant."""
+        return 1 / (np.bincount(self.participant)[self.participant] * len(self.who))
+
+    def by_participant(self, rows: np.ndarray, axis: int = 0) -> Floats:
+        """Take each participant's mean over an axis that follows the rows."""
+        if len(self.who) == len(self):
+            return np.asarray(rows, float)
+        sums = np.add.reduceat(rows, np.searchsorted(self.participant, self.who), axis=axis, dtype=float)
+        return (sums.swapaxes(axis, -1) / np.bincount(self.participant)[self.who]).swapaxes(axis, -1)
+
+    @classmethod
+    @abstractmethod
+    def faults(cls, filled: Mapping[str, Mask], cells: Cells) -> Iterator[tuple[Mask, str | None, str]]:
+        """Give the rows that break each rule, the column at fault, and the cause, which may quote {value} or {bin}."""
+
+    @classmethod
+    @abstractmethod
+    def from_cells(cls, participant: Ints, cells: Cells, bins: int) -> Self:
+        """Gather sound rows, in any order. Equal answers must end in one order, since a dataset's id rests on it."""
+
+    @abstractmethod
+    def to_cells(self) -> tuple[Ints, Cells]:
+        """Give the rows again, each with its participant."""
+
+    @abstractmethod
+    def given(self, scale: Scale) -> np.ndarray:
+        """Give the answers as (row, …), the form in which a model gives them again as (draw, row, …)."""
+
+    @abstractmethod
+    def shares(self, given: np.ndarray, scale: Scale) -> Floats:
+        """Reduce (draw, row, …) to (draw, share): what a figure of the answers shows."""
+
+    @abstractmethod
+    def distances(self, given: np.ndarray, q: Floats, scale: Scale) -> Floats:
+        """Measure, as (draw, row), how far each answer is from the crowd's belief."""
+
+    def histograms(self, scale: Scale) -> Floats:
+        """Give each participant's answers as (participant, bin), summing to 1."""
+        return self.by_participant(self.given(scale))
+
+    def observed(self, scale: Scale) -> Average:
+        return bootstrap_mean(self.histograms(scale))
+
+    def share_bins(self, scale: Scale) -> Ints:
+        """Give the bin, or the bins, that each share is about."""
+        return np.arange(len(scale))[:, None]
+
+    def least_spread(self) -> Floats | float:
+        """Give the noise of a share on the arcsine scale, where counting noise does not depend on the share."""
+        return 0.5 / np.sqrt(len(self.who))
+
+
+class Beliefs(Answers):
+    """Answers that each show a whole distribution over the bins, and are given as (row, bin)."""
+
+    resolution = 1e-3
+
+    def shares(self, given: Floats, scale: Scale) -> Floats:
+        return self.weights @ normalised(given)
+
+    def distances(self, given: Floats, q: Floats, scale: Scale) -> Floats:
+        return scale.distance(normalised(given) - q)
+
+    def least_spread(self) -> float:
+        return np.sqrt(self.resolution) / 2
+
+
+def in_order(*arrays: np.ndarray) -> list[np.ndarray]:
+    order = np.lexsort(arrays[::-1])
+    return [array[order] for array in arrays]
+
+
+def tally(codes: Ints, weights: Any, size: int) -> Floats:
+    """Add up, as (draw, code), the weights of each draw's rows with that code."""
+    flat = (codes + size * np.arange(len(codes))[:, None]).ravel()
+    totals = np.bincount(flat, np.broadcast_to(weights, codes.shape).ravel(), size * len(codes))
+    return totals.reshape(-1, size).astype(float)

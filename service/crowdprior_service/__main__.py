@@ -1,3 +1,0 @@
-from crowdprior_service.cli import main
-
-main()

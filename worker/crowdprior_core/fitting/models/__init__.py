@@ -1,7 +1,0 @@
-"""The models. A new one is a module here, a Stan program of its name, and a line in this table."""
-
-from crowdprior_core.fitting.models.crowd.model import CROWD
-from crowdprior_core.fitting.models.franke2016.model import FRANKE2016
-
-MODELS = {"crowd": CROWD, "franke2016": FRANKE2016}
-DEFAULT_MODEL = "crowd"
