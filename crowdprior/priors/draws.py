@@ -24,13 +24,18 @@ class Draws(NamedTuple):
         """Give (chain, draw, bin), adding up each bin's cells."""
         if self.cells is None:
             return self.chains
-        return np.add.reduceat(self.chains, np.flatnonzero(np.diff(self.cells[2], prepend=-1)), axis=-1)
+        _, _, cell_bins = self.cells
+        first_cell_of_each_bin = np.flatnonzero(np.diff(cell_bins, prepend=-1))
+        return np.add.reduceat(self.chains, first_cell_of_each_bin, axis=-1)
 
 
 def pack(draws: Draws) -> bytes:
     """Write the chains as a .npy file, and any cells as a second. Single precision holds all that Stan writes."""
     file = io.BytesIO()
-    np.save(file, draws.chains.astype("<f4", order="C").clip(np.finfo("f4").tiny), allow_pickle=False)
+    single_precision = draws.chains.astype("<f4", order="C")
+    # A tiny probability must not round to 0, which would make its bin impossible.
+    positive = single_precision.clip(min=np.finfo("f4").tiny)
+    np.save(file, positive, allow_pickle=False)
     if draws.cells is not None:
         np.save(file, draws.cells, allow_pickle=False)
     return file.getvalue()
@@ -38,8 +43,11 @@ def pack(draws: Draws) -> bytes:
 
 def as_stored(content: bytes) -> Draws:
     """Read the chains in single precision, in which a draw sums to 1 only nearly."""
-    chains = np.load(file := io.BytesIO(content), allow_pickle=False)
-    return Draws(chains, np.load(file, allow_pickle=False) if file.tell() < len(content) else None)
+    file = io.BytesIO(content)
+    chains = np.load(file, allow_pickle=False)
+    has_cells = file.tell() < len(content)
+    cells = np.load(file, allow_pickle=False) if has_cells else None
+    return Draws(chains, cells)
 
 
 def unpack(content: bytes) -> Draws:

@@ -1,9 +1,11 @@
-"""The continuous families that can stand in for a prior.
+"""The parametric families that can stand in for a prior.
 
-Each maps free numbers, which are 0 at a rough match of the prior's moments, to its named parameters.
+The optimiser does not move a family's parameters directly, since they have limits and units. It moves *free
+parameters*: unconstrained numbers, which are all 0 where the family roughly matches the prior's mean and standard
+deviation (the method of moments). `shift` moves the distribution, and `spread` widens it on a log scale.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
@@ -18,18 +20,20 @@ Parameters = dict[str, Floats]
 
 # With more degrees of freedom a Student t is a normal.
 MOST_DF = 100
+# Any wider, a truncated family is flat, and its CDF a ratio of rounding errors.
+MOST_TRUNCATED_SPREAD = 5
 ENDS = ("lower", "upper")
 
 
 @cache
 def _special() -> Any:
-    """Import SciPy on first use, since nothing else in the client needs it."""
+    """Import SciPy's special functions on first use, since the light install may lack them."""
     return extra("scipy.special")
 
 
 @dataclass(frozen=True)
 class Moments:
-    """A prior's rough moments, and its ends."""
+    """A prior's rough mean and standard deviation, and the ends of its range, which may be infinite."""
 
     mean: float
     sd: float
@@ -37,149 +41,239 @@ class Moments:
     upper: float
 
 
+def _no_objection(moments: Moments) -> str:
+    return ""
+
+
 @dataclass(frozen=True)
 class Family:
+    """A parametric family of distributions, with what it takes to fit one."""
+
+    # (moments, *free parameters) → the named parameters.
     parameters: Callable[..., Parameters]
+    # (x, **named parameters) → the cumulative distribution function at x.
     cdf: Callable[..., Floats]
-    free: int = 2
-    # Why it cannot stand in for this prior, or nothing.
-    objection: Callable[[Moments], str] = lambda moments: ""
-    # For a truncated family, the share that its parameters would put beyond the cuts.
+    free_count: int = 2
+    # Why it cannot stand in for this prior, or "" if it can.
+    objection: Callable[[Moments], str] = _no_objection
+    # For a truncated family: (**named parameters) → the share of the untruncated distribution beyond the ends.
     cut_off: Callable[..., float] | None = None
+    # 2 for a mixture.
     components: int = 1
 
     @property
     def starts(self) -> list[tuple[float, ...]]:
-        """Give free numbers to search from. Two components begin narrow, and on either side of the mean."""
+        """List the free parameters from which to start searching."""
         if self.components == 1:
-            return list(product((-1.0, 0.0, 1.0), repeat=self.free))
-        return list(product((-1.0, 1.0), (-1.5, -0.5), [-1.5], (0.5, 1.5), [-1.5]))
+            return list(product((-1.0, 0.0, 1.0), repeat=self.free_count))
+        # A mixture's components begin narrow, and on either side of the mean.
+        weight_log_odds = (-1.0, 1.0)
+        shift_down = (-1.5, -0.5)
+        shift_up = (0.5, 1.5)
+        narrow = (-1.5,)
+        return list(product(weight_log_odds, shift_down, narrow, shift_up, narrow))
 
 
-def _normal(moments: Moments, shift: Floats, spread: Floats) -> Parameters:
+def _normal_parameters(moments: Moments, shift: Floats, spread: Floats) -> Parameters:
     return {"mean": moments.mean + moments.sd * shift, "sd": moments.sd * np.exp(spread)}
 
 
-def _lognormal(moments: Moments, shift: Floats, spread: Floats) -> Parameters:
-    sdlog = np.sqrt(np.log1p((moments.sd / moments.mean) ** 2))
-    return {"meanlog": np.log(moments.mean) - sdlog**2 / 2 + sdlog * shift, "sdlog": sdlog * np.exp(spread)}
-
-
-def _gamma(moments: Moments, shift: Floats, spread: Floats) -> Parameters:
-    variation = moments.sd / moments.mean
-    shape = np.exp(-spread) / variation**2
-    scale = moments.mean * np.exp(min(variation, 1) * shift) / shape
-    return {"shape": shape, "rate": 1 / scale, "scale": scale}
-
-
-def _beta(moments: Moments, shift: Floats, spread: Floats) -> Parameters:
-    width = moments.upper - moments.lower
-    mean = np.clip((moments.mean - moments.lower) / width, 1e-9, 1 - 1e-9)
-    size = max(mean * (1 - mean) / (moments.sd / width) ** 2 - 1, 0.1) * np.exp(-spread)
-    log_odds = _special().logit(mean) + shift
-    shapes = {"alpha": size * _special().expit(log_odds), "beta": size * _special().expit(-log_odds)}
-    return shapes | _ends(moments, shift)
-
-
-def _student_t(moments: Moments, shift: Floats, spread: Floats, tails: Floats) -> Parameters:
-    location, scale = _normal(moments, shift, spread).values()
-    return {"df": MOST_DF ** _special().expit(tails), "location": location, "scale": scale}
-
-
-def _normal_score(x: Floats, mean: Floats, sd: Floats) -> Floats:
+def _normal_z_score(x: Floats, mean: Floats, sd: Floats) -> Floats:
     return (x - mean) / sd
 
 
-def _lognormal_score(x: Floats, meanlog: Floats, sdlog: Floats) -> Floats:
-    return (np.log(x.clip(0)) - meanlog) / sdlog
+def _normal_cdf(x: Floats, mean: Floats, sd: Floats) -> Floats:
+    return _special().ndtr(_normal_z_score(x, mean, sd))
+
+
+def _lognormal_parameters(moments: Moments, shift: Floats, spread: Floats) -> Parameters:
+    """Start from the method of moments: sdlog² = log(1 + (sd / mean)²), and meanlog = log(mean) − sdlog² / 2."""
+    sdlog = np.sqrt(np.log1p((moments.sd / moments.mean) ** 2))
+    meanlog = np.log(moments.mean) - sdlog**2 / 2
+    return {"meanlog": meanlog + sdlog * shift, "sdlog": sdlog * np.exp(spread)}
+
+
+def _lognormal_z_score(x: Floats, meanlog: Floats, sdlog: Floats) -> Floats:
+    return (np.log(x.clip(min=0)) - meanlog) / sdlog
+
+
+def _lognormal_cdf(x: Floats, meanlog: Floats, sdlog: Floats) -> Floats:
+    return _special().ndtr(_lognormal_z_score(x, meanlog, sdlog))
+
+
+def _gamma_parameters(moments: Moments, shift: Floats, spread: Floats) -> Parameters:
+    """Start from the method of moments: shape = (mean / sd)², and scale = mean / shape."""
+    coefficient_of_variation = moments.sd / moments.mean
+    shape = np.exp(-spread) / coefficient_of_variation**2
+    mean = moments.mean * np.exp(min(coefficient_of_variation, 1) * shift)
+    scale = mean / shape
+    return {"shape": shape, "rate": 1 / scale, "scale": scale}
+
+
+def _gamma_cdf(x: Floats, shape: Floats, rate: Floats, scale: Floats) -> Floats:
+    # `scale` is 1 / rate. Both are served, since programs differ in which they take.
+    return _special().gammainc(shape, x.clip(min=0) * rate)
+
+
+def _beta_parameters(moments: Moments, shift: Floats, spread: Floats) -> Parameters:
+    """Start from the method of moments, on the range rescaled to 0–1: α + β = mean (1 − mean) / sd² − 1."""
+    width = moments.upper - moments.lower
+    mean = np.clip((moments.mean - moments.lower) / width, 1e-9, 1 - 1e-9)
+    variance = (moments.sd / width) ** 2
+    matched_concentration = max(mean * (1 - mean) / variance - 1, 0.1)
+
+    concentration = matched_concentration * np.exp(-spread)
+    log_odds = _special().logit(mean) + shift
+    return {
+        "alpha": concentration * _special().expit(log_odds),
+        "beta": concentration * _special().expit(-log_odds),
+        **_finite_ends(moments, shaped_like=shift),
+    }
 
 
 def _beta_cdf(x: Floats, alpha: Floats, beta: Floats, lower: Floats, upper: Floats) -> Floats:
-    return _special().betainc(alpha, beta, ((x - lower) / (upper - lower)).clip(0, 1))
+    rescaled = (x - lower) / (upper - lower)
+    return _special().betainc(alpha, beta, rescaled.clip(0, 1))
 
 
-def _not_positive(moments: Moments) -> str:
+def _student_t_parameters(moments: Moments, shift: Floats, spread: Floats, tails: Floats) -> Parameters:
+    """Place and scale it as a normal. `tails` moves the degrees of freedom between 1 and MOST_DF."""
+    normal = _normal_parameters(moments, shift, spread)
+    return {"df": MOST_DF ** _special().expit(tails), "location": normal["mean"], "scale": normal["sd"]}
+
+
+def _student_t_cdf(x: Floats, df: Floats, location: Floats, scale: Floats) -> Floats:
+    return _special().stdtr(df, (x - location) / scale)
+
+
+def _finite_ends(moments: Moments, shaped_like: Floats) -> Parameters:
+    """Give the ends of the range as the parameters `lower` and `upper`, leaving out an open end."""
+    ends = {"lower": moments.lower, "upper": moments.upper}
+    return {name: np.full_like(shaped_like, end) for name, end in ends.items() if np.isfinite(end)}
+
+
+def _needs_positive_range(moments: Moments) -> str:
     if np.isinf(moments.lower):
         return "has no negative values, and the lowest bin is open; lowest closes it"
-    return "has no negative values, and the bins do" if moments.lower < 0 else ""
+    if moments.lower < 0:
+        return "has no negative values, and the bins do"
+    return ""
 
 
-def _not_bounded(moments: Moments) -> str:
-    return (
-        "has two ends, and a bin is open; lowest and highest close it"
-        if np.isinf(moments.upper - moments.lower)
-        else ""
-    )
+def _needs_two_ends(moments: Moments) -> str:
+    if np.isinf(moments.upper - moments.lower):
+        return "has two ends, and a bin is open; lowest and highest close it"
+    return ""
 
 
-def _not_truncated(moments: Moments, lowest: float) -> str:
-    return "has no end to be cut off at" if moments.lower <= lowest and np.isinf(moments.upper) else ""
+def _needs_an_end(moments: Moments, support_starts_at: float = -np.inf) -> str:
+    """Object to truncating a family where the item's range would cut nothing off it."""
+    if moments.lower <= support_starts_at and np.isinf(moments.upper):
+        return "has no end to be cut off at"
+    return ""
 
 
-def _ends(moments: Moments, like: Floats) -> Parameters:
-    ends = {"lower": moments.lower, "upper": moments.upper}
-    return {name: np.full_like(like, end) for name, end in ends.items() if np.isfinite(end)}
+def _needs_positive_range_with_an_end(moments: Moments) -> str:
+    return _needs_positive_range(moments) or _needs_an_end(moments, support_starts_at=0)
 
 
-def _truncated(family: Family, score: Callable[..., Floats]) -> Family:
-    """Cut a family off at the ends that the item has. `score` turns a value into a standard normal's."""
+def _truncated(family: Family, z_score: Callable[..., Floats]) -> Family:
+    """Truncate a normal or lognormal family to the item's range.
+
+    If F is the family's CDF, the truncated one is (F(x) − F(lower)) / (F(upper) − F(lower)). `z_score` turns a value
+    into a standard normal's, so that F(x) = Φ(z_score(x)).
+    """
 
     def parameters(moments: Moments, shift: Floats, spread: Floats) -> Parameters:
-        # Any wider it is flat, and its CDF a ratio of rounding errors.
-        return family.parameters(moments, shift, np.minimum(spread, 5)) | _ends(moments, shift)
+        untruncated = family.parameters(moments, shift, np.minimum(spread, MOST_TRUNCATED_SPREAD))
+        return untruncated | _finite_ends(moments, shaped_like=shift)
 
-    def cdf(x: Floats, lower: Any = -np.inf, upper: Any = np.inf, **own: Floats) -> Floats:
-        scores = score(np.concatenate([[lower, upper], x.clip(lower, upper)]), **own)
-        # From the far side, where the digits are.
-        below = _special().ndtr(-scores if scores[0] > 0 else scores)
-        return (below[2:] - below[0]) / (below[1] - below[0])
+    def cdf(x: Floats, lower: Any = -np.inf, upper: Any = np.inf, **untruncated: Floats) -> Floats:
+        ends_then_x = np.concatenate([[lower, upper], x.clip(lower, upper)])
+        z = z_score(ends_then_x, **untruncated)
+        # Far in the upper tail Φ rounds to 1. Its mirror image keeps the digits, and gives the same ratio.
+        if z[0] > 0:
+            z = -z
+        phi = _special().ndtr(z)
+        phi_lower = phi[0]
+        phi_upper = phi[1]
+        phi_x = phi[2:]
+        return (phi_x - phi_lower) / (phi_upper - phi_lower)
 
-    def cut_off(lower: Any = -np.inf, upper: Any = np.inf, **own: Floats) -> float:
-        return 1 - np.diff(family.cdf(np.array([lower, upper]), **own))[0]
+    def cut_off(lower: Any = -np.inf, upper: Any = np.inf, **untruncated: Floats) -> float:
+        below_lower, below_upper = family.cdf(np.array([lower, upper]), **untruncated)
+        return 1 - (below_upper - below_lower)
 
     return replace(family, parameters=parameters, cdf=cdf, cut_off=cut_off)
 
 
-def _two(family: Family) -> Family:
-    """Mix two of a family. Their parameters end in _1 and _2, and `weight` is the first one's."""
+def _mixture_of_two(family: Family) -> Family:
+    """Mix two members of a family: F(x) = weight · F₁(x) + (1 − weight) · F₂(x).
 
-    def parameters(moments: Moments, log_odds: Floats, *free: Floats) -> Parameters:
-        own = {1: family.parameters(moments, *free[:2]), 2: family.parameters(moments, *free[2:])}
-        named = {f"{name}_{at}": value for at in own for name, value in own[at].items() if name not in ENDS}
-        return {"weight": _special().expit(log_odds), **named, **_ends(moments, log_odds)}
+    The components' parameters end in _1 and _2, apart from the ends of the range, which they share.
+    """
 
-    def apart(both: Parameters) -> Iterator[Parameters]:
-        for own, other in (("_1", "_2"), ("_2", "_1")):
-            yield {name.removesuffix(own): value for name, value in both.items() if not name.endswith(other)}
+    def parameters(
+        moments: Moments, weight_log_odds: Floats, shift_1: Floats, spread_1: Floats, shift_2: Floats, spread_2: Floats
+    ) -> Parameters:
+        first = family.parameters(moments, shift_1, spread_1)
+        second = family.parameters(moments, shift_2, spread_2)
+        return {
+            "weight": _special().expit(weight_log_odds),
+            **_with_suffix(first, "_1"),
+            **_with_suffix(second, "_2"),
+            **_finite_ends(moments, shaped_like=weight_log_odds),
+        }
 
     def cdf(x: Floats, weight: Floats, **both: Floats) -> Floats:
-        first, second = (family.cdf(x, **own) for own in apart(both))
+        first = family.cdf(x, **_component(both, "_1"))
+        second = family.cdf(x, **_component(both, "_2"))
         return weight * first + (1 - weight) * second
 
     def cut_off(weight: Floats, **both: Floats) -> float:
-        return max(family.cut_off(**own) for own in apart(both)) if family.cut_off else 0
+        assert family.cut_off
+        first = family.cut_off(**_component(both, "_1"))
+        second = family.cut_off(**_component(both, "_2"))
+        return max(first, second)
 
-    return replace(family, parameters=parameters, cdf=cdf, cut_off=family.cut_off and cut_off, free=5, components=2)
+    return Family(
+        parameters,
+        cdf,
+        free_count=5,
+        objection=family.objection,
+        cut_off=cut_off if family.cut_off else None,
+        components=2,
+    )
 
 
-NORMAL = Family(_normal, lambda x, **own: _special().ndtr(_normal_score(x, **own)))
-LOGNORMAL = Family(_lognormal, lambda x, **own: _special().ndtr(_lognormal_score(x, **own)), objection=_not_positive)
-BETA = Family(_beta, _beta_cdf, objection=_not_bounded)
-CUT_NORMAL, CUT_LOGNORMAL = _truncated(NORMAL, _normal_score), _truncated(LOGNORMAL, _lognormal_score)
+def _with_suffix(component: Parameters, suffix: str) -> Parameters:
+    """Name a component's parameters as its mixture does, leaving out the shared ends."""
+    return {name + suffix: value for name, value in component.items() if name not in ENDS}
+
+
+def _component(mixture: Parameters, suffix: str) -> Parameters:
+    """Take one component's parameters out of a mixture's, with the shared ends."""
+    return {
+        name.removesuffix(suffix): value for name, value in mixture.items() if name.endswith(suffix) or name in ENDS
+    }
+
+
+NORMAL = Family(_normal_parameters, _normal_cdf)
+LOGNORMAL = Family(_lognormal_parameters, _lognormal_cdf, objection=_needs_positive_range)
+BETA = Family(_beta_parameters, _beta_cdf, objection=_needs_two_ends)
+TRUNCATED_NORMAL = _truncated(NORMAL, _normal_z_score)
+TRUNCATED_LOGNORMAL = _truncated(LOGNORMAL, _lognormal_z_score)
 
 FAMILIES = {
     "normal": NORMAL,
     "lognormal": LOGNORMAL,
-    "gamma": Family(
-        _gamma, lambda x, shape, rate, scale: _special().gammainc(shape, x.clip(0) * rate), objection=_not_positive
-    ),
+    "gamma": Family(_gamma_parameters, _gamma_cdf, objection=_needs_positive_range),
     "beta": BETA,
-    "student_t": Family(_student_t, lambda x, df, location, scale: _special().stdtr(df, (x - location) / scale), 3),
-    "truncated_normal": replace(CUT_NORMAL, objection=lambda moments: _not_truncated(moments, -np.inf)),
-    "truncated_lognormal": replace(
-        CUT_LOGNORMAL, objection=lambda moments: _not_positive(moments) or _not_truncated(moments, 0)
-    ),
-    "two_normals": _two(CUT_NORMAL),
-    "two_lognormals": _two(CUT_LOGNORMAL),
-    "two_betas": _two(BETA),
+    "student_t": Family(_student_t_parameters, _student_t_cdf, free_count=3),
+    # With no end to cut at, these two would only repeat the plain families. Their mixtures need no end.
+    "truncated_normal": replace(TRUNCATED_NORMAL, objection=_needs_an_end),
+    "truncated_lognormal": replace(TRUNCATED_LOGNORMAL, objection=_needs_positive_range_with_an_end),
+    "two_normals": _mixture_of_two(TRUNCATED_NORMAL),
+    "two_lognormals": _mixture_of_two(TRUNCATED_LOGNORMAL),
+    "two_betas": _mixture_of_two(BETA),
 }

@@ -17,7 +17,10 @@ from crowdprior.shapes import Floats, Mask
 
 @dataclass(frozen=True, eq=False)
 class NumberLine:
-    """An item's bins, rising, or its cells, which may overlap. An open end that nobody has closed is infinite."""
+    """The spans that hold an item's mass: its bins, rising, or its cells, which may overlap.
+
+    `lower` and `upper` have a bound for each span. An open end that nobody has closed is infinite.
+    """
 
     item: str
     lower: Floats
@@ -26,18 +29,21 @@ class NumberLine:
     @classmethod
     def of(cls, item: str, bins: Sequence[Bin], lowest: float | None = None, highest: float | None = None) -> Self:
         """Place bins on the line. `lowest` and `highest` say how far the open ones reach."""
-        if label := next((bin.label for bin in bins if not bin.has_bounds), None):
-            raise BadInput(
-                f"The bin {label!r} of {item!r} has no bounds, and this needs every bin on a number line. "
-                "Fit the study with lower and upper in its bins file."
-            )
-        lower, upper = bounds = np.array([bin.extent for bin in bins], float).T
-        if (abs(bounds[np.isfinite(bounds)]) > limits.MAGNITUDE).any():
+        for bin in bins:
+            if not bin.has_bounds:
+                raise BadInput(
+                    f"The bin {bin.label!r} of {item!r} has no bounds, and this needs every bin on a number line. "
+                    "Fit the study with lower and upper in its bins file."
+                )
+        bounds = np.array([bin.extent for bin in bins], float).T
+        finite_bounds = bounds[np.isfinite(bounds)]
+        if (abs(finite_bounds) > limits.MAGNITUDE).any():
             raise BadInput(f"{item!r} has a bound beyond {limits.MAGNITUDE:g}. Fit it in a larger unit.")
+        lower, upper = bounds
         if lowest is not None:
-            lower[0] = _closed(item, "lowest", lowest, lower[0], upper[0], outwards=-1)
+            lower[0] = _closed_below(item, lowest, lower[0], upper[0])
         if highest is not None:
-            upper[-1] = _closed(item, "highest", highest, upper[-1], lower[-1], outwards=1)
+            upper[-1] = _closed_above(item, highest, lower[-1], upper[-1])
         return cls(item, lower, upper)
 
     @classmethod
@@ -48,11 +54,15 @@ class NumberLine:
         would move mass that people gave.
         """
         lower, upper, _ = cells
-        line = cls(item, lower, upper)
-        if lowest is not None and np.where(line.is_point, upper >= lowest, upper > lowest).all():
-            lower = lower.clip(min=lowest)
-        if highest is not None and np.where(line.is_point, lower <= highest, lower < highest).all():
-            upper = upper.clip(max=highest)
+        is_point = lower == upper
+        if lowest is not None:
+            reaches_lowest = np.where(is_point, upper >= lowest, upper > lowest)
+            if reaches_lowest.all():
+                lower = lower.clip(min=lowest)
+        if highest is not None:
+            reaches_highest = np.where(is_point, lower <= highest, lower < highest)
+            if reaches_highest.all():
+                upper = upper.clip(max=highest)
         return cls(item, lower, upper)
 
     @property
@@ -74,56 +84,90 @@ class NumberLine:
             )
 
     def share_below(self, cuts: Floats) -> Floats:
-        """Give the share of each bin's mass that is strictly below each cut, as (bin, cut)."""
-        lower, upper = self.lower[:, None], self.upper[:, None]
-        inside = (lower < cuts) & (cuts < upper)
-        self.require_ends(inside[0].any(), inside[-1].any())
-        share = (lower < cuts).astype(float)
-        bin, cut = np.nonzero(inside)
-        share[bin, cut] = (cuts[cut] - self.lower[bin]) / (self.upper[bin] - self.lower[bin])
+        """Give the share of each span's mass that is strictly below each cut, as (span, cut)."""
+        starts_below = self.lower[:, None] < cuts
+        ends_above = self.upper[:, None] > cuts
+        is_split = starts_below & ends_above
+        self.require_ends(bottom=is_split[0].any(), top=is_split[-1].any())
+
+        share = starts_below.astype(float)
+        span, cut = np.nonzero(is_split)
+        width = self.upper[span] - self.lower[span]
+        share[span, cut] = (cuts[cut] - self.lower[span]) / width
         return share
 
     def share_at(self, cuts: Floats) -> Floats:
-        """Give (bin, cut), with 1 where the bin is that very point."""
-        return (self.is_point[:, None] & (self.lower[:, None] == cuts)).astype(float)
+        """Give the share of each span's mass that is exactly at each cut, as (span, cut): 1 for that point, else 0."""
+        starts_at_cut = self.lower[:, None] == cuts
+        return (self.is_point[:, None] & starts_at_cut).astype(float)
 
     def rebin(self, draws: Floats, edges: Sequence[float]) -> Floats:
-        """Move the last axis to other bins. Only the pieces that exist are added up, so the smallest masses survive."""
-        shares = self._shares(np.array(edges, float))
-        new, old = np.nonzero(shares.T)
-        filled, starts = np.unique(new, return_index=True)
-        result = np.zeros((*draws.shape[:-1], len(edges) - 1))
-        result[..., filled] = np.add.reduceat(draws[..., old] * shares[old, new], starts, axis=-1)
-        return result
+        """Turn (…, span) into (…, bin), for the bins between these edges."""
+        shares = self._shares_in_bins(np.array(edges, float))
+        # A piece is the overlap of a span with a bin. Adding up pieces, where differences of a CDF would round,
+        # lets the smallest masses survive. They come sorted by bin.
+        piece_bin, piece_span = np.nonzero(shares.T)
+        piece_masses = draws[..., piece_span] * shares[piece_span, piece_bin]
+        filled_bins, first_pieces = np.unique(piece_bin, return_index=True)
+        rebinned = np.zeros((*draws.shape[:-1], len(edges) - 1))
+        rebinned[..., filled_bins] = np.add.reduceat(piece_masses, first_pieces, axis=-1)
+        return rebinned
 
     def without_overlaps(self, draws: Floats) -> tuple["NumberLine", Floats]:
-        """Cut spans that overlap at one another's bounds, so that they rise as bins do."""
+        """Cut spans that overlap at one another's bounds, so that they rise as bins do. Give the draws on those too."""
         if (self.upper[:-1] <= self.lower[1:]).all():
             return self, draws
-        edges = np.sort(np.append(np.union1d(self.lower, self.upper), np.unique(self.lower[self.is_point])))
+        bounds = np.union1d(self.lower, self.upper)
+        points = np.unique(self.lower[self.is_point])
+        # A point is among the edges twice, and so gets a bin of its own.
+        edges = np.sort(np.append(bounds, points))
         return NumberLine(self.item, edges[:-1], edges[1:]), self.rebin(draws, edges.tolist())
 
-    def _shares(self, edges: Floats) -> Floats:
-        """Give (old bin, new bin). A point on an edge goes to the higher bin, unless a repeated edge makes its own."""
-        if edges[0] > (least := self.lower.min()) or edges[-1] < self.upper.max():
-            cause = f"must span the bins of {self.item!r}, {least:g} to {self.upper.max():g}, or mass is lost"
-            is_open = np.isinf(self.upper.max() - least)
-            closing = ", and lowest and highest close the study's open bins" if is_open else ""
-            raise BadInput.of_field("edges", cause, f"An edge may be -inf or inf{closing}.")
-        takes_its_point = np.append(False, edges[1:] == edges[:-1])
-        takes_its_point[-1] = True
-        return np.diff(self.share_below(edges) + self.share_at(edges) * takes_its_point, axis=1)
+    def _shares_in_bins(self, edges: Floats) -> Floats:
+        """Give the share of each span's mass that falls in each bin between these edges, as (span, bin).
+
+        A point on an edge goes to the higher bin, unless the edge is the last, or is repeated to make a point bin.
+        """
+        self._require_spanned_by(edges)
+        includes_its_point = np.append(False, edges[1:] == edges[:-1])
+        includes_its_point[-1] = True
+        up_to_edge = self.share_below(edges) + self.share_at(edges) * includes_its_point
+        return np.diff(up_to_edge, axis=1)
+
+    def _require_spanned_by(self, edges: Floats) -> None:
+        """Refuse edges that leave some of the mass outside."""
+        least = self.lower.min()
+        most = self.upper.max()
+        if edges[0] > least or edges[-1] < most:
+            cause = f"must span the bins of {self.item!r}, {least:g} to {most:g}, or mass is lost"
+            advice = "An edge may be -inf or inf."
+            if np.isinf(most - least):
+                advice = "An edge may be -inf or inf, and lowest and highest close the study's open bins."
+            raise BadInput.of_field("edges", cause, advice)
 
 
-def _closed(item: str, name: str, given: float, end: float, inner: float, outwards: int) -> float:
-    """Close an open end. One that is closed already stays, so that one bound can serve for several items."""
-    side = "above" if outwards > 0 else "below"
-    if np.isinf(end):
-        if outwards * given > outwards * inner:
-            return given
-        cause = f"must be {side} {inner:g}, where the open bin of {item!r} begins"
-    elif outwards * given >= outwards * end:
-        return end
-    else:
-        cause = f"closes an open bin and cuts nothing off, but the bins of {item!r} reach to {end:g}"
-    raise BadInput.of_field(name, cause)
+def _closed_below(item: str, lowest: float, lower: float, upper: float) -> float:
+    """Give the first bin's lower bound. One that is closed stays, so that one `lowest` can serve for several items."""
+    if np.isinf(lower):
+        if lowest < upper:
+            return lowest
+        raise BadInput.of_field("lowest", f"must be below {upper:g}, where the open bin of {item!r} begins")
+    if lowest <= lower:
+        return lower
+    raise _cuts_nothing_off("lowest", item, lower)
+
+
+def _closed_above(item: str, highest: float, lower: float, upper: float) -> float:
+    """Give the last bin's upper bound. One that is closed stays, so that one `highest` can serve for several items."""
+    if np.isinf(upper):
+        if highest > lower:
+            return highest
+        raise BadInput.of_field("highest", f"must be above {lower:g}, where the open bin of {item!r} begins")
+    if highest >= upper:
+        return upper
+    raise _cuts_nothing_off("highest", item, upper)
+
+
+def _cuts_nothing_off(field: str, item: str, end: float) -> BadInput:
+    cause = f"closes an open bin and cuts nothing off, but the bins of {item!r} reach to {end:g}"
+    return BadInput.of_field(field, cause)

@@ -47,10 +47,19 @@ def check_pilot(prior: ServedPrior) -> None:
 
 
 def check_guesses(line: NumberLine, shares: Floats, pilot: int) -> None:
-    """Refuse best guesses whose spread is all but one participant's, as with an absurd value."""
+    """Refuse best guesses whose variance is all but one participant's, as with an absurd value.
+
+    With d for a participant's squared deviation from the mean, Kish's effective sample size is (Σ d)² / Σ d², which is
+    n · E[d]² / E[d²]. `shares` has the mass of each span of `line`, and `pilot` is n.
+    """
     middles = (line.lower + line.upper) / 2
-    squares = ((middles - shares @ middles) / (np.ptp(middles) or 1)) ** 2
-    if pilot * (shares @ squares) ** 2 < FEWEST_BEHIND_SPREAD * (shares @ squares**2):
+    mean = shares @ middles
+    # In units of the range, so that fourth powers cannot overflow.
+    unit = np.ptp(middles) or 1
+    squared_deviations = ((middles - mean) / unit) ** 2
+    variance = shares @ squared_deviations
+    fourth_moment = shares @ squared_deviations**2
+    if pilot * variance**2 < FEWEST_BEHIND_SPREAD * fourth_moment:
         raise BadInput(
             f"Nearly all the spread in {line.item!r} comes from one answer, so the pilot cannot say how a larger study "
             "will go. Collect more answers or, if that one is a mistake, exclude it."
@@ -60,21 +69,24 @@ def check_guesses(line: NumberLine, shares: Floats, pilot: int) -> None:
 def plan(
     subject: Subject, pilot: int, means: Floats, mass: float, participants: int = 0, width: float | None = None
 ) -> Plan:
-    """Plan for this many participants, or find how many this width needs. `means` are draws of the expected value."""
+    """Give the width that so many `participants` should give, or find how many this `width` needs.
+
+    `pilot` is the pilot's number of participants, and `means` are its draws of the expected value.
+    """
     lower, upper = hdi(means, mass)
     if upper - lower <= 1e-6 * abs(upper):
         raise BadInput(f"Everyone gave {subject['item']!r} the same expected value, so the pilot shows no spread.")
-    # From the draws' variance, which is Student's. Their HDI is narrower where a small pilot is skewed.
-    spread = 2 * float(means.std()) * (pilot * (pilot - 3) / (pilot - 1)) ** 0.5
+    # The draws follow Student's t, with variance s² / n · (n − 1) / (n − 3), which gives the participants' standard
+    # deviation s. The draws' HDI would give too small a one where a small pilot is skewed.
+    participant_sd = float(means.std()) * (pilot * (pilot - 3) / (pilot - 1)) ** 0.5
     if width is not None:
-        sizes = range(2, MOST_PLANNED + 1)
-        participants = sizes.start + bisect_left(sizes, True, key=lambda n: spread * _relative_width(n, mass) <= width)
-        if participants not in sizes:
+        participants = _fewest_participants(width, participant_sd, mass)
+        if participants > MOST_PLANNED:
             raise BadInput.of_field("width", f"needs over {MOST_PLANNED:,} participants for {subject['item']!r}")
     return {
         **subject,
         "participants": participants,
-        "mean_width": spread * _relative_width(participants, mass),
+        "mean_width": _interval_width(participants, participant_sd, mass),
         "mass": mass,
         "pilot_participants": pilot,
         "pilot_mean_width": float(upper - lower),
@@ -86,14 +98,34 @@ def rows(found: Mapping[str, Any]) -> Iterator[Row]:
     yield {name: value for name, value in found.items() if name not in Subject.__annotations__}
 
 
+def _fewest_participants(width: float, participant_sd: float, mass: float) -> int:
+    """Find by bisection the smallest study whose interval is this narrow, or MOST_PLANNED + 1 if there is none."""
+
+    def is_enough(participants: int) -> bool:
+        return _interval_width(participants, participant_sd, mass) <= width
+
+    sizes = range(2, MOST_PLANNED + 1)
+    return sizes.start + bisect_left(sizes, True, key=is_enough)
+
+
+def _interval_width(participants: int, participant_sd: float, mass: float) -> float:
+    """Give the width of Student's interval for a mean: 2 · s · t(n − 1) / √n."""
+    half_width_in_sds = student_bound(participants - 1, mass) / participants**0.5
+    return 2 * participant_sd * half_width_in_sds
+
+
 @lru_cache(maxsize=4096)
-def _relative_width(participants: int, mass: float) -> float:
-    return student_bound(participants - 1, mass) / participants**0.5
-
-
 def student_bound(df: int, mass: float) -> float:
-    """Find the t within ± which Student's distribution has this mass, since the light install has no SciPy."""
-    # The angle arctan(t / √df) has a density in proportion to cos^(df − 1).
-    angles = np.linspace(0, min(np.pi / 2, 10 / df**0.5), 2001)
-    within = np.append(0, (np.cos((angles[:-1] + angles[1:]) / 2) ** (df - 1)).cumsum())
-    return float(df**0.5 * np.tan(np.interp(mass * within[-1], within, angles)))
+    """Find the critical value of Student's t: the distribution has this mass between −t and t.
+
+    The light install has no SciPy, so this integrates by the midpoint rule. It does so over the angle arctan(t / √df),
+    whose range is finite and whose density is in proportion to cos(angle)^(df − 1).
+    """
+    # With many degrees of freedom, next to no mass lies beyond 10 / √df.
+    widest_angle = min(np.pi / 2, 10 / df**0.5)
+    angles = np.linspace(0, widest_angle, 2001)
+    midpoints = (angles[:-1] + angles[1:]) / 2
+    density = np.cos(midpoints) ** (df - 1)
+    cumulative = np.append(0, density.cumsum())
+    angle = np.interp(mass * cumulative[-1], cumulative, angles)
+    return float(df**0.5 * np.tan(angle))

@@ -21,30 +21,45 @@ def expected_value(line: NumberLine, draws: Floats) -> Floats:
 def probability(line: NumberLine, draws: Floats, at_least: float = -np.inf, at_most: float = np.inf) -> Floats:
     """Add up the mass in a range. A point bin on either end counts."""
     ends = np.array([at_least, at_most])
-    below = line.share_below(ends)
-    return (draws * (below[:, 1] - below[:, 0] + line.share_at(ends)[:, 1])).sum(axis=1).clip(0, 1)
+    below_start, below_end = line.share_below(ends).T
+    _, exactly_at_end = line.share_at(ends).T
+    share_in_range = below_end - below_start + exactly_at_end
+    return (draws * share_in_range).sum(axis=1).clip(0, 1)
 
 
 def quantiles(line: NumberLine, draws: Floats, p: Sequence[float]) -> Floats:
-    """Find, for each level, the least value with that much mass at or below it."""
+    """Invert each draw's CDF: give, as (draw, level), the least value that has mass `p` at or below it."""
     line, draws = line.without_overlaps(draws)
-    cumulative, rows = draws.cumsum(axis=1), np.arange(len(draws))[:, None]
-    bin = np.array([row.searchsorted(p) for row in cumulative[:, :-1]])
-    line.require_ends(bin.min() == 0, bin.max() == len(line.lower) - 1)
-    mass = draws[rows, bin]
-    within = (np.asarray(p) - (cumulative[rows, bin] - mass)).clip(0, mass) / mass
-    return line.lower[bin] + within * (line.upper[bin] - line.lower[bin])
+    cumulative = draws.cumsum(axis=1)
+    # (draw, level): the span in which the CDF reaches the level. The last span takes whatever the others do not.
+    span = np.array([cdf.searchsorted(p) for cdf in cumulative[:, :-1]])
+    line.require_ends(bottom=span.min() == 0, top=span.max() == len(line.lower) - 1)
+
+    # Within a span the mass is even, so interpolate linearly.
+    span_mass = np.take_along_axis(draws, span, axis=1)
+    mass_before_span = np.take_along_axis(cumulative, span, axis=1) - span_mass
+    fraction = (np.asarray(p) - mass_before_span).clip(0, span_mass) / span_mass
+    width = line.upper[span] - line.lower[span]
+    return line.lower[span] + fraction * width
 
 
 def independent_difference(first: Floats, second: Floats) -> Floats:
-    """Subtract between two fits. Equal seeds give their draws the same random numbers, so one side is shuffled."""
+    """Give draws of first − second, where the two come from different fits.
+
+    Equal seeds give two fits the same random numbers, so one side is shuffled. The side with fewer draws repeats some.
+    """
     count = max(len(first), len(second))
+    in_order = np.arange(count)
     # The old generator, because its stream is frozen for good.
     shuffled = np.random.RandomState(0).permutation(count)
-    return first[np.arange(count) * len(first) // count] - second[shuffled * len(second) // count]
+    first_rows = in_order * len(first) // count
+    second_rows = shuffled * len(second) // count
+    return first[first_rows] - second[second_rows]
 
 
 class Question(NamedTuple):
+    """A question's description, the schema of its parameters, and the function that answers it on each draw."""
+
     about: str
     query: type[Schema]
     values: Callable[..., Floats]

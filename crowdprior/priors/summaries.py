@@ -14,6 +14,11 @@ def normalised(weights: Floats) -> Floats:
     return weights / weights.sum(axis=-1, keepdims=True)
 
 
+def mass_below_edges(shares: Floats) -> Floats:
+    """Turn (row, bin) into the cumulative mass at each bin edge, as (row, edge). It is 0 at the first edge."""
+    return np.pad(shares.cumsum(axis=1), ((0, 0), (1, 0)))
+
+
 def pooled(chains: Floats) -> Floats:
     """Turn (chain, draw, …) into (draw, …)."""
     return chains.reshape(-1, *chains.shape[2:])
@@ -30,11 +35,19 @@ def thinned(values: Floats, most: int, axis: int = 0) -> Floats:
 
 
 def hdi(draws: Floats, mass: float = DEFAULT_MASS) -> tuple[Floats, Floats]:
-    """Find the narrowest interval that holds this share of the draws, which run along the first axis."""
+    """Find the highest density interval (HDI): the narrowest that holds this share of the draws.
+
+    The draws run along the first axis, and the two bounds have the shape of one draw.
+    """
     ordered = np.sort(draws, axis=0)
-    span = int(mass * len(ordered))
-    first = np.argmin(ordered[span:] - ordered[: len(ordered) - span], axis=0)[None]
-    return np.take_along_axis(ordered, first, axis=0)[0], np.take_along_axis(ordered, first + span, axis=0)[0]
+    # Each candidate interval runs from one draw to the draw so many places above it.
+    places = int(mass * len(ordered))
+    lowers = ordered[: len(ordered) - places]
+    uppers = ordered[places:]
+    narrowest = np.argmin(uppers - lowers, axis=0, keepdims=True)
+    lower = np.take_along_axis(lowers, narrowest, axis=0)[0]
+    upper = np.take_along_axis(uppers, narrowest, axis=0)[0]
+    return lower, upper
 
 
 def interval(draws: Floats, mass: float = DEFAULT_MASS) -> Hdi[Any]:
@@ -49,5 +62,5 @@ def estimate(draws: Floats, mass: float = DEFAULT_MASS) -> Estimate[Any]:
 
 
 def distribution(draws: Floats, mass: float = DEFAULT_MASS) -> Distribution:
-    """Summarise (draw, bin)."""
+    """Summarise (draw, bin) as each bin's mean probability and HDI."""
     return {"probabilities": normalised(draws.mean(axis=0)).tolist(), "hdi": interval(draws, mass)}

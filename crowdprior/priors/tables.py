@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -26,21 +27,34 @@ class TidyTable:
     def of(cls, entries: Iterable[tuple[Row, Mapping[str, str]]]) -> Self:
         """Make a table from rows with their factors. These come last, and are renamed where a name is taken."""
         entries = list(entries)
-        own = list({column: None for row, _ in entries for column in row})
-        factors = list({factor: None for _, levels in entries for factor in levels})
-        return cls(
-            [*own, *(f"factor_{factor}" if factor in own else factor for factor in factors)],
-            [[*map(row.get, own), *map(levels.get, factors)] for row, levels in entries],
-        )
+        columns = _all_keys(row for row, _ in entries)
+        factors = _all_keys(levels for _, levels in entries)
+        factor_columns = [f"factor_{factor}" if factor in columns else factor for factor in factors]
+        rows = []
+        for row, levels in entries:
+            cells = [row.get(column) for column in columns]
+            factor_cells = [levels.get(factor) for factor in factors]
+            rows.append(cells + factor_cells)
+        return cls(columns + factor_columns, rows)
 
     def to_csv(self) -> bytes:
         """Write the table, with its text safe to open in a spreadsheet."""
-        rows = ([escape(cell) if isinstance(cell, str) else cell for cell in row] for row in self.rows)
-        return csv_bytes(map(escape, self.columns), rows)
+        return csv_bytes(_escaped(self.columns), map(_escaped, self.rows))
 
     def to_frame(self) -> "pd.DataFrame":
+        """Give the table as a DataFrame, in which an empty column of numbers is still numeric."""
         frame = extra("pandas").DataFrame(self.rows, columns=self.columns)
-        return frame.astype({name: float for name in MAY_BE_EMPTY if name in frame and frame[name].isna().all()})
+        empty_columns = [name for name in MAY_BE_EMPTY if name in frame and frame[name].isna().all()]
+        return frame.astype(dict.fromkeys(empty_columns, float))
+
+
+def _all_keys(mappings: Iterable[Mapping[str, Any]]) -> list[str]:
+    """List each key once, in order of first appearance."""
+    return list(dict.fromkeys(chain.from_iterable(mappings)))
+
+
+def _escaped(row: list[Any]) -> list[Any]:
+    return [escape(cell) if isinstance(cell, str) else cell for cell in row]
 
 
 def bin_columns(bins: Iterable[Mapping[str, Any]]) -> list[Row]:
@@ -50,7 +64,13 @@ def bin_columns(bins: Iterable[Mapping[str, Any]]) -> list[Row]:
 
 def estimate_rows(answer: Mapping[str, Any]) -> Iterator[Row]:
     """Give a row for each number that an answer or a contrast estimates: one, or one for each level or bin."""
-    places = bin_columns(answer["bins"]) if "bins" in answer else [{"p": float(p)} for p in answer.get("p", ())]
+    if "bins" in answer:
+        row_labels = bin_columns(answer["bins"])
+    elif "p" in answer:
+        row_labels = [{"p": float(level)} for level in answer["p"]]
+    else:
+        row_labels = [{}]
+
     numbers = {
         "mean": answer.get("mean"),
         "probability": answer.get("probabilities"),
@@ -60,5 +80,7 @@ def estimate_rows(answer: Mapping[str, Any]) -> Iterator[Row]:
         "probability_greater": answer.get("probability_greater"),
     }
     columns = {name: values for name, values in numbers.items() if values is not None}
-    values = np.column_stack(np.broadcast_arrays(*columns.values())).tolist()
-    return (place | dict(zip(columns, row, strict=True)) for place, row in zip(places or [{}], values, strict=True))
+    # Broadcasting repeats a single number, such as the HDI's mass, on every row.
+    table = np.column_stack(np.broadcast_arrays(*columns.values())).tolist()
+    for labels, cells in zip(row_labels, table, strict=True):
+        yield labels | dict(zip(columns, cells, strict=True))

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from zipfile import ZipFile, ZipInfo
 
 UNIX = 3
+# A regular file with the permissions rw-r--r--. Zip keeps a Unix mode in the upper 16 bits.
+REGULAR_FILE = 0o100644 << 16
 
 
 def zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
@@ -13,6 +15,7 @@ def zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
     with ZipFile(content, "w") as archive:
         for name, data in files:
             entry = ZipInfo(name)
-            entry.create_system, entry.external_attr = UNIX, 0o100644 << 16
+            entry.create_system = UNIX
+            entry.external_attr = REGULAR_FILE
             archive.writestr(entry, data)
     return content.getvalue()
