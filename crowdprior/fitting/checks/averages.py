@@ -7,53 +7,88 @@ from crowdprior.errors import BadInput
 from crowdprior.fitting.checks.shapes import ByHand, Pair
 from crowdprior.priors.prior import Prior
 from crowdprior.shapes import Floats
+from crowdprior.study.scale import Scale
 from crowdprior.study.study import Item
-from crowdprior.study.tasks import Choices, Numbers, Quantiles
+from crowdprior.study.tasks import Answers, Choices, Numbers, Quantiles
 from crowdprior.study.tasks.base import Beliefs
 
 # A share parts from the plain one when it is this many standard errors away, and a quarter of a participant more.
-STANDARD_ERRORS, PARTICIPANTS = 3, 0.25
+STANDARD_ERRORS = 3
+PARTICIPANTS = 0.25
 
 
 def by_hand(item: Item, prior: Prior) -> ByHand | None:
-    """Compare with the answers that say the most. Comparisons have no plain average."""
-    answers = next((x for kind in (Beliefs, Choices) for x in item.answers.values() if isinstance(x, kind)), None)
+    """Set the served expected value, and the share that differs most, beside the plain averages."""
+    answers = _most_informative(item)
     if answers is None or len(answers.who) < 2:
         return None
-    shares, served, count = answers.histograms(item.scale), prior.probabilities, len(answers.who)
-    plain, variance = shares.mean(axis=0), shares.var(axis=0, ddof=1)
+    histograms = answers.histograms(item.scale)  # (participant, bin)
+    served = prior.probabilities
+    plain = histograms.mean(axis=0)
+
+    variance = histograms.var(axis=0, ddof=1)
     if isinstance(answers, Choices):
-        variance = np.maximum(variance, np.minimum(served, 0.5) * (1 - np.maximum(served, 0.5)))
-    reach = STANDARD_ERRORS * np.sqrt(variance / count) + max(PARTICIPANTS / count, 0.01)
-    worst = int(np.argmax(abs(served - plain) / reach))
-    share = _pair(served[worst], plain[worst], reach[worst])
-    return {"task": answers.task, "mean": _mean(item, answers, shares, prior), "bin": worst + 1, "share": share}
+        # A bin that nobody chose shows no variance, so allow at least min(p, 1 − p) / 2 for its served share p.
+        least_variance = np.minimum(served, 0.5) * (1 - np.maximum(served, 0.5))
+        variance = np.maximum(variance, least_variance)
+    count = len(answers.who)
+    standard_error = np.sqrt(variance / count)
+    margin = STANDARD_ERRORS * standard_error + max(PARTICIPANTS / count, 0.01)
+
+    worst_bin = int(np.argmax(abs(served - plain) / margin))
+    return {
+        "task": answers.task,
+        "mean": _compare_means(item.scale, answers, histograms, prior),
+        "bin": worst_bin + 1,
+        "share": _pair(served[worst_bin], plain[worst_bin], margin[worst_bin]),
+    }
 
 
-def _mean(item: Item, answers: object, shares: Floats, prior: Prior) -> Pair | None:
+def _most_informative(item: Item) -> Answers | None:
+    """Pick whole distributions if there are any, or else choices or numbers. Comparisons have no plain average."""
+    for kind in (Beliefs, Choices):
+        for answers in item.answers.values():
+            if isinstance(answers, kind):
+                return answers
+    return None
+
+
+def _compare_means(scale: Scale, answers: Answers, histograms: Floats, prior: Prior) -> Pair | None:
+    """Set the served expected value beside the participants' mean, with Student's 95% interval."""
     try:
         served = prior.mean()
     except BadInput:
         # It has no place on a number line, or an open end.
         return None
+    means = _participant_means(scale, answers, histograms)
+    plain = means.mean()
+    critical_t = scipy.special.stdtrit(len(means) - 1, 0.975)
+    margin = critical_t * means.std(ddof=1) / np.sqrt(len(means))
+    has_width = margin > 1e-9 * abs(plain)
+    if not has_width:
+        # Everyone agrees, so the served interval's width stands in.
+        served_width = served["hdi"]["upper"] - served["hdi"]["lower"]
+        margin = max(served_width, 1e-6 * abs(plain))
+    return _pair(served["mean"], plain, margin)
+
+
+def _participant_means(scale: Scale, answers: Answers, histograms: Floats) -> Floats:
+    """Give each participant's expected value, from their own values where they gave any, or else from bins' middles."""
+    if isinstance(answers, Quantiles):
+        return answers.means(scale)
     with np.errstate(invalid="ignore"):
-        values = shares @ item.scale.extents.mean(axis=0)
-    if isinstance(answers, Numbers):
-        values = answers.by_participant(
-            np.where(np.isnan(answers.value), item.scale.extents.mean(axis=0)[answers.bin], answers.value)
-        )
-    elif isinstance(answers, Quantiles):
-        values = answers.means(item.scale)
-    reach = scipy.special.stdtrit(len(values) - 1, 0.975) * values.std(ddof=1) / np.sqrt(len(values))
-    # Where all agree, Student's interval has no width, and the served one's stands in.
-    width = served["hdi"]["upper"] - served["hdi"]["lower"]
-    return _pair(
-        served["mean"],
-        values.mean(),
-        reach if reach > 1e-9 * abs(values.mean()) else max(width, 1e-6 * abs(values.mean())),
-    )
+        middles = scale.extents.mean(axis=0)
+        if isinstance(answers, Numbers):
+            values = np.where(np.isnan(answers.value), middles[answers.bin], answers.value)
+            return answers.by_participant(values)
+        return histograms @ middles
 
 
-def _pair(served: float, plain: float, reach: float) -> Pair:
-    bounds = {"lower": float(plain - reach), "upper": float(plain + reach)}
-    return {"served": float(served), "plain": float(plain), **bounds, "apart": bool(abs(served - plain) > reach)}  # type: ignore[typeddict-item]
+def _pair(served: float, plain: float, margin: float) -> Pair:
+    return {
+        "served": float(served),
+        "plain": float(plain),
+        "lower": float(plain - margin),
+        "upper": float(plain + margin),
+        "apart": bool(abs(served - plain) > margin),
+    }

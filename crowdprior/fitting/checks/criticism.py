@@ -1,6 +1,5 @@
-"""All the checks of a fit: the model answers each item again, once per draw, beside what the participants answered."""
+"""Gather a fit's posterior predictive checks, which set simulated answers beside what the participants answered."""
 
-from collections import defaultdict
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,17 +7,15 @@ import numpy as np
 from crowdprior.fitting.checks import averages, sliders
 from crowdprior.fitting.checks.beliefs import ItemBeliefs
 from crowdprior.fitting.checks.participants import FLAG_LEVEL, Distances, identity
-from crowdprior.fitting.checks.predictions import overall, plain_beyond, predict
-from crowdprior.fitting.checks.shapes import Checks, ItemChecks, PValues, Surprise
+from crowdprior.fitting.checks.predictions import compare_shares, plain_miss_threshold, summarise_task
+from crowdprior.fitting.checks.replication import Replicates, replicate
+from crowdprior.fitting.checks.shapes import Checks, Identity, ItemChecks, Participant, PValues, Surprise, TaskChecks
 from crowdprior.fitting.picked import Picked
 from crowdprior.fitting.sampling import Program, Sampled
 from crowdprior.fitting.shapes import Request
 from crowdprior.priors.priors import Priors
-from crowdprior.priors.summaries import normalised
-from crowdprior.shapes import Floats
-from crowdprior.study.study import Item
-from crowdprior.study.tasks import Answers, Sliders
-from crowdprior.study.tasks.base import Beliefs
+from crowdprior.study.study import Item, Study
+from crowdprior.study.tasks import Sliders
 
 # Draws are simulated in blocks of about this many values, which bounds the memory.
 BLOCK = 4_000_000
@@ -32,92 +29,86 @@ class Criticism(NamedTuple):
 
 
 def criticise(sampled: Sampled, priors: Priors, request: Request) -> Criticism:
+    """Check a fit item by item, and then sum up each task and each participant over the items."""
     # A stream of its own, apart from the fit's.
-    rng, program, study = np.random.default_rng([request["seed"], 1]), sampled.program, sampled.program.study
-    names, beyond = study.participants, plain_beyond(study)
-    distances, believed = Distances(names, len(sampled.checked_q)), []
+    rng = np.random.default_rng([request["seed"], 1])
+    program = sampled.program
+    study = program.study
+    threshold = plain_miss_threshold(study)
+
+    distances = Distances(study.participants, draws=len(sampled.checked_q))
+    beliefs: list[ItemBeliefs] = []
     items: dict[str, ItemChecks] = {}
     surprises: list[Surprise] = []
     for item, q in zip(study.items, study.by_item(sampled.checked_q), strict=True):
-        again, predictions = _replicate(sampled, item, q, rng), {}
+        replicates = replicate(sampled, item, q, rng, values_per_block=BLOCK)
+        predictions = {}
         for task, answers in item.answers.items():
-            predictions[task], found = predict(
-                item, answers, again["shares", task], not program.takes_at_its_word(item, task), beyond
-            )
-            surprises += found
-            distances.add(answers, item.scale, q.mean(axis=0), again["distances", task])
-        believed.append(ItemBeliefs.of(item, names, Picked.of(program.beliefs(item, q, sampled.checked_draws, rng))))
-        nearness = sliders.nearness(priors[item.name])
+            same_people = not program.takes_at_its_word(item, task)
+            prediction, task_surprises = compare_shares(item, answers, replicates.shares[task], same_people, threshold)
+            predictions[task] = prediction
+            surprises += task_surprises
+            distances.add(answers, item.scale, q.mean(axis=0), replicates.distances[task])
+
+        belief_draws = Picked.of(program.beliefs(item, q, sampled.checked_draws, rng))
+        beliefs.append(ItemBeliefs.of(item, study.participants, belief_draws))
         items[item.name] = {
             "tasks": predictions,
-            "nearness": nearness,
-            "p_values": _p_values(program, item, again),
+            "nearness": sliders.nearness(priors[item.name]),
+            "p_values": _slider_p_values(program, item, replicates),
             "by_hand": averages.by_hand(item, priors[item.name]),
         }
+
     participants, spread = distances.judge()
-    by_task = {task: [each["tasks"][task] for each in items.values() if task in each["tasks"]] for task in study.tasks}
     checks: Checks = {
         "fit": priors.source,
         "model": request["model"],
-        "excluded": [identity(names, index) for index in np.flatnonzero(np.isin(names, request["exclude"])).tolist()],
+        "excluded": _excluded(study, request["exclude"]),
         "draws": len(sampled.checked_q),
-        "tasks": {task: overall(own, sum(each["task"] == task for each in surprises)) for task, own in by_task.items()},
-        "surprising": sorted(surprises, key=lambda surprise: (not surprise["plain"], -surprise["deviations"])),
+        "tasks": {task: _over_all_items(task, items, surprises) for task in study.tasks},
+        "surprising": sorted(surprises, key=_plain_then_largest_first),
         "correlation": sliders.correlation(priors.values()),
         "flag_level": FLAG_LEVEL,
         "spread": spread,
         "participants": participants,
         "items": items,
     }
-    flagged = [each["number"] for each in sorted(participants, key=lambda each: -each["distance"]) if each["flagged"]]
-    return Criticism(checks, believed, {each.item.name: each.curves(flagged) for each in believed})
+    flagged = _flagged_numbers(participants)
+    curves = {item_beliefs.item.name: item_beliefs.curves(flagged) for item_beliefs in beliefs}
+    return Criticism(checks, beliefs, curves)
 
 
-def _replicate(sampled: Sampled, item: Item, q: Floats, rng: np.random.Generator) -> dict[Any, Floats]:
-    """Answer an item again, and keep only what the checks need. Every array has the draws along its first axis."""
-    program, step, kept = (
-        sampled.program,
-        max(1, BLOCK // sampled.program.values_per_draw(item)),
-        defaultdict[Any, list[Any]](list),
-    )
-    crowd = q.mean(axis=0)
-    same = [task for task in item.tasks if not program.takes_at_its_word(item, task)]
-    for rows in (slice(start, start + step) for start in range(0, len(q), step)):
-        draws = {name: values[rows] for name, values in sampled.checked_draws.items()}
-        new = program.simulate(item, program.newcomers(item, q[rows], draws, rng), draws, rng)
-        own = program.simulate(item, program.beliefs(item, q[rows], draws, rng), draws, rng) if same else new
-        for task, answers in item.answers.items():
-            kept["shares", task].append(_shares(answers, (own if task in same else new)[task], item))
-            kept["distances", task].append(answers.by_participant(_distances(answers, new[task], item, crowd), axis=1))
-        if item[Sliders]:
-            rated = Picked.of(new["slider"])
-            kept["new_participant"].append(sliders.statistics(normalised(rated.table))[rated.rows])
-        if "slider" in same:
-            # As the model draws them, not normalised again.
-            kept["own_belief"].append(sliders.statistics(own["slider"]))
-    return {name: np.concatenate(parts) for name, parts in kept.items()}
-
-
-def _shares(answers: Answers, again: Any, item: Item) -> Floats:
-    if not isinstance(answers, Beliefs):
-        return answers.shares(again, item.scale)
-    picked = Picked.of(again)
-    return Picked(normalised(picked.table), picked.rows).weighted_sum(answers.weights)
-
-
-def _distances(answers: Answers, again: Any, item: Item, q: Floats) -> Floats:
-    if not isinstance(answers, Beliefs):
-        return answers.distances(again, q, item.scale)
-    picked = Picked.of(again)
-    return answers.distances(picked.table, q, item.scale)[picked.rows]
-
-
-def _p_values(program: Program, item: Item, again: dict[Any, Floats]) -> PValues | None:
-    if not item[Sliders]:
+def _slider_p_values(program: Program, item: Item, replicates: Replicates) -> PValues | None:
+    """Give posterior predictive p-values for the mean and entropy of each slider answer, if the item has any."""
+    answers = item[Sliders]
+    if not answers:
         return None
-    real = sliders.statistics(program.as_seen(item[Sliders].given(item.scale)))
+    observed = sliders.statistics(program.as_seen(answers.given(item.scale)))
+    simulated = replicates.slider_statistics
     return {
-        "participants": (item[Sliders].participant + 1).tolist(),
-        "own_belief": sliders.p_values(real, again["own_belief"]) if "own_belief" in again else None,
-        "new_participant": sliders.p_values(real, again["new_participant"]),
+        "participants": (answers.participant + 1).tolist(),
+        "own_belief": sliders.p_values(observed, simulated["own_belief"]) if "own_belief" in simulated else None,
+        "new_participant": sliders.p_values(observed, simulated["new_participant"]),
     }
+
+
+def _excluded(study: Study, excluded_ids: list[str]) -> list[Identity]:
+    indices = np.flatnonzero(np.isin(study.participants, excluded_ids))
+    return [identity(study.participants, index) for index in indices.tolist()]
+
+
+def _over_all_items(task: str, items: dict[str, ItemChecks], surprises: list[Surprise]) -> TaskChecks:
+    predictions = [checks["tasks"][task] for checks in items.values() if task in checks["tasks"]]
+    surprise_count = sum(surprise["task"] == task for surprise in surprises)
+    return summarise_task(predictions, surprise_count)
+
+
+def _plain_then_largest_first(surprise: Surprise) -> tuple[bool, float]:
+    return not surprise["plain"], -surprise["deviations"]
+
+
+def _flagged_numbers(participants: list[Participant]) -> list[int]:
+    """List the flagged participants by number, the furthest from the crowd first."""
+    flagged = [participant for participant in participants if participant["flagged"]]
+    flagged.sort(key=lambda participant: -participant["distance"])
+    return [participant["number"] for participant in flagged]

@@ -1,7 +1,6 @@
 """Checks that only sliders allow: each answer's mean and entropy, and how near Q is to the answers' mean."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 
@@ -12,29 +11,46 @@ from crowdprior.shapes import Floats, Vector
 
 
 def statistics(sliders: Floats) -> Floats:
-    """Reduce (…, bin) to (…, mean or entropy)."""
-    entropy = -np.einsum("...k,...k->...", sliders, np.log(np.maximum(sliders, 1e-300)))
-    return np.stack([sliders @ np.arange(1.0, sliders.shape[-1] + 1), entropy], axis=-1)
+    """Reduce (…, bin) to (…, 2): the mean bin number, Σ k · p_k with k from 1, and the entropy, −Σ p_k · log p_k."""
+    bin_numbers = np.arange(1.0, sliders.shape[-1] + 1)
+    mean = sliders @ bin_numbers
+    # The floor makes 0 · log 0 count as 0.
+    logs = np.log(np.maximum(sliders, 1e-300))
+    entropy = -np.einsum("...k,...k->...", sliders, logs)
+    return np.stack([mean, entropy], axis=-1)
 
 
 def p_values(real: Floats, replicated: Floats) -> dict[str, Vector]:
-    return dict(zip(("mean", "entropy"), smaller_tail(real, replicated).T.round(4).tolist(), strict=True))
+    """Give each answer's p-values, from its `statistics` as (answer, 2) and their replicates as (draw, answer, 2)."""
+    of_mean, of_entropy = smaller_tail(real, replicated).T.round(4).tolist()
+    return {"mean": of_mean, "entropy": of_entropy}
 
 
 def nearness(prior: Prior) -> Nearness | None:
-    if not (slider := prior.served["mean_slider"]):
+    """Measure how near Q is to the mean slider, if the item has sliders."""
+    average = prior.served["mean_slider"]
+    if not average:
         return None
-    mean = np.array(slider["probabilities"])
+    mean_slider = np.array(average["probabilities"])
+    in_hdi = (prior.hdi["lower"] <= mean_slider) & (mean_slider <= prior.hdi["upper"])
     return {
         "correlation": correlation([prior]),
-        "total_variation": float(abs(prior.probabilities - mean).sum() / 2),
-        "bins_in_hdi": int(((prior.hdi["lower"] <= mean) & (mean <= prior.hdi["upper"])).sum()),
+        "total_variation": float(abs(prior.probabilities - mean_slider).sum() / 2),
+        "bins_in_hdi": int(in_hdi.sum()),
     }
 
 
 def correlation(priors: Iterable[Prior]) -> float | None:
-    """Correlate Q with the mean sliders, unless there are none or either is flat."""
-    pairs: list[Any] = [
-        [each.probabilities, mean["probabilities"]] for each in priors if (mean := each.served["mean_slider"])
-    ]
-    return float(np.corrcoef(both)[0, 1]) if pairs and np.ptp(both := np.hstack(pairs), axis=1).min() > 1e-12 else None
+    """Give Pearson's correlation of Q with the mean sliders over all bins, unless there are none or either is flat."""
+    by_item = []
+    for prior in priors:
+        average = prior.served["mean_slider"]
+        if average:
+            by_item.append(np.array([prior.probabilities, average["probabilities"]]))
+    if not by_item:
+        return None
+    q_and_sliders = np.hstack(by_item)  # (2, bin)
+    both_vary = np.ptp(q_and_sliders, axis=1).min() > 1e-12
+    if not both_vary:
+        return None
+    return float(np.corrcoef(q_and_sliders)[0, 1])
