@@ -15,6 +15,8 @@ PERCENT_ENDS = (1, 100)
 
 @dataclass(frozen=True)
 class Scale:
+    """An item's bins, in order."""
+
     # Empty for numbers and quantiles that came without bins. The fit then chooses some.
     bins: tuple[Bin, ...] = ()
     # What the lab said of bins that have no bounds: "ordered" or "categories".
@@ -28,9 +30,11 @@ class Scale:
         """Labels have no order unless they are whole numbers or the lab says so, since that is never wrong."""
         if all(bin.has_bounds for bin in self.bins):
             return "numbers"
-        return self.stated or (
-            "ordered" if all(bin.label.lstrip("-").isdecimal() for bin in self.bins) else "categories"
-        )
+        if self.stated:
+            return self.stated
+        if all(bin.label.lstrip("-").isdecimal() for bin in self.bins):
+            return "ordered"
+        return "categories"
 
     @property
     def served(self) -> list[ServedBin]:
@@ -39,11 +43,12 @@ class Scale:
     @property
     def key(self) -> tuple[object, ...]:
         """Equal for scales with the same bins, however those with bounds are labelled."""
-        return self.kind, *(bin.extent if bin.has_bounds else bin.label for bin in self.bins)
+        bins = [bin.extent if bin.has_bounds else bin.label for bin in self.bins]
+        return (self.kind, *bins)
 
     @cached_property
     def extents(self) -> Floats:
-        """The bins' (lower, upper), infinite at an open end."""
+        """The bins' lower and upper bounds, as (2, bin). They are infinite at an open end."""
         return np.array([bin.extent for bin in self.bins], float).T
 
     @cached_property
@@ -53,22 +58,35 @@ class Scale:
         A shared edge belongs to the higher bin unless the lower is that very point, and a gap to the nearer.
         """
         lower, upper = self.extents
-        gap = lower[1:] > upper[:-1]
-        cuts = np.where(gap, (upper[:-1] + lower[1:]) / 2, lower[1:])
+        previous_end = upper[:-1]
+        next_start = lower[1:]
+        has_gap = next_start > previous_end
+        cuts = np.where(has_gap, (previous_end + next_start) / 2, next_start)
         # Halfway between 0.1 and 0.2 must be 0.15, whatever floating point makes of it.
-        cuts[gap] = [float(f"{cut:.15g}") for cut in cuts[gap]]
-        return np.where(~gap & (lower == upper)[:-1], np.nextafter(cuts, np.inf), cuts)
+        cuts[has_gap] = [float(f"{cut:.15g}") for cut in cuts[has_gap]]
+
+        previous_is_point = lower[:-1] == previous_end
+        edge_is_taken = previous_is_point & ~has_gap
+        just_above = np.nextafter(cuts, np.inf)
+        return np.where(edge_is_taken, just_above, cuts)
 
     def bin_of(self, values: Floats) -> Ints:
         """Give each value's bin, or NOWHERE."""
         if self.kind != "numbers" or not self.bins:
             return np.full(len(values), NOWHERE)
-        inside = (values >= self.extents[0, 0]) & (values <= self.extents[1, -1])
-        return np.where(inside, np.searchsorted(self.cuts, values, side="right"), NOWHERE)
+        lower, upper = self.extents
+        inside = (values >= lower[0]) & (values <= upper[-1])
+        bins = np.searchsorted(self.cuts, values, side="right")
+        return np.where(inside, bins, NOWHERE)
 
     def distance(self, differences: Floats) -> Floats:
-        """Measure how far the mass must move to undo these differences: in bins, or among categories in shares."""
+        """Measure how far apart two distributions are, from their differences as (…, bin).
+
+        Among categories it is the total variation distance, Σ |difference| / 2. On ordered bins it is the earth
+        mover's distance, counted in bins: Σ |difference of the CDFs|.
+        """
         moved = differences / 2 if self.kind == "categories" else differences.cumsum(axis=-1)
+        # A sum over the bins. On so short an axis the product is quicker.
         return abs(moved) @ np.ones(len(self))
 
 

@@ -7,6 +7,8 @@ task by task, first those of whole numbers and then the rest, as little-endian 6
 import hashlib
 import io
 import json
+import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,9 @@ from crowdprior.study.tasks import TASKS
 
 # Their counts are one list. Any other task is counted only where an item has it, so a new one changes no id.
 LISTED_TASKS = ("slider", "number", "comparison")
+# By NumPy's code for the kind of number, in the order of storage: whole numbers, and then the rest.
+STORED_TYPES = {"i": "<i8", "f": "<f8"}
+BYTES_PER_NUMBER = 8
 
 
 def dataset_id(content: bytes) -> str:
@@ -26,43 +31,77 @@ def dataset_id(content: bytes) -> str:
 
 
 def to_bytes(study: Study) -> bytes:
-    header = {"participants": study.participants, "items": [_describe(item) for item in study.items]}
-    arrays = [array for item in study.items for array in _arrays(item)]
-    return b"".join([json.dumps(header, separators=(",", ":")).encode(), b"\n", *arrays])
+    """Write a study in the stored format."""
+    header = {"participants": study.participants, "items": [_item_header(item) for item in study.items]}
+    parts = [json.dumps(header, separators=(",", ":")).encode(), b"\n"]
+    for item in study.items:
+        for task, name, stored_type in _layout(item.tasks):
+            array = getattr(item.answers[task], name)
+            parts.append(_array_bytes(array, stored_type))
+    return b"".join(parts)
 
 
 def from_bytes(content: bytes) -> Study:
+    """Read what `to_bytes` wrote."""
     stream = io.BytesIO(content)
     header = json.loads(stream.readline())
-    return Study(tuple(header["participants"]), tuple(_read_item(item, stream) for item in header["items"]))
+    items = [_read_item(item_header, stream) for item_header in header["items"]]
+    return Study(tuple(header["participants"]), tuple(items))
 
 
-def _describe(item: Item) -> dict[str, Any]:
-    bins = [[bin.label, *(None if x is None else x + 0.0 for x in (bin.lower, bin.upper))] for bin in item.scale.bins]
+def _layout(tasks: list[str]) -> Iterator[tuple[str, str, str]]:
+    """Give the task, name and stored type of each array of an item with these tasks, in the order of storage."""
+    empty_arrays = {task: TASKS[task]().arrays for task in tasks}
+    for number_kind, stored_type in STORED_TYPES.items():
+        for task in tasks:
+            for name, empty_array in empty_arrays[task].items():
+                if empty_array.dtype.kind == number_kind:
+                    yield task, name, stored_type
+
+
+def _item_header(item: Item) -> dict[str, Any]:
     counts = {task: len(answers) for task, answers in item.answers.items()}
-    listed = [counts.pop(task, 0) for task in LISTED_TASKS]
-    stated = {name: value for name, value in {"scale": item.scale.stated, "factors": item.factors}.items() if value}
-    return {"name": item.name, "bins": bins, "answers": listed} | counts | stated
+    header: dict[str, Any] = {
+        "name": item.name,
+        "bins": [[bin.label, _bound(bin.lower), _bound(bin.upper)] for bin in item.scale.bins],
+        "answers": [counts.get(task, 0) for task in LISTED_TASKS],
+    }
+    for task, count in counts.items():
+        if task not in LISTED_TASKS:
+            header[task] = count
+    if item.scale.stated:
+        header["scale"] = item.scale.stated
+    if item.factors:
+        header["factors"] = item.factors
+    return header
 
 
-def _arrays(item: Item) -> list[bytes]:
-    arrays = [
-        (x.dtype.kind, getattr(own, name)) for own in item.answers.values() for name, x in type(own)().arrays.items()
-    ]
-    # Zero and NaN each have several bit patterns, which must not change the id.
-    floats = [np.where(np.isnan(x), np.nan, x + 0.0).astype("<f8") for kind, x in arrays if kind == "f"]
-    return [x.tobytes() for x in [x.astype("<i8") for kind, x in arrays if kind == "i"] + floats]
+def _bound(value: float | None) -> float | None:
+    """Spell a bound in one way only: adding 0.0 turns 1 into 1.0, and −0.0 into 0.0."""
+    return None if value is None else value + 0.0
 
 
-def _read_item(described: dict[str, Any], stream: io.BytesIO) -> Item:
-    scale = Scale(tuple(Bin(*bin) for bin in described["bins"]), described.get("scale"))
-    counts = described | dict(zip(LISTED_TASKS, described["answers"], strict=True))
-    arrays = {task: kind().arrays for task, kind in TASKS.items() if counts.get(task)}
-    for kind in "if":
-        for task, own in arrays.items():
-            for name, array in own.items():
-                if array.dtype.kind == kind:
-                    shape = (counts[task], len(scale))[: array.ndim]
-                    own[name] = np.frombuffer(stream.read(8 * np.prod(shape)), f"<{kind}8").reshape(shape).copy()
-    answers = {task: TASKS[task](**own) for task, own in arrays.items()}
-    return Item(described["name"], scale, answers, described.get("factors", {}))
+def _array_bytes(array: np.ndarray, stored_type: str) -> bytes:
+    if stored_type == STORED_TYPES["f"]:
+        # Zero and NaN each have several bit patterns, which must not change the id.
+        array = np.where(np.isnan(array), np.nan, array + 0.0)
+    return array.astype(stored_type).tobytes()
+
+
+def _read_item(header: dict[str, Any], stream: io.BytesIO) -> Item:
+    """Read the item that this header describes, whose arrays come next in the stream."""
+    bins = tuple(Bin(label, lower, upper) for label, lower, upper in header["bins"])
+    scale = Scale(bins, header.get("scale"))
+    counts = {task: header.get(task, 0) for task in TASKS}
+    counts.update(zip(LISTED_TASKS, header["answers"], strict=True))
+    tasks = [task for task in TASKS if counts[task]]
+
+    # They begin empty, but with the right number of axes.
+    arrays = {task: TASKS[task]().arrays for task in tasks}
+    for task, name, stored_type in _layout(tasks):
+        runs_over_bins = arrays[task][name].ndim == 2
+        shape = (counts[task], len(scale)) if runs_over_bins else (counts[task],)
+        content = stream.read(BYTES_PER_NUMBER * math.prod(shape))
+        arrays[task][name] = np.frombuffer(content, stored_type).reshape(shape).copy()
+    answers = {task: TASKS[task](**arrays[task]) for task in tasks}
+    return Item(header["name"], scale, answers, header.get("factors", {}))

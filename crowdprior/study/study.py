@@ -16,6 +16,8 @@ Kind = TypeVar("Kind", bound=Answers)
 
 @dataclass(frozen=True, eq=False)
 class Item:
+    """One thing that participants were asked about, with their answers."""
+
     name: str
     scale: Scale
     # Of the tasks that have any, in the order of TASKS.
@@ -28,12 +30,12 @@ class Item:
         return cls(name, scale, {}).having(*answers)
 
     def having(self, *answers: Answers) -> Self:
-        """Put these answers in the place of their tasks' own."""
-        by_task = self.answers | {each.task: each for each in answers}
+        """Give a copy in which these answers replace those to the same tasks. Empty answers remove their task."""
+        by_task = self.answers | {replacement.task: replacement for replacement in answers}
         return replace(self, answers={task: by_task[task] for task in TASKS if by_task.get(task)})
 
     def __getitem__(self, kind: type[Kind]) -> Kind:
-        """Give the answers to one task, which may be none."""
+        """Give the answers to one task, as in `item[Sliders]`. They are empty if nobody did that task."""
         return cast(Kind, self.answers.get(kind.task) or kind())
 
     @property
@@ -59,15 +61,24 @@ class Study:
 
     @property
     def tasks(self) -> list[str]:
-        return [task for task in TASKS if any(task in item.answers for item in self.items)]
+        """The tasks that any item has, in the order of TASKS."""
+        answered: set[str] = set()
+        for item in self.items:
+            answered.update(item.answers)
+        return [task for task in TASKS if task in answered]
 
     def without(self, names: Collection[str]) -> "Study":
         """Drop these participants' answers. Everyone keeps their number, so that reports can be compared."""
         dropped = set(names)
         numbers = [number for number, name in enumerate(self.participants) if name in dropped]
-        items = (item.having(*(answers.without(numbers) for answers in item.answers.values())) for item in self.items)
-        return Study(self.participants, tuple(item for item in items if item.answers))
+        items = []
+        for item in self.items:
+            remaining = [answers.without(numbers) for answers in item.answers.values()]
+            if any(remaining):
+                items.append(item.having(*remaining))
+        return Study(self.participants, tuple(items))
 
     def by_item(self, values: Floats) -> list[Floats]:
         """Split an array whose last axis runs over every item's bins in turn."""
-        return np.split(values, np.cumsum([len(item.scale) for item in self.items])[:-1], axis=-1)
+        item_ends = np.cumsum([len(item.scale) for item in self.items])
+        return np.split(values, item_ends[:-1], axis=-1)

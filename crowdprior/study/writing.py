@@ -5,51 +5,103 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, compress
-from typing import Any
 
 from crowdprior.escaping import csv_bytes, escape
-from crowdprior.study.study import Study
-from crowdprior.study.tasks import Sliders
+from crowdprior.study.scale import NOWHERE
+from crowdprior.study.study import Item, Study
+from crowdprior.study.tasks import Answers, Sliders
 
 RESPONSE_COLUMNS = ("participant", "item", "task", "bin", "other_bin", "value", "level", "trial")
 BIN_COLUMNS = ("item", "bin", "label", "lower", "upper")
 # Before a factor's name, in the header of a bins file.
 FACTOR = "factor:"
-_NO_BIN: Any = ("", "", "", "")
 # A typed number such as 1.234 gets a fourth decimal, so that nobody reads its point as a thousands mark.
 _LIKE_THOUSANDS = re.compile(r"^-?[1-9][0-9]{0,2}\.[0-9]{3}$")
 
 
 def responses_csv(study: Study) -> bytes:
     """Write the answers, with a level only if there are quantiles, and a trial only if sliders were repeated."""
-    repeats = any(len(item[Sliders].who) < len(item[Sliders]) for item in study.items)
-    wanted = [True] * 6 + ["quantile" in study.tasks, repeats]
-    return csv_bytes(compress(RESPONSE_COLUMNS, wanted), (compress(row, wanted) for row in _rows(study)))
+    is_needed = dict.fromkeys(RESPONSE_COLUMNS, True)
+    is_needed["level"] = "quantile" in study.tasks
+    is_needed["trial"] = any(_has_repeats(item[Sliders]) for item in study.items)
+    header = compress(RESPONSE_COLUMNS, is_needed.values())
+    rows = (compress(row, is_needed.values()) for row in _response_rows(study))
+    return csv_bytes(header, rows)
 
 
 def bins_csv(study: Study) -> bytes:
     """Write the bins, with any stated scales and factors. An item with no bins has one row, which names none."""
-    stated = ["scale"] * any(item.scale.stated for item in study.items)
-    factors = list(dict.fromkeys(chain(*sorted((item.factors for item in study.items), key=len, reverse=True))))
+    has_scale_column = any(item.scale.stated for item in study.items)
+    factors = _factor_names(study)
+    header = list(BIN_COLUMNS)
+    if has_scale_column:
+        header.append("scale")
+    header += [FACTOR + name for name in factors]
+
     rows = []
     for item in study.items:
-        bins = [(n, escape(b.label), _number(b.lower), _number(b.upper)) for n, b in enumerate(item.scale.bins, 1)]
-        design = [item.scale.stated for _ in stated] + [escape(item.factors.get(name, "")) for name in factors]
-        rows += [(escape(item.name), *bin, *design) for bin in bins or [_NO_BIN]]
-    return csv_bytes([*BIN_COLUMNS, *stated, *(FACTOR + name for name in factors)], rows)
+        scale_cells = [item.scale.stated] if has_scale_column else []
+        factor_cells = [escape(item.factors.get(name, "")) for name in factors]
+        for bin_cells in _bin_cells(item):
+            rows.append((escape(item.name), *bin_cells, *scale_cells, *factor_cells))
+    return csv_bytes(header, rows)
 
 
-def _rows(study: Study) -> Iterator[tuple[object, ...]]:
-    names = [escape(name) for name in study.participants]
-    for item, answers in ((own, answers) for own in study.items for answers in own.answers.values()):
-        name, (participant, cells), rated = escape(item.name), answers.to_cells(), isinstance(answers, Sliders)
-        trials: Counter[int] = Counter()
-        for who, bin, other, value, level in zip(*(array.tolist() for array in (participant, *cells)), strict=True):
-            trials[who] += rated and bin == 0
-            text = _number(value) if rated else _LIKE_THOUSANDS.sub(r"\g<0>0", _number(value))
-            bins = bin + 1 or "", other + 1 or ""
-            yield names[who], name, answers.task, *bins, text, _number(level), trials[who] or ""
+def _has_repeats(answers: Answers) -> bool:
+    return len(answers) > len(answers.who)
+
+
+def _factor_names(study: Study) -> list[str]:
+    """List each factor once, in the order of the item that has the most."""
+    fullest_first = sorted((item.factors for item in study.items), key=len, reverse=True)
+    return list(dict.fromkeys(chain.from_iterable(fullest_first)))
+
+
+def _bin_cells(item: Item) -> list[tuple[object, ...]]:
+    """Give each bin's number, label and bounds, or one row of empty cells if the item has no bins."""
+    if not item.scale.bins:
+        return [("", "", "", "")]
+    return [
+        (number, escape(bin.label), _number(bin.lower), _number(bin.upper))
+        for number, bin in enumerate(item.scale.bins, 1)
+    ]
+
+
+def _response_rows(study: Study) -> Iterator[tuple[object, ...]]:
+    """Give all the rows of the responses file, each with every one of RESPONSE_COLUMNS."""
+    participant_ids = [escape(name) for name in study.participants]
+    for item in study.items:
+        for answers in item.answers.values():
+            yield from _task_rows(answers, escape(item.name), participant_ids)
+
+
+def _task_rows(answers: Answers, item_name: str, participant_ids: list[str]) -> Iterator[tuple[object, ...]]:
+    """Give the rows of one item's answers to one task. Only sliders have trials, which number the repeats."""
+    are_sliders = isinstance(answers, Sliders)
+    participants, cells = answers.to_cells()
+    columns = [column.tolist() for column in (participants, *cells)]
+    trials: Counter[int] = Counter()
+    for participant, bin, other_bin, value, level in zip(*columns, strict=True):
+        value_text = _number(value)
+        if not are_sliders:
+            value_text = _LIKE_THOUSANDS.sub(r"\g<0>0", value_text)
+        elif bin == 0:
+            # A slider answer begins with its first bin.
+            trials[participant] += 1
+        yield (
+            participant_ids[participant],
+            item_name,
+            answers.task,
+            "" if bin == NOWHERE else bin + 1,
+            "" if other_bin == NOWHERE else other_bin + 1,
+            value_text,
+            _number(level),
+            trials[participant] if are_sliders else "",
+        )
 
 
 def _number(value: float | None) -> str:
-    return "" if value is None or math.isnan(value) else repr(float(value)).removesuffix(".0")
+    """Write a number with all its digits, and nothing for a missing one."""
+    if value is None or math.isnan(value):
+        return ""
+    return repr(float(value)).removesuffix(".0")

@@ -29,12 +29,17 @@ class Cells(NamedTuple):
 
     @classmethod
     def of(cls, **columns: np.ndarray) -> Self:
-        """Leave the other columns empty."""
-        bins, numbers = (np.full(len(next(iter(columns.values()))), blank) for blank in (NOWHERE, np.nan))
-        return cls(bins, bins, numbers, numbers)._replace(**columns)
+        """Make rows from these columns, and leave the others empty."""
+        any_column = next(iter(columns.values()))
+        no_bins = np.full(len(any_column), NOWHERE)
+        no_numbers = np.full(len(any_column), np.nan)
+        blank = cls(bin=no_bins, other_bin=no_bins, value=no_numbers, level=no_numbers)
+        return blank._replace(**columns)
 
 
 class Words(NamedTuple):
+    """How files, messages and the report speak of a task."""
+
     plural: str
     # Other names for the task in a file, in lower case with no spaces.
     aliases: str
@@ -61,27 +66,35 @@ class Answers(ABC):
 
     @property
     def arrays(self) -> dict[str, np.ndarray]:
+        """The task's arrays by name, each with an entry for every row."""
         return {column.name: getattr(self, column.name) for column in fields(self)}
 
     def without(self, participants: Collection[int]) -> Self:
+        """Drop these participants' rows."""
         keep = ~np.isin(self.participant, list(participants))
         return replace(self, **{name: array[keep] for name, array in self.arrays.items()})
 
     @cached_property
     def who(self) -> Ints:
+        """The participants who answered, each once and in order."""
         return np.unique(self.participant)
 
     @cached_property
     def weights(self) -> Floats:
         """Each row's share of the whole. Repeats count as one participant."""
-        return 1 / (np.bincount(self.participant)[self.participant] * len(self.who))
+        repeats = np.bincount(self.participant)[self.participant]
+        return 1 / (repeats * len(self.who))
 
     def by_participant(self, rows: np.ndarray, axis: int = 0) -> Floats:
         """Take each participant's mean over an axis that follows the rows."""
         if len(self.who) == len(self):
             return np.asarray(rows, float)
-        sums = np.add.reduceat(rows, np.searchsorted(self.participant, self.who), axis=axis, dtype=float)
-        return (sums.swapaxes(axis, -1) / np.bincount(self.participant)[self.who]).swapaxes(axis, -1)
+        first_rows = np.searchsorted(self.participant, self.who)
+        sums = np.add.reduceat(rows, first_rows, axis=axis, dtype=float)
+        row_counts = np.bincount(self.participant)[self.who]
+        # Division broadcasts along the last axis, so the participants go there and back.
+        means = sums.swapaxes(axis, -1) / row_counts
+        return means.swapaxes(axis, -1)
 
     @classmethod
     @abstractmethod
@@ -114,14 +127,15 @@ class Answers(ABC):
         return self.by_participant(self.given(scale))
 
     def observed(self, scale: Scale) -> Average:
+        """Give the shares in the real answers, with bootstrap intervals."""
         return bootstrap_mean(self.histograms(scale))
 
     def share_bins(self, scale: Scale) -> Ints:
-        """Give the bin, or the bins, that each share is about."""
+        """Give the bin that each share is about, as (share, 1), or its pair of bins, as (share, 2)."""
         return np.arange(len(scale))[:, None]
 
     def least_spread(self) -> Floats | float:
-        """Give the noise of a share on the arcsine scale, where counting noise does not depend on the share."""
+        """Give a share's least standard deviation on the arcsine scale. For a count among n, it is 1 / (2 √n)."""
         return 0.5 / np.sqrt(len(self.who))
 
 
@@ -141,12 +155,17 @@ class Beliefs(Answers):
 
 
 def in_order(*arrays: np.ndarray) -> list[np.ndarray]:
+    """Sort columns together: by the first, then among ties by the second, and so on."""
+    # lexsort takes its main key last.
     order = np.lexsort(arrays[::-1])
     return [array[order] for array in arrays]
 
 
 def tally(codes: Ints, weights: Any, size: int) -> Floats:
-    """Add up, as (draw, code), the weights of each draw's rows with that code."""
-    flat = (codes + size * np.arange(len(codes))[:, None]).ravel()
-    totals = np.bincount(flat, np.broadcast_to(weights, codes.shape).ravel(), size * len(codes))
+    """Make a weighted histogram for each draw: turn (draw, row) of codes below `size` into (draw, code)."""
+    draw_count = len(codes)
+    # Each draw gets its own range of codes, so that one call counts them all.
+    distinct_codes = codes + size * np.arange(draw_count)[:, None]
+    all_weights = np.broadcast_to(weights, codes.shape)
+    totals = np.bincount(distinct_codes.ravel(), all_weights.ravel(), minlength=size * draw_count)
     return totals.reshape(-1, size).astype(float)

@@ -14,7 +14,13 @@ from crowdprior.study.tasks.base import Answers, Cells, Words, empty, in_order, 
 @dataclass(frozen=True, eq=False)
 class Choices(Answers):
     task = "choice"
-    words = Words("choices", "forcedchoice", "share of choices", "shares of choices", "{share} chose “{labels[0]}”")
+    words = Words(
+        plural="choices",
+        aliases="forcedchoice",
+        share="share of choices",
+        shares="shares of choices",
+        observed="{share} chose “{labels[0]}”",
+    )
 
     bin: Ints = empty(np.int64)
 
@@ -36,12 +42,17 @@ class Choices(Answers):
         return self.bin
 
     def histograms(self, scale: Scale) -> Floats:
-        return self.by_participant(self.bin[:, None] == np.arange(len(scale)))
+        one_hot = self.bin[:, None] == np.arange(len(scale))  # (row, bin)
+        return self.by_participant(one_hot)
 
     def shares(self, given: Ints, scale: Scale) -> Floats:
         return tally(given, self.weights, len(scale))
 
     def distances(self, given: Ints, q: Floats, scale: Scale) -> Floats:
+        """Give the expected distance from each chosen bin to a bin drawn from Q. Categories are all 1 apart."""
         bins = np.arange(len(scale))
-        steps = abs(bins[:, None] - bins)
-        return (np.minimum(steps, 1) @ q if scale.kind == "categories" else steps @ q)[given]
+        between_bins = abs(bins[:, None] - bins)
+        if scale.kind == "categories":
+            between_bins = np.minimum(between_bins, 1)
+        expected_by_bin = between_bins @ q
+        return expected_by_bin[given]

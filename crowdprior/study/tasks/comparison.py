@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from crowdprior.priors.summaries import mass_below_edges
 from crowdprior.shapes import Average, Floats, Ints, Mask
 from crowdprior.study.bootstrap import bootstrap_share
 from crowdprior.study.scale import NOWHERE, Scale
@@ -14,28 +15,47 @@ from crowdprior.study.tasks.base import Answers, Cells, Words, empty, in_order, 
 
 
 def share_nearer(beliefs: Floats, first: Ints, second: Ints, rows: Any = slice(None)) -> Floats:
-    """Give the mass of these rows of (row, bin) that lies nearer the first bin of each pair. Midway counts as half."""
-    below = np.pad(beliefs.cumsum(axis=1), ((0, 0), (1, 0)))
-    lower = (below[rows, (first + second + 1) // 2] + below[rows, (first + second) // 2 + 1]) / 2
-    return np.where(first < second, lower, 1 - lower).clip(0, 1)
+    """Give the mass of a belief that lies nearer the first bin of a pair than the second. Midway counts as half.
+
+    `beliefs` is (row, bin). `rows` says which row goes with each pair; by default all do, which gives (row, pair).
+    """
+    below = mass_below_edges(beliefs)
+    # The edges on either side of a bin that is exactly midway. Where no bin is, they are the same edge.
+    edge_before_middle = (first + second + 1) // 2
+    edge_after_middle = (first + second) // 2 + 1
+    nearer_lower_bin = (below[rows, edge_before_middle] + below[rows, edge_after_middle]) / 2
+    return np.where(first < second, nearer_lower_bin, 1 - nearer_lower_bin).clip(0, 1)
 
 
 def nearer(first: Ints, second: Ints, bins: int) -> Ints:
     """Tell, as (pair, bin), whether a bin is nearer the first of a pair (+1), the second (-1) or neither (0)."""
-    return (2 * share_nearer(np.eye(bins), first, second).T - 1).astype(np.int64)
+    all_mass_on_one_bin = np.eye(bins)
+    share = share_nearer(all_mass_on_one_bin, first, second).T  # 1, 0 or ½
+    return (2 * share - 1).astype(np.int64)
+
+
+class AskedPairs(NamedTuple):
+    """The distinct pairs of bins that an item's comparisons ask about."""
+
+    # (pair, 2): the lower bin and the higher.
+    bins: Ints
+    # Each row's pair.
+    of_row: Ints
+    # How often each pair was asked.
+    counts: Ints
 
 
 @dataclass(frozen=True, eq=False)
 class Comparisons(Answers):
-    """A model gives an answer again by saying whether the same bin is chosen."""
+    """An answer is `given` as whether the bin in `chosen` wins: always for a real one, not so for a simulated one."""
 
     task = "comparison"
     words = Words(
-        "comparisons",
-        "pairedcomparison",
-        "share choosing the higher bin",
-        "shares of comparisons",
-        "{share} chose “{labels[1]}” over “{labels[0]}”",
+        plural="comparisons",
+        aliases="pairedcomparison",
+        share="share choosing the higher bin",
+        shares="shares of comparisons",
+        observed="{share} chose “{labels[1]}” over “{labels[0]}”",
     )
 
     chosen: Ints = empty(np.int64)
@@ -56,33 +76,44 @@ class Comparisons(Answers):
         return self.participant, Cells.of(bin=self.chosen, other_bin=self.other)
 
     @cached_property
-    def pairs(self) -> tuple[Ints, Ints, Ints]:
-        """The distinct pairs as (pair, lower or higher bin), each row's pair, and how often each pair was asked."""
+    def pairs(self) -> AskedPairs:
         lower, higher = np.sort([self.chosen, self.other], axis=0)
-        size = higher.max(initial=0) + 1
-        codes, pair, counts = np.unique(lower * size + higher, return_inverse=True, return_counts=True)
-        return np.column_stack(np.divmod(codes, size)), pair, counts
+        # A pair is coded as one number, whose two digits in this base are its bins.
+        base = higher.max(initial=0) + 1
+        codes, pair_of_row, counts = np.unique(lower * base + higher, return_inverse=True, return_counts=True)
+        bins = np.column_stack(np.divmod(codes, base))
+        return AskedPairs(bins, pair_of_row, counts)
 
     def given(self, scale: Scale) -> Mask:
         return np.ones(len(self), bool)
 
     def share_bins(self, scale: Scale) -> Ints:
-        return self.pairs[0]
+        return self.pairs.bins
 
     def shares(self, given: Mask, scale: Scale) -> Floats:
-        _, pair, counts = self.pairs
-        return tally(np.broadcast_to(pair, given.shape), given == (self.chosen > self.other), len(counts)) / counts
+        """Give the share who chose the higher bin, as (draw, pair)."""
+        pair_of_answer = np.broadcast_to(self.pairs.of_row, given.shape)
+        times_higher_won = tally(pair_of_answer, self._higher_wins(given), len(self.pairs.counts))
+        return times_higher_won / self.pairs.counts
 
     def distances(self, given: Mask, q: Floats, scale: Scale) -> Floats:
-        # How much of the crowd's mass lies nearer the bin that was not chosen.
-        pairs, pair, _ = self.pairs
+        """Give the share of the crowd's mass that favours the bin that was not chosen."""
+        lower, higher = self.pairs.bins.T
         if scale.kind == "categories":
-            return abs((given == (self.chosen > self.other)) - (q[pairs[:, 1]] / q[pairs].sum(axis=1))[pair])
-        nearer_higher = share_nearer(q[None], pairs[:, 1], pairs[:, 0])[0]
-        return abs((given == (self.chosen > self.other)) - nearer_higher[pair])
+            favours_higher = q[higher] / (q[lower] + q[higher])
+        else:
+            favours_higher = share_nearer(q[None], higher, lower)[0]
+        return abs(self._higher_wins(given) - favours_higher[self.pairs.of_row])
 
     def observed(self, scale: Scale) -> Average:
-        return bootstrap_share(self.shares(self.given(scale)[None], scale)[0], self.pairs[2])
+        as_one_draw = self.given(scale)[None]
+        shares = self.shares(as_one_draw, scale)[0]
+        return bootstrap_share(shares, self.pairs.counts)
 
     def least_spread(self) -> Floats:
-        return 0.5 / np.sqrt(self.pairs[2])
+        return 0.5 / np.sqrt(self.pairs.counts)
+
+    def _higher_wins(self, given: Mask) -> Mask:
+        """Turn "the participant's bin wins" into "the higher bin wins"."""
+        participant_chose_higher = self.chosen > self.other
+        return given == participant_chose_higher

@@ -11,15 +11,15 @@ from crowdprior.study.tasks.choice import Choices
 
 @dataclass(frozen=True, eq=False)
 class Numbers(Choices):
-    """Its bin is NOWHERE where the item has none."""
+    """A number counts as a choice of the bin that it falls in, which is NOWHERE while the item has no bins."""
 
     task = "number"
     words = Words(
-        "numbers",
-        "givenumber giveanumber",
-        "share of numbers",
-        "shares of numbers",
-        "{share} of the numbers fall in “{labels[0]}”",
+        plural="numbers",
+        aliases="givenumber giveanumber",
+        share="share of numbers",
+        shares="shares of numbers",
+        observed="{share} of the numbers fall in “{labels[0]}”",
     )
 
     # NaN where only the bin was given.

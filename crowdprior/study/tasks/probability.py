@@ -14,7 +14,13 @@ from crowdprior.study.tasks.base import Beliefs, Cells, Words, empty, in_order
 @dataclass(frozen=True, eq=False)
 class Probabilities(Beliefs):
     task = "probability"
-    words = Words("probabilities", "prob", "mean rating", "mean ratings", "the ratings give “{labels[0]}” {share}")
+    words = Words(
+        plural="probabilities",
+        aliases="prob",
+        share="mean rating",
+        shares="mean ratings",
+        observed="the ratings give “{labels[0]}” {share}",
+    )
 
     # From 0 to 1.
     value: Floats = empty(float)
@@ -33,4 +39,5 @@ class Probabilities(Beliefs):
         return self.participant, Cells.of(value=self.value)
 
     def given(self, scale: Scale) -> Floats:
+        """Give each rating as a distribution over no and yes."""
         return np.column_stack([1 - self.value, self.value])

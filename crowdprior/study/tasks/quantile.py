@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -13,8 +13,20 @@ from crowdprior.study.tasks.base import Beliefs, Cells, Words, empty, in_order
 
 def go_backwards(answer: Ints, level: Floats, value: Floats) -> Mask:
     """Mark all the rows of each answer, one participant's for one item, in which a higher level has a lower value."""
-    answers, _, values = in_order(answer, level, value)
-    return np.isin(answer, answers[1:][(answers[1:] == answers[:-1]) & (values[1:] < values[:-1])])
+    sorted_answer, _, sorted_value = in_order(answer, level, value)
+    continues_answer = sorted_answer[1:] == sorted_answer[:-1]
+    value_falls = sorted_value[1:] < sorted_value[:-1]
+    faulty_answers = sorted_answer[1:][continues_answer & value_falls]
+    return np.isin(answer, faulty_answers)
+
+
+class UniformPieces(NamedTuple):
+    """Pieces of participants' distributions. Each has its mass spread evenly between its bounds, which may be equal."""
+
+    participant: Ints
+    lower: Floats
+    upper: Floats
+    mass: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,11 +35,11 @@ class Quantiles(Beliefs):
 
     task = "quantile"
     words = Words(
-        "quantiles",
-        "percentile percentiles",
-        "pooled quantiles",
-        "shares from quantiles",
-        "the quantiles give “{labels[0]}” {share}",
+        plural="quantiles",
+        aliases="percentile percentiles",
+        share="pooled quantiles",
+        shares="shares from quantiles",
+        observed="the quantiles give “{labels[0]}” {share}",
     )
 
     level: Floats = empty(float)
@@ -46,44 +58,70 @@ class Quantiles(Beliefs):
     def to_cells(self) -> tuple[Ints, Cells]:
         return self.participant, Cells.of(value=self.value, level=self.level)
 
-    def pieces(self, scale: Scale) -> tuple[Ints, Floats, Floats, Floats]:
-        """Give each participant's distribution as uniform pieces: whose each is, its bounds, and its mass.
+    def pieces(self, scale: Scale) -> UniformPieces:
+        """Give each participant's distribution as uniform pieces: the lower tails, the inner pieces, the upper tails.
 
-        Between two quantiles the mass is even. A tail has half the density of the piece next to it, and ends where
-        the scale does: at 0 if nobody went below that, and at a greatest answer of exactly 1 or 100.
+        Between two quantiles the mass is even. A tail has half the density of the piece next to it, and stops where
+        the scale does.
         """
-        first, last = (
-            np.searchsorted(self.participant, self.who, side) - (side == "right") for side in ("left", "right")
-        )
+        # Each participant's first and last row, and the rows at which an inner piece starts.
+        first = np.searchsorted(self.participant, self.who, side="left")
+        last = np.searchsorted(self.participant, self.who, side="right") - 1
         inner = np.flatnonzero(self.participant[1:] == self.participant[:-1])
+
+        # The slope of the quantile function from each row to the next, which is 1 / density. It stays 0 for a
+        # participant with one quantile, whose tails then have no width.
+        inner_mass = np.diff(self.level)[inner]
         slopes = np.zeros(len(self))
-        slopes[inner] = np.diff(self.value)[inner] / np.diff(self.level)[inner]
-        lowest, highest = scale.extents[[0, 1], [0, -1]] if scale.bins else (-np.inf, np.inf)
-        lowest = max(lowest, 0) if self.value.min() >= 0 else lowest
-        highest = min(highest, self.value.max()) if self.value.max() in PERCENT_ENDS else highest
-        below = np.maximum(self.value[first] - 2 * slopes[first] * self.level[first], lowest)
-        above = np.minimum(self.value[last] + 2 * slopes[np.maximum(last - 1, first)] * (1 - self.level[last]), highest)
-        return (
-            np.concatenate([self.who, self.participant[inner], self.who]),
-            np.concatenate([below, self.value[inner], self.value[last]]),
-            np.concatenate([self.value[first], self.value[inner + 1], above]),
-            np.concatenate([self.level[first], np.diff(self.level)[inner], 1 - self.level[last]]),
+        slopes[inner] = np.diff(self.value)[inner] / inner_mass
+        next_to_last = np.maximum(last - 1, first)
+
+        scale_start, scale_end = self._scale_ends(scale)
+        lower_tail_mass = self.level[first]
+        upper_tail_mass = 1 - self.level[last]
+        lower_tail_start = np.maximum(self.value[first] - 2 * slopes[first] * lower_tail_mass, scale_start)
+        upper_tail_end = np.minimum(self.value[last] + 2 * slopes[next_to_last] * upper_tail_mass, scale_end)
+        return UniformPieces(
+            participant=np.concatenate([self.who, self.participant[inner], self.who]),
+            lower=np.concatenate([lower_tail_start, self.value[inner], self.value[last]]),
+            upper=np.concatenate([self.value[first], self.value[inner + 1], upper_tail_end]),
+            mass=np.concatenate([lower_tail_mass, inner_mass, upper_tail_mass]),
         )
+
+    def _scale_ends(self, scale: Scale) -> tuple[float, float]:
+        """Find where the scale stops: with its bins, at 0 if nobody went below, and at a top answer of 1 or 100."""
+        start = -np.inf
+        end = np.inf
+        if scale.bins:
+            lower, upper = scale.extents
+            start = lower[0]
+            end = upper[-1]
+        if self.value.min() >= 0:
+            start = max(start, 0)
+        if self.value.max() in PERCENT_ENDS:
+            end = min(end, self.value.max())
+        return start, end
 
     def means(self, scale: Scale) -> Floats:
         """Give each participant's expected value."""
-        who, lower, upper, mass = self.pieces(scale)
-        return np.bincount(np.searchsorted(self.who, who), mass * (lower + upper) / 2).astype(float)
+        pieces = self.pieces(scale)
+        owner = np.searchsorted(self.who, pieces.participant)
+        mass_times_middle = pieces.mass * (pieces.lower + pieces.upper) / 2
+        return np.bincount(owner, weights=mass_times_middle).astype(float)
 
     def spread_over(self, cuts: Floats, scale: Scale) -> Floats:
         """Give, as (participant, span), the mass below the first cut, between each two, and from the last on."""
-        who, lower, upper, mass = self.pieces(scale)
-        row, cumulative = np.searchsorted(self.who, who), np.empty((len(self.who), len(cuts)))
-        for at, cut in enumerate(cuts):
-            inside = cut.clip(lower, upper) - lower
-            below = np.divide(inside, upper - lower, out=1.0 * (cut > lower), where=upper > lower)
-            cumulative[:, at] = np.bincount(row, mass * below)
-        return np.diff(cumulative, prepend=0, append=1).clip(0)
+        pieces = self.pieces(scale)
+        owner = np.searchsorted(self.who, pieces.participant)
+        widths = pieces.upper - pieces.lower
+        cdf = np.empty((len(self.who), len(cuts)))
+        for column, cut in enumerate(cuts):
+            # A piece with no width is wholly below the cut or not at all. The others are divided in proportion.
+            share_below = (cut > pieces.lower).astype(float)
+            width_below = cut.clip(pieces.lower, pieces.upper) - pieces.lower
+            np.divide(width_below, widths, out=share_below, where=widths > 0)
+            cdf[:, column] = np.bincount(owner, weights=pieces.mass * share_below)
+        return np.diff(cdf, prepend=0, append=1).clip(min=0)
 
     def histograms(self, scale: Scale) -> Floats:
         return self.spread_over(scale.cuts, scale)

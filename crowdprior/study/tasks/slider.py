@@ -16,7 +16,11 @@ from crowdprior.study.tasks.base import Beliefs, Cells, Words, empty
 class Sliders(Beliefs):
     task = "slider"
     words = Words(
-        "sliders", "histogram binnedhistogram", "mean slider", "mean sliders", "the sliders give “{labels[0]}” {share}"
+        plural="sliders",
+        aliases="histogram binnedhistogram",
+        share="mean slider",
+        shares="mean sliders",
+        observed="the sliders give “{labels[0]}” {share}",
     )
 
     # (row, bin), on the participant's own scale. No row is all zeros.
@@ -31,9 +35,16 @@ class Sliders(Beliefs):
     @classmethod
     def from_cells(cls, participant: Ints, cells: Cells, bins: int) -> Self:
         """Gather rows that come a whole answer at a time, its bins in order."""
-        who, ratings = participant[::bins], cells.value.reshape(-1, bins)
-        order = np.argsort(who) if len(np.unique(who)) == len(who) else np.lexsort((*ratings.T[::-1], who))
-        return cls(who[order], ratings[order])
+        answered_by = participant[::bins]
+        ratings = cells.value.reshape(-1, bins)
+        has_repeats = len(np.unique(answered_by)) < len(answered_by)
+        if has_repeats:
+            # By participant, and a participant's repeats by their ratings. lexsort takes its main key last.
+            keys = [answered_by, *ratings.T]
+            order = np.lexsort(keys[::-1])
+        else:
+            order = np.argsort(answered_by)
+        return cls(answered_by[order], ratings[order])
 
     def to_cells(self) -> tuple[Ints, Cells]:
         row, bin = np.indices(self.ratings.shape).reshape(2, -1)
