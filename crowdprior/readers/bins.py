@@ -1,8 +1,6 @@
 """The bins file: each item's bins, checked."""
 
-import re
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -14,18 +12,17 @@ from crowdprior.bins import Bin
 from crowdprior.errors import TooLarge
 from crowdprior.readers import labels
 from crowdprior.readers.columns import BINS, usual_names
-from crowdprior.readers.findings import Findings, listed, refusal, shown
-from crowdprior.readers.formats.records import tabulate
+from crowdprior.readers.findings import listed, shown
 from crowdprior.readers.names import flaw, loose, tidy
 from crowdprior.readers.numerals import read_numbers
-from crowdprior.readers.options import SCALES, ReadOptions, split
-from crowdprior.readers.sheet import Sheet, assign_roles
+from crowdprior.readers.options import SCALES
+from crowdprior.readers.sheet import Sheet
 from crowdprior.readers.table import Column, Table, groups
-from crowdprior.shapes import Floats
+from crowdprior.shapes import Floats, Ints, Mask
 from crowdprior.study.writing import FACTOR
 
 EVERY_ITEM = ""
-_RANGE = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?(:-?[0-9]{1,15}(\.[0-9]{1,9})?){1,2}")
+# How a bound is written that leaves a bin open.
 _OPEN = {"lower": ("-inf", "-infinity", "-∞"), "upper": ("inf", "+inf", "infinity", "∞")}
 
 
@@ -39,8 +36,12 @@ class Catalogue:
     factors: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def find(self, name: str) -> str | None:
-        """Give the item as the bins file spells it."""
-        return next((own for own in (name, EVERY_ITEM) if own in self.items), self._by_loose_name.get(loose(name)))
+        """Give the item as the bins file spells it, or None if the file has no bins for it."""
+        if name in self.items:
+            return name
+        if EVERY_ITEM in self.items:
+            return EVERY_ITEM
+        return self._by_loose_name.get(loose(name))
 
     @property
     def contents(self) -> str:
@@ -52,86 +53,55 @@ class Catalogue:
 
     @cached_property
     def _by_loose_name(self) -> dict[str, str | None]:
-        found: dict[str, str | None] = {}
+        """A loose spelling that two items share names neither."""
+        names: dict[str, str | None] = {}
         for name in self.items:
-            found[loose(name)] = None if loose(name) in found else name
-        return found
+            names[loose(name)] = None if loose(name) in names else name
+        return names
 
 
-def bins_in_options(options: ReadOptions, file: Table | None) -> Table | None:
-    """Give the bins file, or the one that bin_points, bin_edges and bin_labels stand for."""
-    texts = {name: getattr(options, name) for name in ("bin_points", "bin_edges", "bin_labels")}
-    given = {name: _listed(name, text) for name, text in texts.items() if text}
-    if not given:
-        return file
-    name, edges = " and ".join(given), given.get("bin_edges", [])
-    if file is not None or {"bin_points", "bin_edges"} <= given.keys():
-        raise refusal("give the bins in one way: as a file, as points or as edges", name)
-    columns = {"label": given["bin_labels"]} if "bin_labels" in given else {}
-    if points := given.get("bin_points") or edges:
-        columns |= {"lower": edges[:-1] if edges else points, "upper": edges[1:] if edges else points}
-    return tabulate(name, columns)
+@dataclass(frozen=True)
+class BinRows:
+    """The columns of a bins file, parsed. A number is NaN where its cell is blank or leaves the bin open."""
 
-
-def _listed(option: str, text: str) -> list[str]:
-    """Split a list, in which a range such as 0:100:5 stands for its numbers."""
-    found: list[str] = []
-    for part in split(text):
-        if not _RANGE.fullmatch(part) or (option == "bin_labels" and part != text):
-            found.append(part)
-            continue
-        first, last, step = [*map(Decimal, part.split(":")), Decimal(1)][:3]
-        if step <= 0 or last <= first or (last - first) % step:
-            raise refusal(f"{shown(part)} must be FROM:TO or FROM:TO:STEP, with steps that end at TO", option)
-        check_counts(0, len(found) + (steps := int((last - first) / step)))
-        found += [f"{(first + at * step).normalize():f}" for at in range(steps + 1)]
-    return found
+    item: Column
+    label: Column
+    scale: Column
+    number: Floats
+    lower: Floats
+    upper: Floats
+    # Whether a row says nothing of a bin, and so only names its item.
+    only_item: Mask
 
 
 def read_bins(sheet: Sheet) -> Catalogue:
-    assign_roles(sheet, BINS, nameable=False)
-    table, roles, findings, decimal = sheet.table, sheet.roles, sheet.findings, sheet.options.decimal
-    if sheet.called(*usual_names("participant")) and "lower" not in roles:
-        raise sheet.refusal("this was sent as the bins, but has participants; send it as the responses")
-    if ("lower" in roles) != ("upper" in roles) or not roles.keys() & {"bin", "label", "lower"}:
-        cause = f"a bins file has the columns item, bin, label, lower and upper; this has {listed(table.header)}"
-        raise sheet.refusal(cause)
-    cells = {role: sheet.column(role).distinct(tidy) for role in BINS}
-    items, names = cells["item"], cells["label"]
-    check_counts(len(items.texts), np.bincount(items.codes).max())
-    if "item" in roles:
-        findings.flag(table, items.map(flaw), lambda at: f"the item's name {flaw(items.text(at))}")
-    findings.flag(table, names.map(flaw) & ~names.blank, lambda at: f"the label {flaw(names.text(at))}")
-    number, lower, upper = (_numbers(table, role, cells[role], decimal, findings) for role in ("bin", "lower", "upper"))
-    findings.stop_at_faults()
-    stated = cells["scale"].distinct(str.lower)
-    # A column of this name may be the lab's own.
-    if stated.map(SCALES.__contains__).any():
-        findings.flag(table, ~stated.map(("", *SCALES).__contains__), f"the scale is one of {listed(list(SCALES))}")
-    factors = {name.removeprefix(FACTOR): at for at, name in enumerate(table.header) if name.startswith(FACTOR)}
-    catalogue = Catalogue(table.name)
-    causes: dict[int, str] = {}
-    for item, rows in zip(items.texts, groups(items.codes, len(items.texts)), strict=True):
-        rows = rows[np.argsort(number[rows], kind="stable")]
-        levels = {name: tidy(table.columns[at].text(rows[0])) for name, at in factors.items()}
-        catalogue.factors[item] = {name: level for name, level in levels.items() if level}
-        catalogue.scales[item] = next((text for at in rows if (text := stated.text(at)) in SCALES), None)
-        if len(rows) == 1 and all(cells[role][rows].blank.all() for role in ("bin", "label", "lower", "upper")):
-            catalogue.items[item] = ()
+    """Read a bins file whose columns have their roles."""
+    _check_columns(sheet)
+    parsed = _parse(sheet)
+    bins_of: dict[str, tuple[Bin, ...]] = {}
+    scale_of = {}
+    factors_of = {}
+    cause_in_row: dict[int, str] = {}
+    for item, rows in zip(parsed.item.texts, groups(parsed.item.codes, len(parsed.item.texts)), strict=True):
+        rows = rows[np.argsort(parsed.number[rows], kind="stable")]
+        factors_of[item] = _factors(sheet.table, rows[0])
+        scale_of[item] = next((text for text in parsed.scale[rows].per_row() if text in SCALES), None)
+        if len(rows) == 1 and parsed.only_item[rows[0]]:
+            bins_of[item] = ()
             continue
-        bins = [_bin(names.text(at), lower[at], upper[at], place) for place, at in enumerate(rows, 1)]
-        categories = "categories" in (sheet.options.scale, catalogue.scales[item])
-        if "lower" not in roles and not names[rows].blank.any() and not categories:
-            bins = labels.bins_from_labels([bin.label for bin in bins], decimal) or bins
-        faults = (_misnumbered(number[rows]) if "bin" in roles else []) or disorder(bins)
-        causes |= {rows[at]: f"{f'item {shown(item)}' if item else 'every item'} {cause}" for at, cause in faults}
-        catalogue.items[item] = tuple(bins)
-    findings.flag(table, np.isin(np.arange(len(table)), list(causes)), causes.__getitem__)
-    findings.stop_at_faults()
-    return catalogue
+        bins = _item_bins(sheet, parsed, rows, scale_of[item])
+        bins_of[item] = tuple(bins)
+        misnumbered = _misnumbered(parsed.number[rows]) if "bin" in sheet.roles else []
+        subject = f"item {shown(item)}" if item else "every item"
+        for place, cause in misnumbered or disorder(bins):
+            cause_in_row[rows[place]] = f"{subject} {cause}"
+    faulty = np.isin(np.arange(len(sheet.table)), list(cause_in_row))
+    sheet.findings.flag(sheet.table, faulty, lambda row: cause_in_row[row])
+    sheet.findings.stop_at_faults()
+    return Catalogue(sheet.table.name, bins_of, scale_of, factors_of)
 
 
-def check_counts(items: int, bins: float = 0) -> None:
+def check_counts(items: int = 0, bins: float = 0) -> None:
     if items > limits.ITEMS:
         raise TooLarge(f"The study has more than {limits.ITEMS:,} items. Check its item column, or split it.")
     if bins > limits.BINS_PER_ITEM:
@@ -139,29 +109,87 @@ def check_counts(items: int, bins: float = 0) -> None:
 
 
 def disorder(bins: list[Bin]) -> list[tuple[int, str]]:
-    """What is wrong with an item's bins, each with the position of the bin at fault."""
+    """Say what is wrong with an item's bins, each cause with the place of the bin at fault."""
     if len(bins) < 2:
         return [(0, "has one bin, and needs at least two")]
-    if faults := [(at, bin) for at, bin in enumerate(bins) if labels.backwards(bin)]:
-        return [(at, f"has a bin {shown(bin.label)} whose lower bound is above its upper") for at, bin in faults]
-    bounded = [(at, bin) for at, bin in enumerate(bins) if bin.has_bounds]
-    return [
-        (at, f"has bins that overlap or don't rise in order: {_described(first)}, then {_described(second)}")
-        for (_, first), (at, second) in pairwise(bounded)
-        if labels.clash((first, second))
-    ]
+    faults = []
+    for place, bin in enumerate(bins):
+        if labels.backwards(bin):
+            faults.append((place, f"has a bin {shown(bin.label)} whose lower bound is above its upper"))
+    if faults:
+        return faults
+    bounded = [place for place, bin in enumerate(bins) if bin.has_bounds]
+    for before, place in pairwise(bounded):
+        if labels.clash(bins[before], bins[place]):
+            both = f"{_described(bins[before])}, then {_described(bins[place])}"
+            faults.append((place, f"has bins that overlap or don't rise in order: {both}"))
+    return faults
 
 
-def _numbers(table: Table, role: str, cells: Column, decimal: str | None, findings: Findings) -> Floats:
+def _check_columns(sheet: Sheet) -> None:
+    roles = sheet.roles.keys()
+    if sheet.called(*usual_names("participant")) and "lower" not in roles:
+        raise sheet.refusal("this was sent as the bins, but has participants; send it as the responses")
+    has_one_bound_only = ("lower" in roles) != ("upper" in roles)
+    if has_one_bound_only or roles.isdisjoint({"bin", "label", "lower"}):
+        header = listed(sheet.table.header)
+        raise sheet.refusal(f"a bins file has the columns item, bin, label, lower and upper; this has {header}")
+
+
+def _parse(sheet: Sheet) -> BinRows:
+    """Parse and check each cell by itself."""
+    table = sheet.table
+    findings = sheet.findings
+    cells = {role: sheet.column(role).distinct(tidy) for role in BINS}
+    item = cells["item"]
+    label = cells["label"]
+    check_counts(items=len(item.texts), bins=np.bincount(item.codes).max())
+    if "item" in sheet.roles:
+        findings.flag(table, item.map(flaw), lambda row: f"the item's name {flaw(item.text(row))}")
+    findings.flag(table, label.map(flaw) & ~label.blank, lambda row: f"the label {flaw(label.text(row))}")
+    number = _numbers(sheet, "bin", cells["bin"])
+    lower = _numbers(sheet, "lower", cells["lower"])
+    upper = _numbers(sheet, "upper", cells["upper"])
+    findings.stop_at_faults()
+    scale = cells["scale"].distinct(str.lower)
+    # A column of this name may be the lab's own.
+    if scale.isin(SCALES).any():
+        findings.flag(table, ~scale.isin(("", *SCALES)), f"the scale is one of {listed(list(SCALES))}")
+    only_item = cells["bin"].blank & label.blank & cells["lower"].blank & cells["upper"].blank
+    return BinRows(item, label, scale, number, lower, upper, only_item)
+
+
+def _numbers(sheet: Sheet, role: str, cells: Column) -> Floats:
     cells = cells.distinct(lambda text: "" if text.lower() in _OPEN.get(role, ()) else text)
-    parsed = read_numbers(cells, decimal, semicolons=table.semicolons)
-    findings.flag(table, ~parsed.flaw.blank, lambda at: f"{shown(cells.text(at))} {parsed.flaw.text(at)}", role)
+    parsed = read_numbers(cells, sheet.options.decimal, semicolons=sheet.table.semicolons)
+
+    def cause(row: int) -> str:
+        return f"{shown(cells.text(row))} {parsed.flaw.text(row)}"
+
+    sheet.findings.flag(sheet.table, ~parsed.flaw.blank, cause, role)
     return parsed.value
 
 
-def _bin(label: str, lower: float, upper: float, place: int) -> Bin:
-    bin = Bin.between(lower, upper)
-    return replace(bin, label=label or (bin.label if bin.has_bounds else str(place)))
+def _factors(table: Table, row: int) -> dict[str, str]:
+    """Give the levels that a row has in the columns of factors."""
+    levels = {}
+    for name, column in zip(table.header, table.columns, strict=True):
+        if name.startswith(FACTOR):
+            levels[name.removeprefix(FACTOR)] = tidy(column.text(row))
+    return {factor: level for factor, level in levels.items() if level}
+
+
+def _item_bins(sheet: Sheet, parsed: BinRows, rows: Ints, scale: str | None) -> list[Bin]:
+    """Make a bin of each row. A file with no bounds gets them from its labels, if these show them."""
+    bins = []
+    for number, row in enumerate(rows, 1):
+        bin = Bin.between(parsed.lower[row], parsed.upper[row])
+        default_label = bin.label if bin.has_bounds else str(number)
+        bins.append(replace(bin, label=parsed.label.text(row) or default_label))
+    categories = "categories" in (sheet.options.scale, scale)
+    if "lower" in sheet.roles or categories or parsed.label[rows].blank.any():
+        return bins
+    return labels.bins_from_labels([bin.label for bin in bins], sheet.options.decimal) or bins
 
 
 def _described(bin: Bin) -> str:
@@ -169,7 +197,10 @@ def _described(bin: Bin) -> str:
 
 
 def _misnumbered(numbers: Floats) -> list[tuple[int, str]]:
-    for at in np.flatnonzero(numbers != np.arange(1, len(numbers) + 1)).tolist():
-        found = "an empty one" if np.isnan(numbers[at]) else f"{numbers[at]:g}"
-        return [(at, f"must have its bins numbered from 1, each once, but has {found} in place of {at + 1}")]
-    return []
+    """Give the first place, if any, at which an item's sorted bin numbers are not 1, 2, 3 and so on."""
+    wrong = np.flatnonzero(numbers != np.arange(1, len(numbers) + 1))
+    if not len(wrong):
+        return []
+    place = int(wrong[0])
+    found = "an empty one" if np.isnan(numbers[place]) else f"{numbers[place]:g}"
+    return [(place, f"must have its bins numbered from 1, each once, but has {found} in place of {place + 1}")]

@@ -45,13 +45,24 @@ class Vocabulary:
 
     def score(self, cells: Sequence[str]) -> int:
         """Count the roles that this row would fill if it were the header."""
-        words = {keyword(cell) for cell in cells if cell[:1] not in "0123456789"}
-        named = {role for role, names in self.named.items() if any(keyword(n) in words for n in names if n[0] != "#")}
-        return len(named | {role for role, names in self.usual.items() if not words.isdisjoint(names.split())})
+        words = {keyword(cell) for cell in cells if cell and cell[0] not in "0123456789"}
+        roles = {role for role, names in self.usual.items() if words.intersection(names.split())}
+        for role, names in self.named.items():
+            if any(keyword(name) in words for name in names if not name.startswith("#")):
+                roles.add(role)
+        return len(roles)
 
 
 def usual_names(role: str) -> list[str]:
-    return RESPONSES[role].partition("|")[0].split()
+    """Give a role's usual names in the responses, without the second choices."""
+    first_choices, _, _ = RESPONSES[role].partition("|")
+    return first_choices.split()
+
+
+def reference_to(header: Sequence[str], position: int) -> str:
+    """Name a column as an option would: by its name if no other column has that, or else by position, as #3."""
+    name = header[position]
+    return name if name and header.count(name) == 1 else f"#{position + 1}"
 
 
 def starred(name: str) -> str:
@@ -61,12 +72,18 @@ def starred(name: str) -> str:
 
 def find(names: Sequence[str], reference: str) -> list[int]:
     """Find the columns that a name, a position such as #3, or a pattern stands for."""
-    if (reference := tidy(reference)) in names:
-        return [at for at, name in enumerate(names) if name == reference != ""]
+    reference = tidy(reference)
+    if not reference:
+        return []
+    if reference in names:
+        return [position for position, name in enumerate(names) if name == reference]
     if re.fullmatch(r"#[0-9]{1,9}", reference):
-        return [int(reference[1:]) - 1] if 0 < int(reference[1:]) <= len(names) else []
+        position = int(reference[1:]) - 1
+        return [position] if 0 <= position < len(names) else []
+    # A bracket in a column's name is only a bracket.
     pattern = reference.casefold().replace("[", "[[]")
-    matches = [at for at, name in enumerate(names) if name and fnmatchcase(name.casefold(), pattern)]
-    if matches or "*" in reference:
+    matches = [position for position, name in enumerate(names) if name and fnmatchcase(name.casefold(), pattern)]
+    word = keyword(reference)
+    if matches or "*" in reference or not word:
         return matches
-    return [at for at, name in enumerate(names) if keyword(name) == keyword(reference) != ""]
+    return [position for position, name in enumerate(names) if keyword(name) == word]

@@ -14,11 +14,24 @@ from crowdprior.shapes import Ints
 from crowdprior.study.tasks import TASKS
 
 CODES = {task: code for code, task in enumerate(TASKS)}
-SLIDER, NUMBER, COMPARISON, UNKNOWN = CODES["slider"], CODES["number"], CODES["comparison"], -1
-PROBABILITY, CHOICE, QUANTILE = CODES["probability"], CODES["choice"], CODES["quantile"]
-_TASKS = {
-    word: CODES[task] for task, kind in TASKS.items() for word in (task, kind.words.plural, *kind.words.aliases.split())
-}
+SLIDER = CODES["slider"]
+NUMBER = CODES["number"]
+COMPARISON = CODES["comparison"]
+PROBABILITY = CODES["probability"]
+CHOICE = CODES["choice"]
+QUANTILE = CODES["quantile"]
+UNKNOWN = -1
+
+
+def _codes_by_word() -> dict[str, int]:
+    codes = {}
+    for task, kind in TASKS.items():
+        for word in (task, kind.words.plural, *kind.words.aliases.split()):
+            codes[word] = CODES[task]
+    return codes
+
+
+_CODE_OF_WORD = _codes_by_word()
 
 
 class Form(NamedTuple):
@@ -28,6 +41,7 @@ class Form(NamedTuple):
     # The ways in which its bins may be named.
     readings: tuple[str, ...]
     semicolons: bool
+    # Each role with the name of its column.
     columns: tuple[tuple[str, str], ...]
     # Whether an item with fewer bins than the others has empty cells for the rest.
     padded: bool
@@ -45,6 +59,8 @@ class Form(NamedTuple):
 
 @dataclass(frozen=True)
 class Entries(Rows):
+    """A row for each value, with who gave it and for what."""
+
     form: Form
     participant: Column
     item: Column
@@ -64,9 +80,15 @@ class Entries(Rows):
         return task_codes(self.task)
 
     def quoting(self, cause: str | Column, before: str = "") -> Callable[[int], str]:
-        """Word a fault as a row's value and its cause."""
-        return lambda at: f"{before}{shown(self.value.text(at))} {cause if isinstance(cause, str) else cause.text(at)}"
+        """Word a fault as a row's value and its cause, for `Findings.flag`."""
+
+        def wording(row: int) -> str:
+            text = cause if isinstance(cause, str) else cause.text(row)
+            return f"{before}{shown(self.value.text(row))} {text}"
+
+        return wording
 
 
 def task_codes(tasks: Column) -> Ints:
-    return tasks.map(lambda text: _TASKS.get(keyword(text), UNKNOWN), np.int8)
+    """Give the code of the task that each cell names, or UNKNOWN."""
+    return tasks.map(lambda text: _CODE_OF_WORD.get(keyword(text), UNKNOWN), np.int8)

@@ -10,18 +10,28 @@ import numpy as np
 from crowdprior import limits
 from crowdprior.errors import BadInput, Fault
 from crowdprior.readers.summary import LeftOut
-from crowdprior.readers.table import Column, Rows
+from crowdprior.readers.table import Column, Rows, Table
 from crowdprior.shapes import Mask
 
 ROWS_NAMED = 5
 FIXES_OFFERED = 6
+# Each fix is a set of options that may get a file past a refusal.
 Fixes = Sequence[dict[str, str]]
 
 
-@dataclass
+@dataclass(frozen=True)
+class FaultGroup:
+    """The faults of one cause: how many there are, and the first few, so that a thousand don't hide another cause."""
+
+    count: int
+    first: list[Fault]
+
+
+@dataclass(frozen=True)
 class Findings:
-    # For each cause its count and its first faults, so that a thousand of one kind don't hide another.
-    faults: list[tuple[int, list[Fault]]] = field(default_factory=list)
+    """The collector that every step of one reading adds to."""
+
+    faults: list[FaultGroup] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
 
@@ -33,37 +43,56 @@ class Findings:
         column: str | Column | None = None,
         fixes: Fixes = (),
     ) -> None:
-        def fault(at: int) -> Fault:
-            name = column.text(at) if isinstance(column, Column) else column
-            text = cause if isinstance(cause, str) else cause(at)
-            return _fault(text, rows.file.text(at), int(rows.row[at]), name, fixes)
-
-        if bad.any():
-            first = np.flatnonzero(bad)[: limits.FAULTS_REPORTED].tolist()
-            self.faults.append((int(bad.sum()), list(map(fault, first))))
+        """Record a fault in each bad row. `cause` and `column` are the same for all rows, or are given per row."""
+        if not bad.any():
+            return
+        first = []
+        for row in np.flatnonzero(bad)[: limits.FAULTS_REPORTED].tolist():
+            column_name = column.text(row) if isinstance(column, Column) else column
+            text = cause if isinstance(cause, str) else cause(row)
+            first.append(_fault(text, rows.file.text(row), int(rows.row[row]), column_name, fixes))
+        self.faults.append(FaultGroup(int(bad.sum()), first))
 
     def leave_out(self, rows: Rows, dropped: Mask, cause: str) -> None:
+        """Count, file by file, the rows that the caller drops."""
         if not dropped.any():
             return
-        files, numbers = rows.file[dropped].distinct(), rows.row[dropped]
+        files = rows.file[dropped].distinct()
+        row_numbers = rows.row[dropped]
         for code, name in enumerate(files.texts):
-            found = numbers[files.codes == code]
-            first = np.unique(found)[: limits.FAULTS_REPORTED].tolist()
-            self.left_out.append(LeftOut(cause=cause, file=name, count=len(found), rows=first))
+            in_file = row_numbers[files.codes == code]
+            first = np.unique(in_file)[: limits.FAULTS_REPORTED].tolist()
+            self.left_out.append(LeftOut(cause=cause, file=name, count=len(in_file), rows=first))
+
+    def leave_out_titles(self, table: Table) -> None:
+        """Count the rows above a table's header."""
+        rows = list(table.above_header)
+        if rows:
+            self.left_out.append(LeftOut(cause="rows above the header", file=table.name, count=len(rows), rows=rows))
+
+    def remark(self, text: str) -> None:
+        """Add a note for the user, unless it is there already."""
+        if text not in self.remarks:
+            self.remarks.append(text)
 
     def no_answers(self) -> BadInput:
+        """Make the refusal for a study of which nothing is left. Faults, which may be the reason, come first."""
         self.stop_at_faults()
         causes = ", ".join(dict.fromkeys(part["cause"] for part in self.left_out))
-        return BadInput(f"The study has no answers{causes and ' after leaving out '}{causes}.")
+        if causes:
+            return BadInput(f"The study has no answers after leaving out {causes}.")
+        return BadInput("The study has no answers.")
 
     def stop_at_faults(self) -> None:
         """Refuse the study if it has faults, with a line for each cause."""
         if not self.faults:
             return
-        causes = sorted(self.faults[: limits.FAULTS_REPORTED], key=lambda cause: _place(cause[1][0]))
-        in_turn = filter(None, chain.from_iterable(zip_longest(*(faults for _, faults in causes))))
-        faults = sorted(islice(in_turn, limits.FAULTS_REPORTED), key=_place)
-        raise BadInput("\n".join(_line(*cause) for cause in causes), faults)
+        groups = sorted(self.faults[: limits.FAULTS_REPORTED], key=lambda group: _place(group.first[0]))
+        # The causes take turns, so that each has its share of the faults that are reported.
+        rounds = zip_longest(*(group.first for group in groups))
+        in_turn = (fault for fault in chain.from_iterable(rounds) if fault)
+        reported = sorted(islice(in_turn, limits.FAULTS_REPORTED), key=_place)
+        raise BadInput("\n".join(map(_line, groups)), reported)
 
 
 def refusal(cause: str, file: str | None, row: int | None = None, fixes: Fixes = ()) -> BadInput:
@@ -73,29 +102,44 @@ def refusal(cause: str, file: str | None, row: int | None = None, fixes: Fixes =
 
 
 def either(option: str, values: Iterable[str]) -> list[dict[str, str]]:
+    """Give a fix for each of these values of one option."""
     return [{option: value} for value in values]
 
 
 def shown(text: str) -> str:
+    """Quote a user's text for a message, cut short if it is long."""
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
 def listed(texts: list[str], most: int = 12) -> str:
-    return ", ".join(map(shown, texts[:most])) + (", ..." if len(texts) > most else "")
+    """Quote the first few of a user's texts for a message."""
+    first = ", ".join(map(shown, texts[:most]))
+    return f"{first}, ..." if len(texts) > most else first
 
 
 def _fault(cause: str, file: str | None, row: int | None, column: str | None, fixes: Fixes) -> Fault:
-    """Spell the fixes out after the cause, quoted so that they can be pasted into a command."""
     fixes = list(fixes[:FIXES_OFFERED])
-    settings = ([f"{name}={shlex.quote(v)}" for name, text in fix.items() for v in text.splitlines()] for fix in fixes)
-    advice = " or ".join(map(" with ".join, settings))
-    return Fault(f"{cause}; set {advice}" if fixes else cause, file, row, column, fixes)
+    if fixes:
+        cause += "; set " + " or ".join(map(_spelt_out, fixes))
+    return Fault(cause, file, row, column, fixes)
+
+
+def _spelt_out(fix: dict[str, str]) -> str:
+    """Write a fix's options, quoted so that they can be pasted into a command."""
+    settings = []
+    for option, text in fix.items():
+        settings += [f"{option}={shlex.quote(line)}" for line in text.splitlines()]
+    return " with ".join(settings)
 
 
 def _place(fault: Fault) -> tuple[str, int]:
     return fault.file or "", fault.row or 0
 
 
-def _line(count: int, faults: list[Fault]) -> str:
-    rows = list(dict.fromkeys(str(fault.row) for fault in faults if fault.file == faults[0].file))[:ROWS_NAMED]
-    return f"{faults[0]}." + f" In all, {count:,} like this, first in rows {', '.join(rows)}." * (count > 1)
+def _line(group: FaultGroup) -> str:
+    example = group.first[0]
+    if group.count == 1:
+        return f"{example}."
+    rows = dict.fromkeys(str(fault.row) for fault in group.first if fault.file == example.file)
+    first_rows = ", ".join(islice(rows, ROWS_NAMED))
+    return f"{example}. In all, {group.count:,} like this, first in rows {first_rows}."

@@ -1,7 +1,7 @@
 """The entries' participants and items, by their tidied names, and each item's scale and factors."""
 
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import orjson
@@ -12,7 +12,7 @@ from crowdprior.readers.findings import Findings, listed, shown
 from crowdprior.readers.names import flaw, loose, tidy, tidy_bin, tidy_id
 from crowdprior.readers.options import ReadOptions
 from crowdprior.readers.table import Column, first_of_each, pairs
-from crowdprior.shapes import Mask
+from crowdprior.shapes import Ints, Mask
 from crowdprior.study.scale import YES_OR_NO, Scale
 from crowdprior.study.study import Item
 from crowdprior.study.tasks import TASKS
@@ -20,135 +20,204 @@ from crowdprior.study.tasks import TASKS
 # Each item with its scale and factors, and no answers yet.
 Items = dict[str, Item]
 
-_TIDY = {"participant": tidy_id, "item": tidy, "trial": tidy_id, "bin": tidy_bin, "other_bin": tidy_bin}
+
+class ItemMatch(NamedTuple):
+    """An item, and its name in the catalogue, which is None if it is not there."""
+
+    item: Item
+    listed_as: str | None
 
 
 def tidied(entries: Entries, findings: Findings) -> Entries:
     """Tidy the names, and drop the rows that don't say who answered what, which are faults."""
-    entries = replace(entries, **{role: getattr(entries, role).distinct(way) for role, way in _TIDY.items()})
-    # A choice is often in the column that holds every other task's value.
-    if (chosen := (entries.tasks == CHOICE) & entries.bin.blank).any():
-        value = entries.value.distinct(tidy_bin)
-        entries = replace(entries, bin=entries.bin.but(chosen, value), value=entries.value.but(chosen, entries.bin))
-    bad = entries.tasks == UNKNOWN
-    if bad.any():
-        names = ",".join(f"{name}=TASK" for name in entries.task[bad].distinct().texts[:6])
-        cause = f"not one of {listed(list(TASKS))}; say which it is with task_names={names}, or leave it out with where"
-        task, column = entries.task, entries.form.column("task")
-        findings.flag(entries, bad, lambda at: f"the task is {shown(task.text(at))}, {cause}", column)
-    for role in ("participant", "item"):
-        bad |= _flag_names(entries, role, getattr(entries, role), findings)
+    entries = replace(
+        entries,
+        participant=entries.participant.distinct(tidy_id),
+        item=entries.item.distinct(tidy),
+        trial=entries.trial.distinct(tidy_id),
+        bin=entries.bin.distinct(tidy_bin),
+        other_bin=entries.other_bin.distinct(tidy_bin),
+    )
+    entries = _choices_as_bins(entries)
+    bad = _flag_unknown_tasks(entries, findings)
+    bad |= _flag_names(entries, "participant", entries.participant, findings)
+    bad |= _flag_names(entries, "item", entries.item, findings)
     return entries.where(~bad)
 
 
-def with_groups(entries: Entries, groups: dict[str, str], findings: Findings) -> Entries:
-    """Make each participant's group one more factor."""
-    group = entries.participant.distinct(lambda who: groups.get(who, ""))
-    cause = "participant {} has no group in the participants file"
-    first = first_of_each(entries.participant.codes, group.blank)
-    findings.flag(entries, first, lambda at: cause.format(shown(entries.participant.text(at))))
-    codes, designs, levels = pairs(entries.design.codes, group.codes)
-    both = zip(entries.design.texts[designs], group.texts[levels], strict=True)
-    texts = [orjson.dumps(orjson.loads(design) | {"group": level}).decode() for design, level in both]
-    form = entries.form._replace(factor=entries.form.factor or "item")
-    return replace(entries, form=form, design=Column(codes, np.array(texts, object))).where(~group.blank)
+def with_items(parts: list[Entries], catalogue: Catalogue, findings: Findings) -> tuple[list[Entries], Items]:
+    """Give items their full names, which join their factors, and their bins from the catalogue."""
+    items: Items = {}
+    named_parts = []
+    for entries in parts:
+        codes, matches = _match_items(entries, catalogue)
+        may_lack_bins = _may_lack_bins(entries, codes, matches, catalogue)
+        if catalogue.items and any(match.listed_as is None for match in matches):
+            findings.remark("Items that are not in the bins file get their bins from the fit.")
+        causes = []
+        for (item, listed_as), excused in zip(matches, may_lack_bins, strict=True):
+            namesake = items.setdefault(item.name, item)
+            lacks_bins = listed_as is None and not excused
+            causes.append(_item_fault(item, namesake, lacks_bins, catalogue))
+        names = np.array([match.item.name for match in matches], object)
+        entries = replace(entries, item=Column(codes, names))
+        entries = entries.where(~flag_items(entries, causes, findings))
+        named_parts.append(replace(entries, item=entries.item.distinct()))
+    return named_parts, items
 
 
-def with_items(entries: Entries, catalogue: Catalogue, items: Items, findings: Findings) -> Entries:
-    """Give items their full names, which join their factors, and put them in `items` with the catalogue's bins."""
-    codes, firsts, designs = pairs(entries.item.codes, (design := entries.design.distinct()).codes)
-    check_counts(len(firsts))
-    only_rated = np.bincount(codes, entries.tasks != PROBABILITY) == 0
-    found = [
-        _item(entries, entries.item.texts[first], orjson.loads(design.texts[own]), catalogue)
-        for first, own in zip(firsts, designs, strict=True)
-    ]
-    causes, unbinned = [], None
-    for at, (item, known) in enumerate(found):
-        if only_rated[at] and known in (None, EVERY_ITEM):
-            item, known = replace(item, scale=YES_OR_NO), EVERY_ITEM
-        if known is None and catalogue.items:
-            unbinned = _unbinned(entries, codes, catalogue, {k for _, k in found}) if unbinned is None else unbinned
-            findings.remarks.append("Items that are not in the bins file get their bins from the fit.")
-        other = items.setdefault(item.name, item)
-        lacking = (f"has no {name}" for name, level in item.factors.items() if not level)
-        if {".", ".."} & {*item.name.split("/")}:
-            causes.append("cannot be part of an address, where . and .. have a meaning; rename it")
-        elif cause := flaw(item.name) or next(lacking, ""):
-            causes.append(cause)
-        elif known is None and unbinned is not None and not unbinned[at]:
-            causes.append(f"is not in the bins file, which has {listed(list(catalogue.items), 6)}")
-        else:
-            causes.append("names two different items" * ((other.scale, other.factors) != (item.scale, item.factors)))
-    entries = replace(entries, item=Column(codes, np.array([item.name for item, _ in found], object)))
-    entries = entries.where(~flag_items(entries, causes, findings))
-    return replace(entries, item=entries.item.distinct())
-
-
-def settle_scales(parts: list[Entries], items: Items, options: ReadOptions, findings: Findings) -> None:
+def settle_scales(parts: list[Entries], items: Items, options: ReadOptions, findings: Findings) -> Items:
     """Give bins that are only labels the scale that the caller stated, and probabilities theirs."""
-    for name, item in items.items():
-        stated = None if item.scale.kind == "numbers" else item.scale.stated or cast(Any, options.scale)
-        items[name] = replace(item, scale=Scale(item.scale.bins, stated))
+    settled = {name: _with_stated_scale(item, options) for name, item in items.items()}
     for entries in parts:
         causes = dict.fromkeys(entries.item.texts, "")
-        for item in map(items.__getitem__, entries.item[entries.tasks == PROBABILITY].compact().texts):
-            labels = [loose(bin.label) for bin in item.scale.bins]
-            if item.scale.key == YES_OR_NO.key or labels in (["no", "yes"], ["0", "1"]):
-                items[item.name] = replace(item, scale=YES_OR_NO)
+        for name in entries.item[entries.tasks == PROBABILITY].compact().texts:
+            if _is_yes_or_no(settled[name].scale):
+                settled[name] = replace(settled[name], scale=YES_OR_NO)
             else:
-                causes[item.name] = "has probabilities, so its bins must be 'no' and 'yes', in that order"
+                causes[name] = "has probabilities, so its bins must be 'no' and 'yes', in that order"
         flag_items(entries, list(causes.values()), findings)
+    return settled
 
 
 def check_spellings(parts: list[Entries], catalogue: Catalogue, findings: Findings) -> None:
-    """A slip of the shift key must not split an item in two."""
-    first: dict[str, str] = {}
-
-    def cause(name: str) -> str:
-        other = first.setdefault("/".join(map(loose, name.split("/"))), name)
-        # The bins file may list both, and so say that they differ.
-        fine = other == name or {name, other} <= catalogue.items.keys()
-        return "" if fine else f"is also spelt {shown(other)}; use one spelling"
-
+    """Flag items whose names differ only in case or spacing. A slip of the shift key must not split an item in two."""
+    first_spelling: dict[str, str] = {}
     for entries in parts:
-        flag_items(entries, list(map(cause, entries.item.texts)), findings)
+        causes = []
+        for name in entries.item.texts:
+            loose_name = "/".join(map(loose, name.split("/")))
+            other = first_spelling.setdefault(loose_name, name)
+            # The bins file may list both, and so say that they differ.
+            fine = other == name or (name in catalogue.items and other in catalogue.items)
+            causes.append("" if fine else f"is also spelt {shown(other)}; use one spelling")
+        flag_items(entries, causes, findings)
 
 
 def flag_items(entries: Entries, causes: list[str], findings: Findings) -> Mask:
-    """Tell each item's fault, if it has one, at its first row. Gives all the rows of those items."""
+    """Flag each item's fault at its first row, and mark all its rows. `causes` go by item code, with "" for none."""
     items = entries.item
-    bad = items.spread(np.array(list(map(bool, causes)), bool))
+    bad = items.spread(np.array([bool(cause) for cause in causes], bool))
     first = first_of_each(items.codes, bad)
-    findings.flag(entries, first, lambda at: f"item {shown(items.text(at))} {causes[items.codes[at]]}")
+    findings.flag(entries, first, lambda row: f"item {shown(items.text(row))} {causes[items.codes[row]]}")
     return bad
+
+
+def _choices_as_bins(entries: Entries) -> Entries:
+    """Move a choice to the bin, if it is in the column that holds every other task's value."""
+    misplaced = (entries.tasks == CHOICE) & entries.bin.blank
+    if not misplaced.any():
+        return entries
+    bin = entries.bin.but(misplaced, entries.value.distinct(tidy_bin))
+    return replace(entries, bin=bin, value=entries.value.but(misplaced, entries.bin))
+
+
+def _flag_unknown_tasks(entries: Entries, findings: Findings) -> Mask:
+    unknown = entries.tasks == UNKNOWN
+    if unknown.any():
+        names = ",".join(f"{name}=TASK" for name in entries.task[unknown].distinct().texts[:6])
+        advice = f"say which it is with task_names={names}, or leave it out with where"
+
+        def cause(row: int) -> str:
+            return f"the task is {shown(entries.task.text(row))}, not one of {listed(list(TASKS))}; {advice}"
+
+        findings.flag(entries, unknown, cause, entries.form.column("task"))
+    return unknown
 
 
 def _flag_names(entries: Entries, role: str, names: Column, findings: Findings) -> Mask:
-    if (bad := names.map(flaw)).any():
-        once = first_of_each(pairs(entries.file.codes, entries.row)[0], bad)
-        findings.flag(entries, once, lambda at: f"the {role} {flaw(names.text(at))}", entries.form.column(role))
+    """Flag the cells that cannot be a name, once for each row of a file, and mark their entries."""
+    bad = names.map(flaw)
+    if bad.any():
+        file_row, _, _ = pairs(entries.file.codes, entries.row)
+        once = first_of_each(file_row, bad)
+        findings.flag(entries, once, lambda row: f"the {role} {flaw(names.text(row))}", entries.form.column(role))
     return bad
 
 
-def _item(entries: Entries, first: str, design: dict[str, str], catalogue: Catalogue) -> tuple[Item, str | None]:
-    """Give the item, and its name in the catalogue: that of its first factors, as many as may be, or of any one."""
-    levels, known = [first, *design.values()], None
-    runs = [slice(0, end) for end in range(len(levels), 0, -1)] + [slice(at, at + 1) for at in range(1, len(levels))]
-    for run in runs if entries.form.factor else runs[: len(levels)]:
-        if (known := catalogue.find("/".join(levels[run]))) is not None:
-            spelt = known.split("/") if len(levels[run]) > 1 else [known]
-            levels[run] = spelt if known and len(spelt) == len(levels[run]) else levels[run]
-            break
-    factors = catalogue.factors.get(known or "", {})
+def _match_items(entries: Entries, catalogue: Catalogue) -> tuple[Ints, list[ItemMatch]]:
+    """Make an item of each combination of factors. Give each entry's item code, and the items."""
+    design = entries.design.distinct()
+    codes, name_codes, design_codes = pairs(entries.item.codes, design.codes)
+    check_counts(items=len(name_codes))
+    only_probabilities = np.bincount(codes, entries.tasks != PROBABILITY) == 0
+    matches = []
+    for code, name in enumerate(entries.item.texts[name_codes]):
+        further_factors = orjson.loads(design.texts[design_codes[code]])
+        match = _match_item(name, further_factors, entries.form.factor, catalogue)
+        if only_probabilities[code] and match.listed_as in (None, EVERY_ITEM):
+            match = ItemMatch(replace(match.item, scale=YES_OR_NO), EVERY_ITEM)
+        matches.append(match)
+    return codes, matches
+
+
+def _match_item(name: str, design: dict[str, str], first_factor: str, catalogue: Catalogue) -> ItemMatch:
+    levels, listed_as = _look_up([name, *design.values()], catalogue, by_any_factor=bool(first_factor))
+    factors = catalogue.factors.get(listed_as or "", {})
     # A condition alone adds no factors, since they are part of a dataset's id.
-    if entries.form.factor or (factors and design):
-        factors = (factors or {entries.form.factor: levels[0]}) | dict(zip(design, levels[1:], strict=True))
-    scale = Scale() if known is None else Scale(catalogue.items[known], catalogue.scales.get(known))
-    return Item("/".join(levels), scale, {}, factors), known
+    if first_factor or (factors and design):
+        first = factors or {first_factor: levels[0]}
+        factors = first | dict(zip(design, levels[1:], strict=True))
+    scale = Scale() if listed_as is None else Scale(catalogue.items[listed_as], catalogue.scales.get(listed_as))
+    return ItemMatch(Item("/".join(levels), scale, {}, factors), listed_as)
 
 
-def _unbinned(entries: Entries, item: np.ndarray, catalogue: Catalogue, used: set[str | None]) -> Mask:
+def _look_up(levels: list[str], catalogue: Catalogue, by_any_factor: bool) -> tuple[list[str], str | None]:
+    """Find an item in the catalogue by as many of its first levels as may be, or else by any one.
+
+    Give the levels as the catalogue spells them, and the name that it has.
+    """
+    runs = [slice(0, end) for end in range(len(levels), 0, -1)]
+    if by_any_factor:
+        runs += [slice(start, start + 1) for start in range(1, len(levels))]
+    for run in runs:
+        sought = levels[run]
+        listed_as = catalogue.find("/".join(sought))
+        if listed_as is None:
+            continue
+        spelt = listed_as.split("/") if len(sought) > 1 else [listed_as]
+        if listed_as != EVERY_ITEM and len(spelt) == len(sought):
+            levels = levels[: run.start] + spelt + levels[run.stop :]
+        return levels, listed_as
+    return levels, None
+
+
+def _may_lack_bins(entries: Entries, codes: Ints, matches: list[ItemMatch], catalogue: Catalogue) -> Mask:
     """Mark the items that need no bins, and are no slip of the pen: several answered them, and no bins are spare."""
-    binned = np.bincount(item, ~np.isin(entries.tasks, (NUMBER, QUANTILE)) | ~entries.bin.blank) > 0
-    return ~binned & (np.bincount(pairs(item, entries.participant.codes)[1]) > 1) & (catalogue.items.keys() <= used)
+    names_found = {match.listed_as for match in matches}
+    if not catalogue.items or None not in names_found:
+        return np.ones(len(matches), bool)
+    row_needs_bins = ~np.isin(entries.tasks, (NUMBER, QUANTILE)) | ~entries.bin.blank
+    needs_bins = np.bincount(codes, row_needs_bins) > 0
+    _, item_of_pair, _ = pairs(codes, entries.participant.codes)
+    answered_by_several = np.bincount(item_of_pair) > 1
+    no_spare_bins = catalogue.items.keys() <= names_found
+    return ~needs_bins & answered_by_several & no_spare_bins
+
+
+def _item_fault(item: Item, namesake: Item, lacks_bins: bool, catalogue: Catalogue) -> str:
+    """Say what is wrong with an item, or give "". `namesake` is the first item that had its name."""
+    if {".", ".."}.intersection(item.name.split("/")):
+        return "cannot be part of an address, where . and .. have a meaning; rename it"
+    if flaw(item.name):
+        return flaw(item.name)
+    for factor, level in item.factors.items():
+        if not level:
+            return f"has no {factor}"
+    if lacks_bins:
+        return f"is not in the bins file, which has {listed(list(catalogue.items), 6)}"
+    if namesake.scale != item.scale or namesake.factors != item.factors:
+        return "names two different items"
+    return ""
+
+
+def _with_stated_scale(item: Item, options: ReadOptions) -> Item:
+    stated = None
+    if item.scale.kind != "numbers":
+        stated = item.scale.stated or cast(Any, options.scale)
+    return replace(item, scale=Scale(item.scale.bins, stated))
+
+
+def _is_yes_or_no(scale: Scale) -> bool:
+    labels = [loose(bin.label) for bin in scale.bins]
+    return scale.key == YES_OR_NO.key or labels in (["no", "yes"], ["0", "1"])

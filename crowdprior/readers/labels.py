@@ -30,56 +30,96 @@ _NUMBER = re.compile(r"(?:(?<![0-9])-)?[0-9][0-9,]*(?:\.[0-9]+)?")
 
 
 class Span(NamedTuple):
+    """The bounds that a label gives, with None for an open end, and the units that it names."""
+
     lower: float | None
     upper: float | None
     units: frozenset[str]
 
 
 def span(label: str, decimal: str = "point") -> Span | None:
+    """Read a label's bounds, if it has any."""
     return _span(label, decimal) if len(label) <= 100 else None
 
 
 @lru_cache(maxsize=4096)
 def _span(label: str, decimal: str) -> Span | None:
     text = loose(label)
-    readings = [{"lower": text, "upper": text}, *(match.groupdict() for f in _FORMS if (match := f.fullmatch(text)))]
-    for ends in readings:
-        numerals = {end: numeral(part) for end, part in ends.items() if part}
-        values = {end: number.under(decimal) for end, number in numerals.items() if number}
-        if values and len(values) == len(numerals) and all(abs(value) <= limits.MAGNITUDE for value in values.values()):
-            units = frozenset(number.unit for number in numerals.values() if number and number.unit)
-            return Span(values.get("lower"), values.get("upper"), units)
+    point = _span_between({"lower": text, "upper": text}, decimal)
+    if point:
+        return point
+    for form in _FORMS:
+        match = form.fullmatch(text)
+        found = _span_between(match.groupdict(), decimal) if match else None
+        if found:
+            return found
     return None
 
 
+def _span_between(ends: dict[str, str], decimal: str) -> Span | None:
+    """Read the texts of a lower and an upper bound. One may be absent, and any that is there must be a number."""
+    bounds = {}
+    units_named = set()
+    for end, text in ends.items():
+        if not text:
+            continue
+        number = numeral(text)
+        if number is None or abs(number.under(decimal)) > limits.MAGNITUDE:
+            return None
+        bounds[end] = number.under(decimal)
+        if number.unit:
+            units_named.add(number.unit)
+    if not bounds:
+        return None
+    return Span(bounds.get("lower"), bounds.get("upper"), frozenset(units_named))
+
+
 def units(labels: Sequence[str]) -> set[str]:
-    return {unit for label in labels if (found := span(label)) for unit in found.units}
+    """Give all the units that these labels name."""
+    spans = filter(None, map(span, labels))
+    return {unit for found in spans for unit in found.units}
 
 
 def bins_from_labels(labels: Sequence[str], decimal: str | None) -> list[Bin] | None:
-    """A bin per label, or None unless all have bounds, in one unit, that can be read in only one way."""
+    """Give a bin per label, or None unless all have bounds, in one unit, that can be read in only one way."""
     if len(units(labels)) > 1:
         return None
-    readings = []
-    for mark in [decimal] if decimal else ["point", "comma"]:
-        bins = [Bin(label, found.lower, found.upper) for label in labels if (found := span(label, mark))]
-        if len(bins) == len(labels) and not any(map(backwards, bins)):
-            readings.append(bins)
-    rising = [bins for bins in readings if not any(map(clash, pairwise(sorted(bins, key=lambda bin: bin.extent))))]
-    readings = rising or readings
-    if not readings or (readings[0] != readings[-1] and any("," in label for label in labels)):
+    marks = [decimal] if decimal else ["point", "comma"]
+    attempts = [_bins_under(labels, mark) for mark in marks]
+    readings = [bins for bins in attempts if bins is not None]
+    readings = [bins for bins in readings if not _overlap(bins)] or readings
+    if not readings:
         return None
-    return readings[0]
+    mark_matters = readings[0] != readings[-1] and any("," in label for label in labels)
+    return None if mark_matters else readings[0]
+
+
+def _bins_under(labels: Sequence[str], decimal: str) -> list[Bin] | None:
+    """Read all the labels with one decimal mark, or give None if one has no bounds or has them backwards."""
+    bins = []
+    for label in labels:
+        bounds = span(label, decimal)
+        if bounds is None:
+            return None
+        bins.append(Bin(label, bounds.lower, bounds.upper))
+    return None if any(map(backwards, bins)) else bins
+
+
+def _overlap(bins: list[Bin]) -> bool:
+    rising = sorted(bins, key=lambda bin: bin.extent)
+    return any(clash(first, second) for first, second in pairwise(rising))
 
 
 def backwards(bin: Bin) -> bool:
-    return bin.extent[0] > bin.extent[1]
+    lower, upper = bin.extent
+    return lower > upper
 
 
-def clash(pair: tuple[Bin, Bin]) -> bool:
-    """Whether the second fails to lie above the first. They may share an edge."""
-    first, second = (bin.extent for bin in pair)
-    return first[1] > second[0] or first == second
+def clash(first: Bin, second: Bin) -> bool:
+    """Tell whether the second bin fails to lie above the first. They may share an edge."""
+    _, first_upper = first.extent
+    second_lower, _ = second.extent
+    return first_upper > second_lower or first.extent == second.extent
 
 
 def numbers_in(label: str) -> list[float]:
@@ -91,18 +131,36 @@ def find_labels(texts: Sequence[str], bins: Sequence[Bin], roughly: bool = False
 
     With `roughly`, 10-19 and `under 10 min` name the bins that they lie in, if each bin is named once.
     """
-    index: dict[object, int] = {}
+    bin_with: dict[object, int] = {}
     for number, bin in enumerate(bins):
         for key in {*_keys(bin.label), (bin.lower, bin.upper)}:
-            index[key] = -1 if key in index else number
-    found = [next((index[key] for key in _keys(text) if key in index), -1) for text in texts]
-    if roughly and -1 in found and bins and (own := bins_from_labels(texts, None)):
-        middles = np.clip([bin.extent for bin in own], bins[0].extent[0], bins[-1].extent[1]).mean(axis=1)
-        inside = Scale(tuple(bins)).bin_of(middles).tolist()
-        return inside if sorted(inside) == list(range(len(bins))) else found
+            # A key that two bins share names neither.
+            bin_with[key] = -1 if key in bin_with else number
+    found = []
+    for text in texts:
+        matches = [bin_with[key] for key in _keys(text) if key in bin_with]
+        found.append(matches[0] if matches else -1)
+    if roughly and -1 in found and bins:
+        return _by_middles(texts, bins) or found
     return found
 
 
+def _by_middles(texts: Sequence[str], bins: Sequence[Bin]) -> list[int] | None:
+    """Give the bin in which the middle of each text's range lies, if that names every bin once."""
+    ranges = bins_from_labels(texts, None)
+    if not ranges:
+        return None
+    lowest, _ = bins[0].extent
+    _, highest = bins[-1].extent
+    middles = np.clip([bin.extent for bin in ranges], lowest, highest).mean(axis=1)
+    found = Scale(tuple(bins)).bin_of(middles).tolist()
+    return found if sorted(found) == list(range(len(bins))) else None
+
+
 def _keys(label: str) -> list[object]:
-    found = span(label)
-    return [label, ("loosely", loose(label)), *([(found.lower, found.upper)] if found else [])]
+    """Give what a label may be matched by, the most exact first."""
+    keys: list[object] = [label, ("loosely", loose(label))]
+    bounds = span(label)
+    if bounds:
+        keys.append((bounds.lower, bounds.upper))
+    return keys

@@ -1,84 +1,137 @@
 """From a table whose columns have their roles to entries: one for each rating, number or other value."""
 
-import re
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 import orjson
 
-from crowdprior.readers.entries import CHOICE, CODES, QUANTILE, SLIDER, UNKNOWN, Entries, Form, task_codes
-from crowdprior.readers.findings import either, shown
-from crowdprior.readers.formats.records import check_json_size
-from crowdprior.readers.names import families, is_missing, keyword, tidy, tidy_id
+from crowdprior.errors import BadInput
+from crowdprior.readers.entries import CHOICE, CODES, QUANTILE, SLIDER, Entries, Form, task_codes
+from crowdprior.readers.findings import either
+from crowdprior.readers.names import is_missing, keyword, tidy, tidy_id
 from crowdprior.readers.numerals import numeral
 from crowdprior.readers.options import BINS_BY
 from crowdprior.readers.pooling import check_pooling
 from crowdprior.readers.sheet import Sheet
 from crowdprior.readers.slots.headers import Slot
-from crowdprior.readers.table import Column, check_values, combined
+from crowdprior.readers.table import Column, check_values, combined, expand
 from crowdprior.readers.tasks import evident_task
-from crowdprior.readers.unnesting import DAMAGED, PACKED, parts_of, spread
+from crowdprior.readers.unnesting import DAMAGED
+from crowdprior.readers.unpacking import unpack
 
 _LIKE_IDS = "id$|^(user|ppt|sub|session$|expert|forecaster|rater)|participant|worker|respondent"
 
 
-def melt(sheet: Sheet, slots: list[Slot], source: str) -> Entries:
-    """Give an entry for each row and slot. `source` tells this table from the study's others."""
-    table, rows, task = sheet.table, len(sheet.table), slots[0].task if slots else ""
-    check_values(rows * len(slots))
+def melt(sheet: Sheet, slots: list[Slot], source: str) -> tuple[Sheet, Entries]:
+    """Give an entry for each row and slot, and the sheet with those columns used.
+
+    `source` tells this table from the study's others.
+    """
+    table = sheet.table
+    check_values(len(table) * len(slots))
     _check_lists(sheet, slots)
-    cells = {role: sheet.column(role) for role in ("item", "trial", "task", "bin", "other_bin", "value", "level")}
-    if "task" not in sheet.roles:
-        cells["task"] = Column.filled(task := task or evident_task(sheet, slots), rows)
-    elif task:
-        other = task_codes(cells["task"]) != CODES[task]
-        sheet.findings.flag(table, other, f"a table with these columns holds the task {task} only")
-    tasks = task_codes(cells["task"])
+    table_task, task_column = _tasks(sheet, slots)
+    tasks = task_codes(task_column)
+    level = sheet.column("level")
     if QUANTILE not in tasks:
-        sheet.drop_roles("level")
-    cells |= {"participant": _participants(sheet, source, SLIDER in tasks), "design": _design(sheet)}
+        sheet = sheet.without_roles("level")
+    participant = _participants(sheet, source, has_sliders=SLIDER in tasks)
     if len({slot.item for slot in slots}) < 2:
-        check_pooling(sheet, cells["participant"], [slot.column for slot in slots], tasks)
-    cells["column"] = Column.filled(sheet.name("value"), rows)
-    entries = Entries(table.file, table.row, _form(sheet, slots, task), **cells)
-    if slots != [Slot(at) for at in sheet.roles.get("value", [])[:1]]:
-        row, which = spread(np.full(rows, len(slots)))
-        said = {role: [getattr(slot, role) for slot in slots] for role in ("task", "item", "level")}
-        said["bin"] = [slot.bin.removeprefix("#") for slot in slots]
-        said["column"] = [table.header[slot.column] for slot in slots]
-        cells = {role: Column.of(texts)[which] for role, texts in said.items() if any(texts)}
-        cells["value"] = Column.concat([table.columns[slot.column] for slot in slots])[which * rows + row]
-        entries = replace(entries.take(row), **cells)  # type: ignore[arg-type]
-        sheet.uses |= {slot.column: slot.task or task or "value" for slot in slots}
-    return _unpacked(sheet, entries)
+        check_pooling(sheet, participant, [slot.column for slot in slots], tasks)
+    entries = Entries(
+        file=table.file,
+        row=table.row,
+        form=_form(sheet, slots, table_task),
+        participant=participant,
+        item=sheet.column("item"),
+        design=_design(sheet),
+        trial=sheet.column("trial"),
+        task=task_column,
+        bin=sheet.column("bin"),
+        other_bin=sheet.column("other_bin"),
+        value=sheet.column("value"),
+        level=level,
+        column=Column.filled(sheet.name("value"), len(table)),
+    )
+    only_the_value_column = [Slot(position) for position in sheet.positions("value")[:1]]
+    if slots != only_the_value_column:
+        entries = _one_per_slot(sheet, entries, slots)
+        uses = {slot.column: slot.task or table_task or "value" for slot in slots}
+        sheet = replace(sheet, uses={**sheet.uses, **uses})
+    return sheet, unpack(sheet, entries)
+
+
+def _tasks(sheet: Sheet, slots: list[Slot]) -> tuple[str, Column]:
+    """Give the task of the whole table, which is "" if each row may have another, and each row's task."""
+    task = slots[0].task if slots else ""
+    if "task" not in sheet.roles:
+        task = task or evident_task(sheet, slots)
+        return task, Column.filled(task, len(sheet.table))
+    if task:
+        of_another_task = task_codes(sheet.column("task")) != CODES[task]
+        sheet.findings.flag(sheet.table, of_another_task, f"a table with these columns holds the task {task} only")
+    return task, sheet.column("task")
+
+
+def _one_per_slot(sheet: Sheet, entries: Entries, slots: list[Slot]) -> Entries:
+    """Repeat each row for every slot, with that slot's value and whatever its header says."""
+    row, slot_number = expand(np.full(len(entries), len(slots)))
+    from_headers = {
+        "task": [slot.task for slot in slots],
+        "item": [slot.item for slot in slots],
+        "level": [slot.level for slot in slots],
+        "bin": [slot.bin.removeprefix("#") for slot in slots],
+        "column": [sheet.table.header[slot.column] for slot in slots],
+    }
+    columns = {role: Column.of(texts)[slot_number] for role, texts in from_headers.items() if any(texts)}
+    end_to_end = Column.concat([sheet.cells(slot.column) for slot in slots])
+    columns["value"] = end_to_end[slot_number * len(entries) + row]
+    return replace(entries.take(row), **columns)  # type: ignore[arg-type]
 
 
 def _form(sheet: Sheet, slots: list[Slot], task: str) -> Form:
-    own = all(keyword(sheet.name(role)) == role for role in ("participant", "item", "task", "bin"))
-    bins, by = [slot.bin for slot in slots if slot.bin], sheet.options.bins_by
-    readings: tuple[str, ...] = (by,) if by and not bins else BINS_BY
-    if bins and all(bin.startswith("#") for bin in bins):
-        readings = ("index1",)
-    elif own and not by:
-        # Under our own column names a bin's number counts from 1, whatever else would fit.
-        chosen = sheet.column("value")[task_codes(sheet.column("task")) == CHOICE]
-        words = Column.concat([sheet.column("bin"), chosen]).map(_is_words)
-        readings = ("index1", "label") if words.any() else ("index1",)
-    layout = "survey" if any(slot.item for slot in slots) else "wide" if len(slots) > 1 else "own" if own else "long"
-    items = sheet.roles.get("item", [])
-    named_number = sheet.options.task == "number" or sheet.has_guesses
+    said_to_be_numbers = sheet.options.task == "number" or sheet.has_guesses
     return Form(
-        layout="qualtrics" if sheet.captions else layout,
-        readings=readings,
+        layout=_layout(sheet, slots),
+        readings=_possible_readings(sheet, slots),
         semicolons=sheet.table.semicolons,
         columns=tuple(sorted((role, sheet.name(role)) for role in sheet.roles)),
-        padded=bool(bins),
+        padded=any(slot.bin for slot in slots),
         balls=task == "slider" and not slots,
-        doubtful=task == "number" and not named_number,
-        factor=_factor(sheet, items[0]) if len(items) > 1 else "item" if sheet.options.group_column else "",
+        doubtful=task == "number" and not said_to_be_numbers,
+        factor=_first_factor(sheet),
         bins_file=sheet.bins_file or "the other files",
     )
+
+
+def _has_our_names(sheet: Sheet) -> bool:
+    return all(keyword(sheet.name(role)) == role for role in ("participant", "item", "task", "bin"))
+
+
+def _layout(sheet: Sheet, slots: list[Slot]) -> str:
+    if sheet.captions:
+        return "qualtrics"
+    if any(slot.item for slot in slots):
+        return "survey"
+    if len(slots) > 1:
+        return "wide"
+    return "own" if _has_our_names(sheet) else "long"
+
+
+def _possible_readings(sheet: Sheet, slots: list[Slot]) -> tuple[str, ...]:
+    """Give the ways in which this table may name its bins."""
+    header_bins = [slot.bin for slot in slots if slot.bin]
+    stated = sheet.options.bins_by
+    if header_bins and all(bin.startswith("#") for bin in header_bins):
+        return ("index1",)
+    if _has_our_names(sheet) and not stated:
+        # Under our own column names a bin's number counts from 1, whatever else would fit.
+        chosen = sheet.column("value")[task_codes(sheet.column("task")) == CHOICE]
+        has_labels = Column.concat([sheet.column("bin"), chosen]).map(_is_words).any()
+        return ("index1", "label") if has_labels else ("index1",)
+    if stated and not header_bins:
+        return (stated,)
+    return BINS_BY
 
 
 def _is_words(text: str) -> bool:
@@ -86,99 +139,85 @@ def _is_words(text: str) -> bool:
     return bool(number.unit) if number else not is_missing(text)
 
 
-def _participants(sheet: Sheet, source: str, sliders: bool) -> Column:
-    ids, prefix = sheet.options.ids, f"{source}/" * sheet.one_of_several
+def _participants(sheet: Sheet, source: str, has_sliders: bool) -> Column:
+    """Give each row's participant: from its column, or else from the row's number or the file's name."""
+    ids = sheet.options.ids
+    prefix = f"{source}/" if sheet.one_of_several and ids in ("per_row", "per_file") else ""
+
+    def full_id(text: str) -> str:
+        name = tidy_id(text)
+        return prefix + name if name else ""
+
     if ids == "per_row":
         return Column.of(f"{prefix}{row}" for row in sheet.table.row.tolist())
     if "participant" in sheet.roles:
-        prefix *= ids == "per_file"
-        return sheet.column("participant").distinct(lambda text: (name := tidy_id(text)) and prefix + name)
+        return sheet.column("participant").distinct(full_id)
     # Unasked it is safe only with sliders and no trials, where a second person in the file shows as a repeat.
-    evident = sliders and "trial" not in sheet.roles and sheet.options.repeats != "true"
-    if not sheet.one_of_several or not (evident or ids == "per_file"):
-        advice = ", unless each row" + " or each file" * sheet.one_of_several + " is another person"
-        named = [at for at in sheet.matching(_LIKE_IDS) if sheet.given(at).any()]
-        named.sort(key=lambda at: -len(sheet.table.columns[at].distinct().texts))
-        fixes = either("participant_column", map(sheet.reference, named[:3]))
-        fixes += either("ids", ["per_file"] * sheet.one_of_several + ["per_row"])
-        raise sheet.lacks("participant", advice, fixes)
-    sheet.findings.remarks.append("Files with no participant column were each taken as one participant.")
-    return Column.filled(source, len(sheet.table))
+    safe_unasked = has_sliders and "trial" not in sheet.roles and sheet.options.repeats != "true"
+    if sheet.one_of_several and (safe_unasked or ids == "per_file"):
+        sheet.findings.remark("Files with no participant column were each taken as one participant.")
+        return Column.filled(source, len(sheet.table))
+    raise _lacks_participant(sheet)
 
 
-def _factor(sheet: Sheet, at: int) -> str:
-    """Name a factor after its column, as the caller spelt that."""
-    role = next(role for role, found in sheet.roles.items() if at in found)
-    spelt = (name for name in sheet.references("item_column") if keyword(name) == keyword(sheet.table.header[at]))
-    return next(spelt, sheet.reference(at)) if role == "item" else role
+def _lacks_participant(sheet: Sheet) -> BadInput:
+    """Offer the columns that are named like ids, those with most distinct values first."""
+    like_ids = [position for position in sheet.matching(_LIKE_IDS) if sheet.given(position).any()]
+    like_ids.sort(key=lambda position: -len(sheet.cells(position).distinct().texts))
+    fixes = either("participant_column", map(sheet.reference, like_ids[:3]))
+    if sheet.one_of_several:
+        fixes += either("ids", ["per_file", "per_row"])
+        return sheet.lacks("participant", ", unless each row or each file is another person", fixes)
+    return sheet.lacks("participant", ", unless each row is another person", [*fixes, {"ids": "per_row"}])
+
+
+def _first_factor(sheet: Sheet) -> str:
+    """Name the items' first factor, if the caller gave them factors."""
+    item_columns = sheet.positions("item")
+    if len(item_columns) > 1:
+        return _factor_name(sheet, item_columns[0])
+    return "item" if sheet.options.group_column else ""
+
+
+def _factor_name(sheet: Sheet, position: int) -> str:
+    """Name a factor after its role, or one of several item columns as the caller spelt it."""
+    role = next(role for role, positions in sheet.roles.items() if position in positions)
+    if role != "item":
+        return role
+    for name in sheet.references("item_column"):
+        if keyword(name) == keyword(sheet.table.header[position]):
+            return name
+    return sheet.reference(position)
 
 
 def _design(sheet: Sheet) -> Column:
     """Give each row's further factors as a JSON object. A blank condition is none."""
-    found = [at for role in ("item", "condition", "group") for at in sheet.roles.get(role, [])[role == "item" :]]
-    cells = {at: sheet.table.columns[at].distinct(tidy) for at in found}
-    codes, first = combined(list(cells.values()), len(sheet.table))
-    names = {at: _factor(sheet, at) for at in cells}
-    optional = sheet.roles.get("condition", ())
-    designs = (
-        {names[at]: c.text(row) for at, c in cells.items() if c.text(row) or at not in optional} for row in first
-    )
-    return Column(codes, np.array([orjson.dumps(design).decode() for design in designs], object))
+    positions = sheet.positions("item")[1:] + sheet.positions("condition", "group")
+    levels = {position: sheet.cells(position).distinct(tidy) for position in positions}
+    names = {position: _factor_name(sheet, position) for position in positions}
+    optional = sheet.positions("condition")
+    codes, example_rows = combined(list(levels.values()), len(sheet.table))
+    designs = []
+    for row in example_rows:
+        design = {}
+        for position, column in levels.items():
+            if column.text(row) or position not in optional:
+                design[names[position]] = column.text(row)
+        designs.append(orjson.dumps(design).decode())
+    return Column(codes, np.array(designs, object))
 
 
 def _check_lists(sheet: Sheet, slots: list[Slot]) -> None:
-    if copied := [slot.column for slot in slots if slot.column in sheet.copied]:
+    """Refuse answers that were copied along a list, and damaged JSON in any column that is used."""
+    answer_columns = [slot.column for slot in slots]
+    copied = [position for position in answer_columns if position in sheet.copied]
+    if copied:
         raise sheet.refusal(f"the items or bins are in lists, but {sheet.quoted(copied)} has no lists as long")
-    if not sheet.copied and not sheet.keys:
+    if not sheet.copied and not sheet.json_keys:
         return
     cause = "this is not JSON like the column's other cells, or not a list as long as the others in its row"
-    for at in {*chain(*sheet.roles.values()), *(slot.column for slot in slots)}:
-        if (damaged := sheet.table.columns[at].map(DAMAGED.__eq__)).any():
-            sheet.findings.flag(sheet.table, damaged, cause, sheet.names[at])
+    for position in {*sheet.positions(*sheet.roles), *answer_columns}:
+        damaged = sheet.cells(position).isin({DAMAGED})
+        if damaged.any():
+            sheet.findings.flag(sheet.table, damaged, cause, sheet.names[position])
             sheet.findings.stop_at_faults()
-
-
-def _unpacked(sheet: Sheet, entries: Entries) -> Entries:
-    """Give an entry to each part of the cells that hold a whole answer: JSON, or ratings between bars or commas."""
-    task, whole = entries.tasks, entries.bin.map(is_missing)
-    sliders = whole & (task == SLIDER)
-    text = "\n".join(entries.value[whole].compact().texts)
-    if not PACKED.search(text) and ("bin" in sheet.roles or not sliders.any()):
-        return entries
-    check_json_size(sheet.table.name, text)
-    check_values(text.count("|") + text.count(","))
-    cells = Column.concat([entries.value.compact()] * 3)
-    count = len(cells.texts) // 3
-    # A comma or a space parts ratings, but is inside a number or a label.
-    codes = cells.codes[: len(entries)] + count * np.where(sliders, 2, whole)
-    used, codes = np.unique(codes, return_inverse=True)
-    # With no bins to count them against, 0,5 must not pass for two ratings.
-    marks = "|;, " if sheet.bins_file or re.search(",.*,", text) else "|; "
-    parts = [parts_of(cells.texts[at], ("", "|", marks)[at // count]) for at in used.tolist()]
-    sizes = np.array(list(map(len, parts)), np.int64)
-    size, empty = sizes[codes], sliders & entries.value.map(is_missing)
-    wrong = np.where(sliders, (size == 1) & ~empty, (size > 1) & (task != QUANTILE) & (task != UNKNOWN))
-
-    def cause(at: int) -> str:
-        if sliders[at]:
-            return f"{shown(entries.value.text(at))} is not a set of ratings; if it is a number, say so with task"
-        path = f"{entries.column.text(at)}.{next(iter(parts[codes[at]]))}"
-        return f"{shown(entries.value.text(at))} holds several values; name one in value_column, as in {shown(path)}"
-
-    sheet.findings.leave_out(entries, empty, "slider answers that are blank")
-    sheet.findings.flag(entries, wrong, cause, entries.column)
-    row, place = spread(np.where(empty | wrong, 0, size))
-    part = (np.cumsum(sizes) - sizes)[codes[row]] + place
-    names = Column.of(name for found in parts for name in found)[part]
-    value = Column.of(value for found in parts for value in found.values())[part]
-    by_position = "{" not in text and "bin" not in sheet.roles and not entries.form.padded
-    form = entries.form._replace(layout="packed", readings=("index1",) if by_position else BINS_BY)
-    entries, keyed = entries.take(row), entries.value.map(lambda text: "{" in text)[row] & (size[row] > 1)
-    bin, level = entries.bin.but(sliders[row], names), entries.level.but(keyed, names)
-    entries = replace(entries, form=form, value=value, bin=bin, level=level)
-    # A form may hold a comment box or a hidden field beside its numbered sliders.
-    keys = dict(enumerate(names[sliders[row]].compact().texts))
-    other = sliders[row] & names.map(lambda name: not any(map(str.isdigit, name))) & (len(families(keys)) == 1)
-    other &= bool(sheet.bins_file)
-    sheet.findings.leave_out(entries, other, "other inputs in a form with sliders")
-    return entries.where(~other)

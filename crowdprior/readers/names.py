@@ -16,14 +16,14 @@ _MISSING = {"", "na", "n/a", "nan", "null", "<na>", "undefined", "#n/a", "[]", "
 
 
 def tidy(text: str) -> str:
-    """The name as it is stored."""
+    """Give a name as it is stored: in one Unicode form, on one line, and with no space around it."""
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFC", _BREAKS.sub(" ", text))
     return unescape(text.strip()).strip()
 
 
 def tidy_id(text: str) -> str:
-    """pandas writes the id 101 as 101.0 once its column has a gap."""
+    """Tidy an id. pandas writes the id 101 as 101.0 once its column has a gap."""
     name = tidy(text)
     return name[:-2] if name.endswith(".0") and name[:-2].isdecimal() else name
 
@@ -33,18 +33,20 @@ def tidy_bin(text: str) -> str:
 
 
 def loose(text: str) -> str:
-    """Equal for names that a person would take to be the same."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split()).strip('"').rstrip(".")
+    """Give one spelling for names that a person would take to be the same, such as `New_York` and `new york.`."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    words = folded.replace("_", " ").split()
+    return " ".join(words).strip('"').rstrip(".")
 
 
 @lru_cache(maxsize=2**16)
 def keyword(text: str) -> str:
-    """Equal for `Other bin`, `other_bin` and `otherBin`."""
+    """Keep only a name's letters and digits, which gives one spelling for `Other bin`, `other_bin` and `otherBin`."""
     return "".join(filter(str.isalnum, loose(text[: limits.NAME_LENGTH])))
 
 
 def spaced(text: str) -> str:
-    """`itemTime` and `item.time` as `item time`."""
+    """Split a name into its words: `itemTime` and `item.time` as `item time`."""
     return loose(re.sub(r"(?<=[a-z])(?=[A-Z])|\W", " ", text))
 
 
@@ -52,25 +54,44 @@ def is_missing(text: str) -> bool:
     return text.strip().lower() in _MISSING
 
 
+def has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
 def flaw(name: str) -> str:
-    """Why this cannot be a name, or nothing."""
+    """Say why this cannot be a name, or give "" if it can."""
     if not name:
         return "is empty"
     if len(name) > limits.NAME_LENGTH:
         return f"is longer than {limits.NAME_LENGTH} characters"
-    return "holds a control character" if not name.isprintable() and _CONTROL.search(name) else ""
+    if not name.isprintable() and _CONTROL.search(name):
+        return "holds a control character"
+    return ""
 
 
 def numbered(name: str) -> tuple[str, int] | None:
-    """`Bin 3` and `watch_3` as a stem and a number."""
+    """Split a name such as `Bin 3` or `watch_3` into a stem and a number."""
     match = _NUMBERED.fullmatch(name) or _SUFFIXED.fullmatch(name)
     return (match[1], int(match[2])) if match else None
 
 
-def families(names: dict[int, str], least: int = 2) -> dict[str, list[int]]:
-    """Give the positions of numbered names, by their loose stem, where enough share it."""
-    found: dict[str, list[int]] = {}
+def stem_of(name: str) -> str:
+    """Give a numbered name without its number, or "" for any other name."""
+    parts = numbered(name)
+    return parts[0] if parts else ""
+
+
+def number_of(name: str) -> int:
+    """Give a numbered name's number, or 0 for any other name."""
+    parts = numbered(name)
+    return parts[1] if parts else 0
+
+
+def families(names: dict[int, str]) -> dict[str, list[int]]:
+    """Give the positions of numbered names, by their loose stem, where two or more share it."""
+    by_stem: dict[str, list[int]] = {}
     for position, name in names.items():
-        if parts := numbered(name):
-            found.setdefault(loose(parts[0]), []).append(position)
-    return {stem: positions for stem, positions in found.items() if len(positions) >= least}
+        stem = stem_of(name)
+        if stem:
+            by_stem.setdefault(loose(stem), []).append(position)
+    return {stem: positions for stem, positions in by_stem.items() if len(positions) > 1}

@@ -1,6 +1,5 @@
 """Numbers as people type them: `$1,200`, `45 min`, `12,5`."""
 
-import contextlib
 import math
 import re
 from typing import NamedTuple
@@ -25,19 +24,26 @@ _UNITS |= {"minute": "min", "hour": "h", "hr": "h", "second": "s", "sec": "s", "
 
 
 class Numeral(NamedTuple):
-    """Its value under each decimal mark, NaN under a mark that cannot have written it."""
+    """A number's value under each decimal mark, NaN under a mark that cannot have written it."""
 
     point: float
     comma: float
     unit: str = ""
 
     def under(self, decimal: str) -> float:
-        first, second = (self.point, self.comma) if decimal == "point" else (self.comma, self.point)
-        return second if math.isnan(first) else first
+        """Give the value under this mark, or under the other if only that can have written it."""
+        return self.point if (self.only_mark or decimal) == "point" else self.comma
+
+    @property
+    def only_mark(self) -> str | None:
+        """Give the mark that must have written it, or None if either may have."""
+        if math.isnan(self.comma):
+            return "point"
+        return "comma" if math.isnan(self.point) else None
 
 
 class Parsed(NamedTuple):
-    """A row each. The value is NaN where the cell is missing or has a flaw."""
+    """A column read as numbers. The value is NaN where the cell is missing or has a flaw."""
 
     value: Floats
     flaw: Column
@@ -45,68 +51,105 @@ class Parsed(NamedTuple):
 
 
 def numeral(text: str) -> Numeral | None:
-    match = len(text) <= 80 and _NUMERAL.fullmatch(text.translate(_PLAIN).strip().strip("\"'“”").strip().lower())
+    """Read one number with its unit, or give None if the text is no number."""
+    if len(text) > 80:
+        return None
+    unquoted = text.translate(_PLAIN).strip().strip("\"'“”").strip()
+    match = _NUMERAL.fullmatch(unquoted.lower())
     if not match or (match["sign"] and match["late_sign"]):
         return None
-    word = match["unit"].removesuffix("s") if len(match["unit"]) > 2 else match["unit"]
-    sign, digits, exponent = match["sign"] or match["late_sign"], match["digits"], match["exponent"] or ""
-    point, comma = (_value(sign, form, exponent) for form in (digits, digits.translate(_SWAP_MARKS)))
-    if word in _MULTIPLIERS or (word == "m" and match["currency"]) or (math.isnan(point) and math.isnan(comma)):
+    currency = match["currency"]
+    word = match["unit"]
+    if len(word) > 2:
+        word = word.removesuffix("s")
+    if word in _MULTIPLIERS or (word == "m" and currency):
         return None
-    if match["currency"] in ("$", "£") and "," in digits and not math.isnan(point):
+    sign = match["sign"] or match["late_sign"]
+    digits = match["digits"]
+    exponent = match["exponent"] or ""
+    point = _value(sign, digits, exponent)
+    comma = _value(sign, digits.translate(_SWAP_MARKS), exponent)
+    if math.isnan(point) and math.isnan(comma):
+        return None
+    # In dollars and pounds, a comma marks thousands.
+    if currency in ("$", "£") and "," in digits and not math.isnan(point):
         comma = math.nan
-    return Numeral(point, comma, match["currency"] or _UNITS.get(word, word))
+    return Numeral(point, comma, currency or _UNITS.get(word, word))
 
 
 def read_numbers(column: Column, decimal: str | None, *, typed: bool = False, semicolons: bool = False) -> Parsed:
-    """`typed` numbers come from many hands, so one's decimal comma says nothing about another's."""
+    """Read a column as numbers. With no `decimal` mark, the column's own numbers may show it.
+
+    `typed` numbers come from many hands, so one's decimal comma says nothing about another's.
+    """
     column = column.compact()
-    texts, nothing = column.texts, Column.filled("", len(column))
-    if decimal != "comma" and not semicolons and (plain := _plain(texts, typed)) is not None:
-        return Parsed(column.spread(plain), nothing, nothing)
+    texts = column.texts
+    if decimal != "comma" and not semicolons:
+        plain = _plain(texts, typed)
+        if plain is not None:
+            blank = Column.filled("", len(column))
+            return Parsed(column.spread(plain), flaw=blank, unit=blank)
+
     numerals = [numeral(text) for text in texts]
-    marks = {"point" if math.isnan(n.comma) else "comma" for n in numerals if n and math.isnan(n.point + n.comma)}
-    decimal = decimal or (next(iter(marks)) if marks == {"point"} or (marks == {"comma"} and not typed) else None)
+    numbers = [number for number in numerals if number]
+    marks = {number.only_mark for number in numbers} - {None}
+    if not decimal and (marks == {"point"} or (marks == {"comma"} and not typed)):
+        (decimal,) = marks
     # 1.234 is what any program writes, but beside 800 it may well be someone's way to write thousands.
-    doubt = semicolons or bool(marks) or (typed and any(n and n.point == n.comma >= 100 for n in numerals))
-    values, flaws = np.full(len(texts), np.nan), np.full(len(texts), "", object)
-    for at, (text, number) in enumerate(zip(texts, numerals, strict=True)):
+    beside_hundreds = typed and any(number.point == number.comma >= 100 for number in numbers)
+    point_in_doubt = semicolons or bool(marks) or beside_hundreds
+
+    values = np.full(len(texts), np.nan)
+    flaws = np.full(len(texts), "", object)
+    for code, (text, number) in enumerate(zip(texts, numerals, strict=True)):
         if number is None:
-            flaws[at] = _not_a_number(text)
-        elif not decimal and _ambiguous(text, number, typed, doubt):
-            flaws[at] = f"may mean {number.point:g} or {number.comma:g}"
-        elif abs(value := number.under(decimal or "point")) > limits.MAGNITUDE:
-            flaws[at] = "is too large"
+            flaws[code] = _not_a_number(text)
+            continue
+        value = number.under(decimal or "point")
+        if not decimal and _ambiguous(text, number, typed, point_in_doubt):
+            flaws[code] = f"may mean {number.point:g} or {number.comma:g}"
+        elif abs(value) > limits.MAGNITUDE:
+            flaws[code] = "is too large"
         else:
-            values[at] = value
+            values[code] = value
     units = np.array([number.unit if number else "" for number in numerals], object)
     return Parsed(column.spread(values), Column(column.codes, flaws), Column(column.codes, units))
 
 
 def _value(sign: str, digits: str, exponent: str) -> float:
-    return float(sign + re.sub("[,' ]", "", digits) + exponent) if _WITH_POINT.fullmatch(digits) else math.nan
+    """Read digits that have a decimal point and may have marks between thousands. Any others give NaN."""
+    if not _WITH_POINT.fullmatch(digits):
+        return math.nan
+    return float(sign + re.sub("[,' ]", "", digits) + exponent)
 
 
 def _plain(texts: np.ndarray, typed: bool) -> Floats | None:
-    """The quick way, for a column that a program wrote."""
-    with contextlib.suppress(ValueError):
-        filled, joined = texts != "", "\n".join(texts)
-        values = np.full(len(texts), np.nan)
+    """Read quickly a column that a program wrote, or give None if any text needs a closer look."""
+    filled = texts != ""
+    values = np.full(len(texts), np.nan)
+    try:
         values[filled] = texts[filled].astype(float)
-        doubtful = "_" in joined or (typed and re.search(r"\.[0-9]{3}\b", joined))
-        if not doubtful and (abs(values[filled]) <= limits.MAGNITUDE).all():
-            return values
-    return None
+    except ValueError:
+        return None
+    all_text = "\n".join(texts)
+    # Python reads 1_000 as a number, and a person may mean a thousand by 1.000.
+    doubtful = "_" in all_text or (typed and re.search(r"\.[0-9]{3}\b", all_text))
+    in_range = (abs(values[filled]) <= limits.MAGNITUDE).all()
+    return values if in_range and not doubtful else None
 
 
-def _ambiguous(text: str, number: Numeral, typed: bool, doubt: bool) -> bool:
-    if math.isnan(number.point + number.comma) or number.point == number.comma:
+def _ambiguous(text: str, number: Numeral, typed: bool, point_in_doubt: bool) -> bool:
+    """Tell whether a number such as 1,200 or 1.200 may well have been meant either way."""
+    if number.only_mark or number.point == number.comma:
         return False
     # A program would have written 1.200 as 1.2.
-    return "," in text or doubt or (typed and number.comma % 10 == 0)
+    ends_in_zero = number.comma % 10 == 0
+    return "," in text or point_in_doubt or (typed and ends_in_zero)
 
 
 def _not_a_number(text: str) -> str:
+    """Give the flaw of a text that is no number. A missing value has none."""
     if is_missing(text):
         return ""
-    return "is infinite" if text.strip().lstrip("+-").lower() in ("inf", "infinity", "∞") else "is not a number"
+    unsigned = text.strip().lstrip("+-").lower()
+    return "is infinite" if unsigned in ("inf", "infinity", "∞") else "is not a number"

@@ -3,7 +3,7 @@
 import csv
 import dataclasses
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from marshmallow import Schema, fields, validate
 
@@ -15,26 +15,48 @@ SCALES = ("ordered", "categories")
 ENCODINGS = ("cp1252", "cp1250", "cp1251", "mac-roman", "shift-jis", "gb18030")
 
 
+class Condition(NamedTuple):
+    """One line of the option `where`: the rows with this value in this column are kept, or else dropped."""
+
+    column: str
+    value: str
+    keep: bool
+
+
 def split(text: str | None) -> list[str]:
     """Split a list at its commas. A part that holds one has double quotes round it."""
-    return [part.strip() for row in csv.reader((text or "").splitlines(), skipinitialspace=True) for part in row]
+    rows = csv.reader((text or "").splitlines(), skipinitialspace=True)
+    return [part.strip() for row in rows for part in row]
 
 
 def joined(parts: Iterable[str]) -> str:
-    return ",".join('"{}"'.format(part.replace('"', '""')) if "," in part or '"' in part else part for part in parts)
+    """Write a list as `split` reads it."""
+    return ",".join(map(_quoted, parts))
+
+
+def _quoted(part: str) -> str:
+    if "," not in part and '"' not in part:
+        return part
+    escaped = part.replace('"', '""')
+    return f'"{escaped}"'
 
 
 class Text(fields.String):
     """Takes numbers and lists too, as JSON and Python give them, and makes of them what a form would send."""
 
     def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> str:
-        if self.metadata["join"] and isinstance(value, Iterable) and not isinstance(value, str | bytes | dict):
-            value = self.metadata["join"](map(str, value))
-        text = super()._deserialize(str(value) if isinstance(value, int | float) else value, *args, **kwargs)
+        join = self.metadata["join"]
+        is_list = isinstance(value, Iterable) and not isinstance(value, str | bytes | dict)
+        if join and is_list:
+            value = join(map(str, value))
+        elif isinstance(value, int | float):
+            value = str(value)
+        text = super()._deserialize(value, *args, **kwargs)
         return text.lower() if isinstance(self.validate, validate.OneOf) else text
 
 
 def _option(description: str, choices: Iterable[str] = (), join: Any = None) -> Any:
+    """Declare an option. One that takes a list has `join`, which writes the list as text."""
     rule = validate.OneOf(tuple(choices)) if choices else validate.Length(1, limits.OPTION_LENGTH)
     field = Text(validate=rule, metadata={"description": description, "join": join})
     return dataclasses.field(default=None, metadata={"field": field})
@@ -73,17 +95,23 @@ class ReadOptions:
     sheet: str | None = _option("The sheet to read, in a workbook with several.")
     encoding: str | None = _option("The encoding of text files that are neither UTF-8 nor UTF-16.", ENCODINGS)
 
-    def conditions(self) -> list[tuple[str, str, bool]]:
-        """Give each `where` as a column, a value, and whether rows with that value are kept."""
-        parts = (line.partition("=") for line in (self.where or "").splitlines() if line.strip())
-        return [(name.removesuffix("!").strip(), value, not name.endswith("!")) for name, _, value in parts]
+    def conditions(self) -> list[Condition]:
+        """Parse the lines of `where`, each COLUMN=VALUE or COLUMN!=VALUE."""
+        conditions = []
+        for line in (self.where or "").splitlines():
+            if line.strip():
+                left, _, value = line.partition("=")
+                conditions.append(Condition(left.removesuffix("!").strip(), value, keep=not left.endswith("!")))
+        return conditions
 
     def references(self, option: str) -> list[str]:
         """Give the names, positions, paths or patterns by which an option names columns."""
         if option == "where":
-            return [name for name, _, _ in self.conditions()]
+            return [condition.column for condition in self.conditions()]
         text = getattr(self, option)
-        return list(filter(None, split(text) if FIELDS[option].metadata["join"] else [text]))
+        takes_a_list = FIELDS[option].metadata["join"]
+        names = split(text) if takes_a_list else [text]
+        return [name for name in names if name]
 
 
 FIELDS = {option.name: option.metadata["field"] for option in dataclasses.fields(ReadOptions)}

@@ -1,119 +1,89 @@
-"""Unused columns that tell an item's answers apart, and so may be factors of the item."""
+"""Checks that one item does not pool answers which unused columns tell apart."""
 
-from collections import Counter
-from itertools import islice
-
-import numpy as np
-
-from crowdprior.errors import BadInput
-from crowdprior.readers.columns import starred
 from crowdprior.readers.entries import COMPARISON, SLIDER
-from crowdprior.readers.findings import FIXES_OFFERED, Fixes, either, listed
+from crowdprior.readers.factors import combinations, count_combinations, find_factors
+from crowdprior.readers.findings import listed
 from crowdprior.readers.names import tidy
-from crowdprior.readers.selecting import KINDS
 from crowdprior.readers.sheet import Sheet
-from crowdprior.readers.table import Column, combined, pairs
+from crowdprior.readers.table import Column
 from crowdprior.shapes import Ints, Mask
 
 LEVELS_OFFERED = 3
 _BOUNDS = "^(lb|ub|(bin)?(lower|upper)(bound)?|bin(min|max))$"
 
 
-def check_pooling(sheet: Sheet, who: Column, answers: list[int], tasks: Ints) -> None:
-    _check_repeats(sheet, who, answers, tasks)
+def check_pooling(sheet: Sheet, participant: Column, answer_columns: list[int], tasks: Ints) -> None:
+    _check_repeats(sheet, participant, answer_columns, tasks)
     _check_bounds(sheet, tasks == SLIDER)
+
+
+def _check_repeats(sheet: Sheet, participant: Column, answer_columns: list[int], tasks: Ints) -> None:
+    """Refuse to take for repeats the answers that unused columns tell apart, such as those for calm and for storm."""
+    unused = [position for position in sheet.free() if position not in answer_columns]
+    if not unused or sheet.options.repeats == "true":
+        return
+    rows = _rows_expected_once(sheet, answer_columns, tasks)
+    roles = ["item", "condition", "task", "level"]
+    if answer_columns and SLIDER in tasks:
+        roles.append("bin")
+    question, question_count = combinations([participant, *_columns(sheet, *roles)], rows)
+    if question_count == len(question):
+        return
+    # Numbers mostly count the repeats. They are offered only where repeats would be refused anyway.
+    repeats_are_refused = answer_columns and (tasks == SLIDER).all() and "trial" not in sheet.roles
+    if not repeats_are_refused:
+        unused = [position for position in unused if not sheet.numeric(position)]
+    factors, _ = find_factors(sheet, unused, rows, question)
+    if not factors:
+        return
+    levels = list(sheet.cells(factors[0])[rows].distinct(tidy).texts)
+    fixes = [_fix_with_factors(sheet, factors)]
+    if len(factors) == 1 and len(levels) <= LEVELS_OFFERED:
+        fixes += [sheet.keeping(factors[0], level) for level in levels]
+    cause = f"one item would pool answers that differ in {sheet.quoted(factors)}, such as {listed(levels, 4)}"
+    raise sheet.refusal(cause, [*fixes, {"repeats": "true"}])
+
+
+def _rows_expected_once(sheet: Sheet, answer_columns: list[int], tasks: Ints) -> Mask:
+    """Mark the rows with an answer that a person would usually give once."""
+    rows = sheet.given(*answer_columns) if answer_columns else sheet.filled("bin")
+    # A person has many rows for one item in comparisons and balls, so there only item_name is doubted.
+    if "item" in sheet.roles:
+        rows &= tasks != COMPARISON
+        if not answer_columns:
+            rows &= tasks != SLIDER
+    return rows
 
 
 def _check_bounds(sheet: Sheet, sliders: Mask) -> None:
     """Refuse to pool sliders by their bin's number where the rows give that bin different bounds."""
-    bounds = sheet.matching(_BOUNDS) if "bin" in sheet.roles else []
-    for at in bounds:
-        rows, cells = sliders & sheet.given(at), sheet.table.columns
-        key = _columns(sheet, "item", "condition", "bin")
-        if _count([*key, cells[at]], rows) > _count(key, rows):
-            others = sorted(sheet.free().keys() - set(bounds), key=lambda other: _count([cells[other]], rows))
-            factors = (o for o in others if _count([*key, cells[o]], rows) == _count([*key, cells[o], cells[at]], rows))
-            fixes = [_with_factors(sheet, [other]) for other in islice(factors, 1)]
-            cause = f"{sheet.quoted([at])} differs for one bin of an item, so its sliders are on different bins"
-            raise sheet.refusal(cause, [*fixes, sheet.ignoring(bounds)])
+    if "bin" not in sheet.roles:
+        return
+    bound_columns = sheet.matching(_BOUNDS)
+    item_and_bin = _columns(sheet, "item", "condition", "bin")
+    for position in bound_columns:
+        rows = sliders & sheet.given(position)
+        bound = sheet.cells(position)
+        if _determine(item_and_bin, bound, rows):
+            continue
+        fixes = []
+        others = sheet.free().keys() - set(bound_columns)
+        for other in sorted(others, key=lambda other: count_combinations([sheet.cells(other)], rows)):
+            if _determine([*item_and_bin, sheet.cells(other)], bound, rows):
+                fixes.append(_fix_with_factors(sheet, [other]))
+                break
+        cause = f"{sheet.quoted([position])} differs for one bin of an item, so its sliders are on different bins"
+        raise sheet.refusal(cause, [*fixes, sheet.ignoring(bound_columns)])
 
 
-def _count(columns: list[Column], rows: Mask) -> int:
-    return len(combined([column[rows].distinct() for column in columns], rows.sum())[1])
+def _determine(keys: list[Column], column: Column, rows: Mask) -> bool:
+    """Tell whether rows that agree in all the keys also agree in the column."""
+    return count_combinations([*keys, column], rows) == count_combinations(keys, rows)
 
 
 def _columns(sheet: Sheet, *roles: str) -> list[Column]:
-    return [sheet.table.columns[at] for role in roles for at in sheet.roles.get(role, ())]
+    return [sheet.cells(position) for position in sheet.positions(*roles)]
 
 
-def _with_factors(sheet: Sheet, factors: list[int]) -> dict[str, str]:
-    return {"item_column": sheet.listing(sheet.roles.get("item", []) + factors)}
-
-
-def _check_repeats(sheet: Sheet, who: Column, answers: list[int], tasks: Ints) -> None:
-    """Refuse to take for repeats the answers that unused columns tell apart, such as those for calm and for storm."""
-    free = [at for at in sheet.free() if at not in answers]
-    if not free or sheet.options.repeats == "true":
-        return
-    rows, sliders = sheet.given(*answers) if answers else sheet.filled("bin"), SLIDER in tasks
-    # A person has many rows for one item in comparisons and balls, so there only item_name is doubted.
-    many_each = (tasks == COMPARISON) | ((tasks == SLIDER) & (not answers))
-    rows &= ~many_each | ("item" not in sheet.roles)
-    columns = [who, *_columns(sheet, "item", "condition", "task", "level", *["bin"] * (sliders and bool(answers)))]
-    answer, first = combined([column[rows].distinct() for column in columns], rows.sum())
-    if len(first) == len(answer):
-        return
-    # Numbers mostly count the repeats. They are offered only where these would be refused anyway.
-    if not answers or (tasks != SLIDER).any() or "trial" in sheet.roles:
-        free = [at for at in free if not sheet.numeric(at)]
-    if factors := _factors(sheet, free, rows, answer)[0]:
-        levels = [*sheet.table.columns[factors[0]][rows].distinct(tidy).texts]
-        fixes = [_with_factors(sheet, factors)]
-        if len(factors) == 1 and len(levels) <= LEVELS_OFFERED:
-            fixes += [sheet.keeping(factors[0], level) for level in levels]
-        cause = f"one item would pool answers that differ in {sheet.quoted(factors)}, such as {listed(levels, 4)}"
-        raise sheet.refusal(cause, [*fixes, {"repeats": "true"}])
-
-
-def lacks_item(sheet: Sheet, otherwise: Fixes = ()) -> BadInput:
-    """Offer the columns that could name items: lists and numbered columns of words, or what varies within a person."""
-    words = [at for at in sheet.free() if not sheet.numeric(at) and sheet.given(at).any()]
-    choices = [sheet.reference(at) for at in words if sheet.table.columns[at].text(0).startswith('["')]
-    patterns = Counter(starred(sheet.names[at]) for at in words)
-    choices += [pattern for pattern, count in patterns.items() if count > 1 and "value" not in sheet.roles]
-    if not choices and not sheet.once_each("participant"):
-        rows = sheet.given(*sheet.roles.get("value", filter(sheet.numeric, sheet.free())))
-        answer = combined([sheet.column(role)[rows].distinct() for role in ("participant", "bin")], rows.sum())[0]
-        factors, complete = _factors(sheet, words, rows, answer)
-        if not factors and "participant" in sheet.roles:
-            factors, complete = _factors(sheet, list(sheet.free()), rows, answer)
-        choices = [sheet.listing(factors)] if factors and complete else list(map(sheet.reference, factors))
-        # The item may also differ only from person to person.
-        others = sorted(set(words) - {*factors, *sheet.called(*KINDS)})
-        levels = {at: _count([sheet.table.columns[at]], rows) for at in others}
-        choices += [sheet.reference(at) for at, count in levels.items() if 1 < count <= rows.sum() / 2]
-    fixes = either("item_column", choices[: FIXES_OFFERED - len(otherwise)])
-    # With no ids, the rows may still be a person each.
-    fixes += otherwise if not fixes or "participant" not in sheet.roles else ()
-    advice = ", or give item_name if there is one item. If each item has its own columns, give the task, and name"
-    return sheet.lacks("item", f"{advice} the columns after the items of a bins file or list them", fixes)
-
-
-def _factors(sheet: Sheet, free: list[int], rows: Mask, answer: Ints) -> tuple[list[int], bool]:
-    """Pick the few columns that best tell apart rows with the same `answer`, and say whether they tell all apart."""
-    cells = {at: sheet.table.columns[at][rows].distinct(tidy) for at in free}
-
-    def parts(at: int) -> int:
-        return len(pairs(answer, cells[at].codes)[1])
-
-    # A factor's levels recur, unlike times and comments.
-    alone = answer.max(initial=0) == 0
-    free = [at for at in free if 2 * len(cells[at].texts) <= (len(answer) if alone else parts(at))]
-    factors = []
-    while free:
-        best = max(free, key=lambda at: (parts(at), -len(cells[at].texts)))
-        if parts(best) == len(np.unique(answer)):
-            break
-        factors.append(best)
-        answer = pairs(answer, cells[best].codes)[0]
-    return sorted(factors), len(np.unique(answer)) == len(answer)
+def _fix_with_factors(sheet: Sheet, factors: list[int]) -> dict[str, str]:
+    return {"item_column": sheet.listing(sheet.positions("item") + factors)}

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import TypedDict
 
 from crowdprior.errors import BadInput
+from crowdprior.readers.columns import reference_to
 from crowdprior.readers.formats import delimited, read_tables, text_of
 from crowdprior.readers.options import ReadOptions
 from crowdprior.readers.reading import vocabulary
@@ -23,13 +24,24 @@ class Preview(TypedDict):
 def preview(file: Upload, options: ReadOptions, rows: int = 8) -> Preview:
     """Show a file even if it is no study, or a damaged table. What is neither text nor a workbook is refused."""
     try:
-        table = read_tables(file, vocabulary(options), options)[0].take(slice(rows))
-        header = table.header
-        cells = {int(row): [column.text(at) for column in table.columns] for at, row in enumerate(table.row)}
+        header, cells = _from_table(file, options, rows)
     except BadInput:
-        text = text_of(file, vocabulary(options), options)[: csv.field_size_limit()]
-        found = delimited.find_header(text, vocabulary(options), options.rows)
-        lines = csv.reader(io.StringIO(text[found.offset :], newline=""), delimiter=found.separator)
-        header, cells = found.cells, dict(enumerate(islice(lines, 1, rows + 1), found.row + 1))
-    names = [name if name and header.count(name) == 1 else f"#{at}" for at, name in enumerate(header, 1)]
+        header, cells = _from_lines(file, options, rows)
+    names = [reference_to(header, position) for position in range(len(header))]
     return Preview(name=file.name, header=names, rows=cells)
+
+
+def _from_table(file: Upload, options: ReadOptions, rows: int) -> tuple[list[str], dict[int, list[str]]]:
+    table = read_tables(file, vocabulary(options), options)[0].take(slice(rows))
+    cells = {}
+    for row, number_in_file in enumerate(table.row.tolist()):
+        cells[number_in_file] = [column.text(row) for column in table.columns]
+    return table.header, cells
+
+
+def _from_lines(file: Upload, options: ReadOptions, rows: int) -> tuple[list[str], dict[int, list[str]]]:
+    text = text_of(file, vocabulary(options), options)[: csv.field_size_limit()]
+    header = delimited.find_header(text, vocabulary(options), options.rows)
+    lines = csv.reader(io.StringIO(text[header.offset :], newline=""), delimiter=header.separator)
+    below_header = islice(lines, 1, rows + 1)
+    return header.cells, dict(enumerate(below_header, start=header.row + 1))

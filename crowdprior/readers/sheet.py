@@ -1,89 +1,146 @@
-"""One table on its way through the steps of reading, and the step that gives its columns their roles."""
+"""A table and what is known so far of its columns. Each step of reading takes a `Sheet` and gives a new one."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 
 from crowdprior.errors import BadInput
-from crowdprior.readers.columns import NUMBER, find, starred
-from crowdprior.readers.findings import Findings, Fixes, either, listed, refusal, shown
-from crowdprior.readers.names import is_missing, keyword, tidy_id
+from crowdprior.readers.columns import NUMBER, find, reference_to
+from crowdprior.readers.findings import Findings, Fixes, listed, refusal, shown
+from crowdprior.readers.names import is_missing, keyword
 from crowdprior.readers.numerals import numeral
 from crowdprior.readers.options import ReadOptions, joined
-from crowdprior.readers.table import Column, Table, combined, pairs
+from crowdprior.readers.summary import FileRead
+from crowdprior.readers.table import Column, Table, combined
 from crowdprior.shapes import Mask
 
-_RECRUITERS = ("prolific", "worker")
+# How many of a column's distinct texts are looked at to tell what it holds.
+TEXTS_SAMPLED = 50
 
 
-@dataclass
+@dataclass(frozen=True)
 class Sheet:
+    """Columns are known by their position, from 0. Steps add columns at the end, so a position never changes."""
+
     table: Table
     options: ReadOptions
+    # The study's collector of faults and notes, which all its sheets share.
     findings: Findings
+    # Each column's name, or "" if the column counts as absent.
+    names: Sequence[str]
+    rows_in_file: int
     one_of_several: bool = False
-    roles: dict[str, list[int]] = field(default_factory=dict)
-    # What columns were used for, beside those with a role.
-    uses: dict[int, str] = field(default_factory=dict)
-    # The options that found their columns here.
-    named: set[str] = field(default_factory=set)
-    # The values of `where` that are here.
-    met: set[str] = field(default_factory=set)
-    # For columns that came out of JSON cells, their keys.
-    keys: dict[int, str] = field(default_factory=dict)
-    # Columns whose cells were copied to each row of a list beside them.
-    copied: set[int] = field(default_factory=set)
-    # The question that a survey tool wrote under each column's name.
-    captions: list[str] = field(default_factory=list)
-
     bins_file: str = ""
+    # The columns of each role, such as participant or value.
+    roles: Mapping[str, list[int]] = field(default_factory=dict)
+    # What columns were used for, beside those with a role.
+    uses: Mapping[int, str] = field(default_factory=dict)
+    # The options that found their columns here.
+    options_found: frozenset[str] = frozenset()
+    # The values of `where` that are here.
+    where_found: frozenset[str] = frozenset()
+    # For columns that came out of JSON cells, their keys.
+    json_keys: Mapping[int, str] = field(default_factory=dict)
+    # Columns whose cells were copied to each row of a list beside them.
+    copied: frozenset[int] = frozenset()
+    # The question that a survey tool wrote under each column's name.
+    captions: Sequence[str] = ()
 
-    def __post_init__(self) -> None:
-        self.rows = len(self.table)
-        # Blank for a column that counts as absent, so that the others keep their positions.
-        self.names = list(self.table.header)
+    # New sheets
+
+    def with_role(self, role: str, positions: list[int]) -> Self:
+        return replace(self, roles={**self.roles, role: positions})
+
+    def without_roles(self, *dropped: str) -> Self:
+        return replace(self, roles={role: found for role, found in self.roles.items() if role not in dropped})
+
+    def with_use(self, positions: Iterable[int], use: str) -> Self:
+        return replace(self, uses={**self.uses, **dict.fromkeys(positions, use)})
+
+    def with_option_found(self, option: str, positions: list[int]) -> Self:
+        """Record that an option found columns here, if it found any."""
+        return replace(self, options_found=self.options_found | {option}) if positions else self
+
+    def with_cells(self, position: int, cells: Column) -> Self:
+        columns = list(self.table.columns)
+        columns[position] = cells
+        return replace(self, table=replace(self.table, columns=columns))
+
+    def without_columns(self, positions: Iterable[int]) -> Self:
+        names = list(self.names)
+        for position in positions:
+            names[position] = ""
+        return replace(self, names=names)
+
+    def without_rows(self, rows: Mask, cause: str) -> Self:
+        """Leave these rows out, and count them under this cause."""
+        self.findings.leave_out(self.table, rows, cause)
+        return replace(self, table=self.table.where(~rows))
+
+    # Finding columns
 
     def references(self, option: str) -> list[str]:
+        """Give the names in an option. One that is a column's whole name is not split at its commas."""
         whole = getattr(self.options, option)
         return [whole] if whole in self.names else self.options.references(option)
 
     def picked(self, option: str, taken: Iterable[int] = ()) -> list[int]:
-        """Give the columns that an option names, in its order. Among several files it may be meant for another."""
-        taken, references = set(taken), self.references(option)
-        found = [[at for at in find(self.names, name) if "*" not in name or at not in taken] for name in references]
-        if not all(found) and (not self.one_of_several or (any(found) and option not in ("ignore_columns", "where"))):
-            absent = shown(references[found.index([])])
-            raise self.refusal(f"{option} has {absent}, but the columns are {listed(self.table.header)}")
-        self.named |= {option} if any(found) else set()
-        return list(dict.fromkeys(at for columns in found for at in columns))
+        """Give the columns that an option names, in its order. A pattern passes over those that are `taken`."""
+        taken = set(taken)
+        picked: list[int] = []
+        absent = []
+        for reference in self.references(option):
+            matches = find(self.names, reference)
+            if "*" in reference:
+                matches = [position for position in matches if position not in taken]
+            if not matches:
+                absent.append(reference)
+            picked += matches
+        may_match_in_part = option in ("ignore_columns", "where")
+        meant_for_another_file = self.one_of_several and (not picked or may_match_in_part)
+        if absent and not meant_for_another_file:
+            raise self.refusal(f"{option} has {shown(absent[0])}, but the columns are {listed(self.table.header)}")
+        return list(dict.fromkeys(picked))
 
-    def reference(self, at: int) -> str:
-        """Name a column in a way that an option would take."""
-        name = self.table.header[at]
-        return name if name and self.table.header.count(name) == 1 else f"#{at + 1}"
+    def positions(self, *roles: str) -> list[int]:
+        """Give all the columns that have these roles."""
+        return [position for role in roles for position in self.roles.get(role, ())]
 
-    def listing(self, columns: Iterable[int]) -> str:
-        return joined(map(self.reference, columns))
+    def called(self, *keywords: str) -> list[int]:
+        return [position for position, name in enumerate(self.names) if keyword(name) in keywords]
 
-    def ignoring(self, columns: Iterable[int]) -> dict[str, str]:
-        return {"ignore_columns": ",".join(filter(None, [self.options.ignore_columns, self.listing(columns)]))}
+    def matching(self, pattern: str) -> list[int]:
+        """Give the free columns whose keywords match a regular expression."""
+        return [position for position, name in self.free().items() if re.search(pattern, keyword(name))]
 
-    def keeping(self, at: int, *values: str) -> dict[str, str]:
-        conditions = (f"{self.reference(at)}={value}" for value in values)
-        return {"where": "\n".join(filter(None, [self.options.where, *conditions]))}
+    def taken(self) -> set[int]:
+        """Give the columns that have a role or another use."""
+        return {*self.positions(*self.roles), *self.uses}
 
-    def quoted(self, columns: Iterable[int]) -> str:
-        return listed([self.names[at] for at in columns])
+    def free(self) -> dict[int, str]:
+        """Give the names, by position, of the columns that nothing has used yet."""
+        taken = self.taken()
+        return {position: name for position, name in enumerate(self.names) if name and position not in taken}
+
+    # What columns hold
+
+    def cells(self, position: int) -> Column:
+        return self.table.columns[position]
 
     def name(self, role: str) -> str:
+        """Give the header of a role's first column, or "" if it has none."""
         return self.table.header[self.roles[role][0]] if role in self.roles else ""
 
     def column(self, role: str) -> Column:
+        """Give the cells of a role's first column. With no such column they are blank, or the option item_name."""
         if role in self.roles:
-            return self.table.columns[self.roles[role][0]]
-        return Column.filled((self.options.item_name or "") if role == "item" else "", len(self.table))
+            return self.cells(self.roles[role][0])
+        if role == "item" and self.options.item_name:
+            return Column.filled(self.options.item_name, len(self.table))
+        return Column.filled("", len(self.table))
 
     @property
     def has_item(self) -> bool:
@@ -94,96 +151,85 @@ class Sheet:
         """Tell whether the value column's name says that it holds numbers, and no ratings."""
         return keyword(self.name("value")) in NUMBER.split()
 
-    def drop_roles(self, *roles: str) -> None:
-        self.roles = {role: found for role, found in self.roles.items() if role not in roles}
-
     def once_each(self, *roles: str) -> bool:
         """Tell whether no two rows are the same in all these roles."""
-        cells = [self.table.columns[at].distinct() for role in roles for at in self.roles.get(role, ())]
-        return self.options.ids == "per_row" or len(combined(cells, len(self.table))[1]) == len(self.table)
+        if self.options.ids == "per_row":
+            return True
+        columns = [self.cells(position).distinct() for position in self.positions(*roles)]
+        _, distinct_rows = combined(columns, len(self.table))
+        return len(distinct_rows) == len(self.table)
 
-    def given(self, *columns: int) -> Mask:
+    def given(self, *positions: int) -> Mask:
         """Mark the rows with something in any of these columns."""
         found = np.zeros(len(self.table), bool)
-        for at in columns:
-            found |= ~self.table.columns[at].map(is_missing)
+        for position in positions:
+            found |= ~self.cells(position).map(is_missing)
         return found
 
     def filled(self, role: str) -> Mask:
-        return self.given(*self.roles.get(role, [])[:1])
+        """Mark the rows with something in a role's first column."""
+        return self.given(*self.positions(role)[:1])
 
-    def called(self, *words: str) -> list[int]:
-        return [at for at, name in enumerate(self.names) if keyword(name) in words]
+    def sample(self, position: int) -> list[str]:
+        """Give a column's first distinct texts, without the missing values."""
+        return [text for text in self.cells(position).compact().texts[:TEXTS_SAMPLED] if not is_missing(text)]
 
-    def matching(self, pattern: str) -> list[int]:
-        return [at for at, name in self.free().items() if re.search(pattern, keyword(name))]
-
-    def taken(self) -> set[int]:
-        return {at for columns in self.roles.values() for at in columns} | self.uses.keys()
-
-    def free(self) -> dict[int, str]:
-        taken = self.taken()
-        return {at: name for at, name in enumerate(self.names) if name and at not in taken}
-
-    def numeric(self, at: int) -> bool:
+    def numeric(self, position: int) -> bool:
         """Tell whether most of what a column holds, going by its first texts, is numbers."""
-        texts = [text for text in self.table.columns[at].compact().texts[:50] if not is_missing(text)]
-        return 2 * sum(numeral(text) is not None for text in texts) > len(texts)
+        texts = self.sample(position)
+        numbers = sum(numeral(text) is not None for text in texts)
+        return numbers > len(texts) / 2
 
-    def leave_out(self, rows: Mask, cause: str) -> None:
-        self.findings.leave_out(self.table, rows, cause)
-        self.table = self.table.where(~rows)
+    # Wording for refusals and their fixes
+
+    def reference(self, position: int) -> str:
+        """Name a column in a way that an option would take."""
+        return reference_to(self.table.header, position)
+
+    def listing(self, positions: Iterable[int]) -> str:
+        """Name several columns in a way that an option would take."""
+        return joined(map(self.reference, positions))
+
+    def ignoring(self, positions: Iterable[int]) -> dict[str, str]:
+        """Give the fix that adds these columns to ignore_columns."""
+        lists = [self.options.ignore_columns, self.listing(positions)]
+        return {"ignore_columns": ",".join(filter(None, lists))}
+
+    def keeping(self, position: int, *values: str) -> dict[str, str]:
+        """Give the fix that keeps only the rows with one of these values in a column."""
+        conditions = [f"{self.reference(position)}={value}" for value in values]
+        return {"where": "\n".join(filter(None, [self.options.where, *conditions]))}
+
+    def quoted(self, positions: Iterable[int]) -> str:
+        return listed([self.names[position] for position in positions])
 
     def refusal(self, cause: str, fixes: Fixes = ()) -> BadInput:
         return refusal(cause, self.table.name, fixes=fixes)
 
     def lacks(self, role: str, advice: str = "", fixes: Fixes = ()) -> BadInput:
-        cause = f"no {role} column is among {listed(list(filter(None, self.names)))}; name it in {role}_column"
-        return self.refusal(cause + advice, fixes)
+        """Make the refusal for a role that no column has."""
+        present = [name for name in self.names if name]
+        return self.refusal(f"no {role} column is among {listed(present)}; name it in {role}_column{advice}", fixes)
 
 
-def assign_roles(sheet: Sheet, usual: dict[str, str], nameable: bool = True) -> None:
-    """Give each role the columns that the caller named, or else the one with its usual name."""
-    options = [f"{role}_column" for role in usual] + ["slider_columns"] if nameable else []
-    reserved = {
-        at for o in options for name in sheet.references(o) if "*" not in name for at in find(sheet.names, name)
-    }
-    words = [keyword(name) for name in sheet.names]
-    if not sheet.options.item_name and set(words).isdisjoint(usual.get("item", "").split()):
-        # As in Answer.item and trials.response, unless no item is found that way either.
-        tails = [keyword(name.rpartition(".")[2]) for name in sheet.names]
-        if not set(tails).isdisjoint(usual.get("item", "").split()):
-            known = " ".join(usual.values()).split()
-            words = [word if word and word in known else tail for word, tail in zip(words, tails, strict=True)]
-    # A column that rows were chosen by may have a role too.
-    sheet.roles, uses, sheet.uses = {}, sheet.uses, {}
-    for role, names in usual.items():
-        found = sheet.picked(f"{role}_column", sheet.taken()) if nameable else []
-        several = role in ("item", "value") and len(set(map(sheet.names.__getitem__, found))) == len(found)
-        if found and (several or len(sheet.references(f"{role}_column")) > 1):
-            sheet.roles[role] = found
-            continue
-        for tier in names.split("|"):
-            taken = reserved | sheet.taken()
-            found = found or [at for at, word in enumerate(words) if word in tier.split() and at not in taken]
-        if found:
-            sheet.roles[role] = [_only(sheet, role, found, nameable)]
-    sheet.uses = uses
+def open_sheet(
+    table: Table, options: ReadOptions, findings: Findings, one_of_several: bool = False, bins_file: str = ""
+) -> Sheet:
+    """Start reading a table."""
+    if not len(table):
+        raise refusal("there are no rows below the header", table.name)
+    findings.leave_out_titles(table)
+    return Sheet(table, options, findings, tuple(table.header), len(table), one_of_several, bins_file)
 
 
-def _only(sheet: Sheet, role: str, found: list[int], nameable: bool) -> int:
-    if len(found) > 1:
-        found = [at for at in found if sheet.given(at).any()] or found[:1]
-    if len(found) == 1:
-        return found[0]
-    names = [sheet.names[at] for at in found]
-    first, *others = (sheet.table.columns[at].distinct(tidy_id) for at in found)
-    alike = all(len(first.texts) == len(c.texts) == len(pairs(first.codes, c.codes)[1]) for c in others)
-    if alike and role == "participant":
-        return min(found, key=lambda at: keyword(sheet.names[at]).startswith(_RECRUITERS))
-    if alike and all((first.texts[first.codes] == other.texts[other.codes]).all() for other in others):
-        return found[0]
-    patterns = {starred(name) for name in names}
-    choices = patterns if len(patterns) == 1 < len(set(names)) else map(sheet.reference, found)
-    cause = f"the columns {listed(names)} could each be the {role}"
-    raise sheet.refusal(cause + "; remove one" * (not nameable), either(f"{role}_column", choices) * nameable)
+def describe(sheet: Sheet, layout: str) -> FileRead:
+    """Say which columns of a sheet that has been read were used for what, and which were ignored."""
+    header = sheet.table.header
+    uses = dict(sheet.uses)
+    for role, positions in sheet.roles.items():
+        uses |= dict.fromkeys(positions, role)
+    used = {header[position] or f"#{position + 1}": uses[position] for position in sorted(uses)}
+    ignored = [name for position, name in enumerate(header) if name and position not in uses]
+    return FileRead(
+        name=sheet.table.name, layout=layout, rows=sheet.rows_in_file, bins_by=None, used=used, ignored=ignored
+    )

@@ -1,15 +1,16 @@
 """A study that has been read, with an account of how its files were understood."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from crowdprior.shapes import ServedBin
+from crowdprior.shapes import Floats, Mask, ServedBin
 from crowdprior.study import storage
 from crowdprior.study.study import Study
 from crowdprior.study.tasks import TASKS, Numbers, Sliders
@@ -58,8 +59,16 @@ class Dataset(TypedDict):
     worth_a_look: list[dict[str, str]]
 
 
+class Outlier(NamedTuple):
+    participant: str
+    item: str
+    value: float
+
+
 @dataclass(frozen=True)
 class Reading:
+    """A study, and what the user should know of how it was read."""
+
     study: Study
     files: list[FileRead] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
@@ -77,15 +86,20 @@ class Reading:
 
     @property
     def notes(self) -> list[str]:
-        """These end up in reports, so they name no participant, and no file, which may be named after one."""
-        counts: Counter[str] = Counter()
+        """Give the notes for reports. They name no participant, and no file, which may be named after one."""
+        count_by_cause: Counter[str] = Counter()
         for part in self.left_out:
-            counts[part["cause"]] += part["count"]
-        far = list(dict.fromkeys(repr(item) for _, item, _ in self._outliers))
-        where = ", ".join(far[:5]) + " and others" * (len(far) > 5)
-        outliers = [f"Numbers far from all others were kept, and may sway a mean: {len(self._outliers)}, in {where}."]
-        outliers *= bool(far)
-        return [f"Left out {cause}: {count}." for cause, count in counts.items()] + self.remarks + outliers
+            count_by_cause[part["cause"]] += part["count"]
+        notes = [f"Left out {cause}: {count}." for cause, count in count_by_cause.items()]
+        notes += self.remarks
+        if self._outliers:
+            items = list(dict.fromkeys(repr(outlier.item) for outlier in self._outliers))
+            where = ", ".join(items[:5])
+            if len(items) > 5:
+                where += " and others"
+            count = len(self._outliers)
+            notes.append(f"Numbers far from all others were kept, and may sway a mean: {count}, in {where}.")
+        return notes
 
     def describe(self) -> Dataset:
         return {
@@ -104,39 +118,63 @@ class Reading:
         }
 
     @cached_property
-    def _outliers(self) -> list[tuple[str, str, float]]:
-        found = []
+    def _outliers(self) -> list[Outlier]:
+        outliers = []
         for item in self.study.items:
             numbers = item[Numbers]
-            if len(values := numbers.value[~np.isnan(numbers.value)]) > 3:
-                low, middle, high = np.sort(values)[[-(-len(values) // 10), len(values) // 2, -1 + -len(values) // 10]]
-                far = abs(numbers.value - middle) > OUTLIER_SPREADS * (max(high - low, abs(middle) / 2) or 1)
-                found += [
-                    (self.study.participants[numbers.participant[at]], item.name, numbers.value[at])
-                    for at in np.flatnonzero(far)
-                ]
-        return found
+            for row in np.flatnonzero(_far_from_median(numbers.value)):
+                participant = self.study.participants[numbers.participant[row]]
+                outliers.append(Outlier(participant, item.name, numbers.value[row]))
+        return outliers
 
     def _worth_a_look(self) -> Iterator[tuple[str, str]]:
-        yield from ((who, f"said {value:g} for {item!r}, far from all others") for who, item, value in self._outliers)
-        yield from ((name, "gave no answer that could be used, and is left out") for name in self.gone)
+        """Give the participants whom the user may want to exclude, each with the cause."""
+        for outlier in self._outliers:
+            yield outlier.participant, f"said {outlier.value:g} for {outlier.item!r}, far from all others"
+        for name in self.gone:
+            yield name, "gave no answer that could be used, and is left out"
         yield from _level_sliders(self.study)
-        first: dict[str, str] = {}
+        first_spelling: dict[str, str] = {}
         for name in self.study.participants:
-            if (other := first.setdefault(name.casefold(), name)) != name:
+            other = first_spelling.setdefault(name.casefold(), name)
+            if other != name:
                 yield name, f"differs from {other!r} only in letter case, and counts as someone else"
 
 
 def counts(study: Study) -> dict[str, int]:
-    answers = {kind.words.plural: sum(len(item[kind]) for item in study.items) for kind in TASKS.values()}
-    return {"participants": len(study.participants), "items": len(study.items), **answers}
+    """Count a study's participants, items, and answers to each task."""
+    totals = {"participants": len(study.participants), "items": len(study.items)}
+    for task in TASKS.values():
+        totals[task.words.plural] = sum(len(item[task]) for item in study.items)
+    return totals
+
+
+def _far_from_median(values: Floats) -> Mask:
+    """Mark the outliers among an item's numbers, if it has at least four."""
+    ordered = np.sort(values[~np.isnan(values)])
+    if len(ordered) < 4:
+        return np.zeros(len(values), bool)
+    tenth = math.ceil(len(ordered) / 10)
+    median = ordered[len(ordered) // 2]
+    middle_width = ordered[-1 - tenth] - ordered[tenth]
+    # Where most people agree the width is near 0, and any other number would be an outlier.
+    spread = max(middle_width, abs(median) / 2) or 1
+    return abs(values - median) > OUTLIER_SPREADS * spread
 
 
 def _level_sliders(study: Study) -> Iterator[tuple[str, str]]:
-    answered, level = np.zeros((2, len(study.participants)), int)
-    for sliders in (item[Sliders] for item in study.items if len(item[Sliders])):
-        np.add.at(answered, sliders.participant, 1)
-        np.add.at(level, sliders.participant[(sliders.ratings == sliders.ratings[:, :1]).all(axis=1)], 1)
-    for who in np.flatnonzero((level > 0) & (2 * level >= answered)):
-        sometimes = f"left all sliders level in {level[who]} of {answered[who]} answers"
-        yield study.participants[who], "never moved a slider" if level[who] == answered[who] else sometimes
+    """Give the participants who gave every bin the same rating in half of their answers or more."""
+    answer_count = np.zeros(len(study.participants), int)
+    level_count = np.zeros(len(study.participants), int)
+    for item in study.items:
+        sliders = item[Sliders]
+        if len(sliders):
+            is_level = (sliders.ratings == sliders.ratings[:, :1]).all(axis=1)
+            np.add.at(answer_count, sliders.participant, 1)
+            np.add.at(level_count, sliders.participant[is_level], 1)
+    for number in np.flatnonzero((level_count > 0) & (2 * level_count >= answer_count)):
+        name = study.participants[number]
+        if level_count[number] == answer_count[number]:
+            yield name, "never moved a slider"
+        else:
+            yield name, f"left all sliders level in {level_count[number]} of {answer_count[number]} answers"

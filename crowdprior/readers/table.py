@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
@@ -26,13 +26,15 @@ class Column:
 
     @classmethod
     def of(cls, cells: Iterable[str]) -> "Column":
-        seen: dict[str, int] = {}
-        codes = np.fromiter((seen.setdefault(cell, len(seen)) for cell in cells), np.int32)
-        return cls(codes, np.array(list(seen), object), True)
+        code_of: dict[str, int] = {}
+        # A text that is new gets the next code.
+        codes = np.fromiter((code_of.setdefault(cell, len(code_of)) for cell in cells), np.int32)
+        return cls(codes, np.array(list(code_of), object), all_used=True)
 
     @classmethod
     def filled(cls, text: str, length: int) -> "Column":
-        return cls(np.zeros(length, np.int8), np.array([text], object), length > 0)
+        """Make a column with the same text in every row."""
+        return cls(np.zeros(length, np.int8), np.array([text], object), all_used=length > 0)
 
     @classmethod
     def concat(cls, columns: Sequence["Column"]) -> "Column":
@@ -51,34 +53,47 @@ class Column:
 
     def but(self, rows: Mask, other: "Column") -> "Column":
         """Take these rows' cells from the other column."""
-        codes = np.where(rows, other.codes + np.int64(len(self.texts)), self.codes)
-        return Column(codes, np.r_[self.texts, other.texts])
+        other_codes = other.codes + np.int64(len(self.texts))
+        return Column(np.where(rows, other_codes, self.codes), np.concatenate([self.texts, other.texts]))
+
+    def per_row(self) -> NDArray[np.object_]:
+        """Give every row's text."""
+        return self.texts[self.codes]
 
     def text(self, row: int) -> str:
         return self.texts[self.codes[row]]
 
     def spread(self, per_text: NDArray) -> NDArray:
-        """From a value per text to a value per row."""
-        alike = len(per_text) and (per_text == per_text[0]).all()
-        return np.full(len(self), per_text[0]) if alike else per_text.take(self.codes)
+        """Turn a value per text into a value per row."""
+        if len(per_text) and (per_text == per_text[0]).all():
+            return np.full(len(self), per_text[0])
+        return per_text.take(self.codes)
 
     def compact(self) -> "Column":
+        """Drop the texts that no row uses."""
         if self.all_used:
             return self
         codes, used = _renumbered(self.codes, len(self.texts))
-        return Column(codes, self.texts[used], True)
+        return Column(codes, self.texts[used], all_used=True)
 
     def map(self, function: Callable[[str], Any], dtype: DTypeLike = bool) -> NDArray:
-        """The function's value for each row. It may be called on unused texts too."""
-        column = self if len(self.texts) * 100 < len(self) else self.compact()
-        return column.spread(np.fromiter(map(function, column.texts), dtype, len(column.texts)))
+        """Give the function's value for each row. It is called once per text, and maybe on unused texts too."""
+        few_texts = len(self.texts) * 100 < len(self)
+        column = self if few_texts else self.compact()
+        per_text = np.fromiter(map(function, column.texts), dtype, len(column.texts))
+        return column.spread(per_text)
+
+    def isin(self, texts: Container[str]) -> Mask:
+        """Mark the rows that hold one of these texts."""
+        return self.map(texts.__contains__)
 
     def distinct(self, tidy: Callable[[str], str] = str) -> "Column":
-        """The tidied texts, each once, in order of first use in `texts`."""
+        """Tidy the texts and merge those that are then the same, so that equal cells have equal codes."""
         column = self.compact()
         merged = Column.of(map(tidy, column.texts))
-        same = len(merged.texts) == len(column.texts)
-        return Column(column.codes if same else column.spread(merged.codes), merged.texts, True)
+        none_merged = len(merged.texts) == len(column.texts)
+        codes = column.codes if none_merged else column.spread(merged.codes)
+        return Column(codes, merged.texts, all_used=True)
 
     @property
     def blank(self) -> Mask:
@@ -96,26 +111,32 @@ class Rows:
         return len(self.row)
 
     def take(self, rows: Any) -> Self:
-        return replace(self, **{name: getattr(self, name)[rows] for name in self._parallel()})
+        """Give the rows at these indices, or in this slice."""
+        return replace(self, **{name: getattr(self, name)[rows] for name in self._per_row_fields()})
 
     def where(self, keep: Mask) -> Self:
         return self if keep.all() else self.take(np.flatnonzero(keep))
 
     @classmethod
     def concat(cls, parts: Sequence[Self]) -> Self:
-        def join(values: list[Any]) -> Any:
-            return Column.concat(values) if isinstance(values[0], Column) else np.concatenate(values)
-
+        """Join the parts' rows. Fields that are not per row come from the first part."""
+        first = parts[0]
         if len(parts) == 1:
-            return parts[0]
-        return replace(parts[0], **{name: join([getattr(p, name) for p in parts]) for name in parts[0]._parallel()})
+            return first
+        joined: dict[str, Any] = {}
+        for name in first._per_row_fields():
+            pieces = [getattr(part, name) for part in parts]
+            joined[name] = Column.concat(pieces) if isinstance(pieces[0], Column) else np.concatenate(pieces)
+        return replace(first, **joined)
 
-    def _parallel(self) -> list[str]:
+    def _per_row_fields(self) -> list[str]:
         return [field.name for field in fields(self) if isinstance(getattr(self, field.name), Column | np.ndarray)]
 
 
 @dataclass(frozen=True)
 class Table(Rows):
+    """A file's cells under its header. `above_header` has the numbers of the rows that were passed over."""
+
     name: str
     header: list[str]
     columns: list[Column]
@@ -139,46 +160,79 @@ class Table(Rows):
 
 
 def pairs(first: np.ndarray, second: np.ndarray) -> tuple[Ints, Ints, Ints]:
-    """A code per row for its pair of codes, then each distinct pair's two parts."""
-    size = int(second.max(initial=0)) + 1
-    joint, possible = first * np.int64(size) + second, (int(first.max(initial=0)) + 1) * size
-    codes, distinct = _renumbered(joint, possible) if possible <= 4 * len(joint) else pd.factorize(joint)
-    return codes, distinct // size, distinct % size
+    """Number the distinct pairs of two arrays of codes. Give each row's number, then each pair's two codes."""
+    first_count = int(first.max(initial=0)) + 1
+    second_count = int(second.max(initial=0)) + 1
+    joint = first * np.int64(second_count) + second
+    possible = first_count * second_count
+    # A table of all possible pairs is quicker than hashing, while it is small.
+    if possible <= 4 * len(joint):
+        codes, distinct = _renumbered(joint, possible)
+    else:
+        codes, distinct = pd.factorize(joint)
+    return codes, distinct // second_count, distinct % second_count
+
+
+def count_pairs(first: np.ndarray, second: np.ndarray) -> int:
+    """Count the distinct pairs of two arrays of codes."""
+    _, first_of_pair, _ = pairs(first, second)
+    return len(first_of_pair)
 
 
 def combined(columns: list[Column], length: int) -> tuple[Ints, Ints]:
     """Give a code per row for its cells in all these columns, and a row that has each code."""
     codes = np.zeros(length, np.int64)
     for column in columns:
-        codes = pairs(codes, column.codes)[0]
-    row = np.zeros(codes.max(initial=-1) + 1, np.int64)
-    row[codes] = np.arange(length)
-    return codes, row
+        codes, _, _ = pairs(codes, column.codes)
+    example_rows = np.zeros(codes.max(initial=-1) + 1, np.int64)
+    example_rows[codes] = np.arange(length)
+    return codes, example_rows
 
 
 def _renumbered(codes: np.ndarray, count: int) -> tuple[Ints, Ints]:
-    """Codes with no gaps, and the old code of each."""
+    """Close the gaps among codes below `count`. Give the new codes, and the old code of each."""
     codes = codes.astype(np.intp, copy=False)
     used = np.zeros(count, bool)
     used[codes] = True
-    return codes if used.all() else (np.cumsum(used) - 1).take(codes), np.flatnonzero(used)
+    if not used.all():
+        new_code = np.cumsum(used) - 1
+        codes = new_code.take(codes)
+    return codes, np.flatnonzero(used)
 
 
 def first_of_each(codes: np.ndarray, among: Mask) -> Mask:
-    """Marks one row per code, so that a fault shared by many rows is told once."""
-    first = np.zeros(len(codes), bool)
+    """Mark the first of these rows with each code, so that a fault shared by many rows is told once."""
     rows = np.flatnonzero(among)
-    first[rows[np.unique(codes[rows], return_index=True)[1]]] = True
+    _, first_index = np.unique(codes[rows], return_index=True)
+    first = np.zeros(len(codes), bool)
+    first[rows[first_index]] = True
     return first
 
 
 def groups(codes: np.ndarray, count: int) -> list[Ints]:
-    """The rows that have each code from 0 to count - 1."""
-    return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes, minlength=count)))[:count]
+    """Give the rows that have each code from 0 to count - 1."""
+    in_order = np.argsort(codes, kind="stable")
+    ends = np.cumsum(np.bincount(codes, minlength=count))
+    return np.split(in_order, ends)[:count]
+
+
+def starts_of(sizes: Ints) -> Ints:
+    """Give where each block starts, if blocks of these sizes are laid end to end."""
+    return np.cumsum(sizes) - sizes
+
+
+def expand(sizes: Ints) -> tuple[Ints, Ints]:
+    """Make `sizes[i]` rows of row i. Give each new row's old row and its place: [2, 1] gives [0, 0, 1], [0, 1, 0]."""
+    check_values(int(sizes.sum()))
+    row = np.repeat(np.arange(len(sizes)), sizes)
+    place = np.arange(len(row)) - starts_of(sizes)[row]
+    return row, place
 
 
 def row_range(rows: str | None) -> tuple[int, int]:
-    if not (match := re.fullmatch(r" *([0-9]{1,9}) *[-–:] *([0-9]{0,9}) *", rows or "1-")):
+    """Give the first and last row of the option `rows`, such as 2-40."""
+    match = re.fullmatch(r" *([0-9]{1,9}) *[-–:] *([0-9]{0,9}) *", rows or "1-")
+    if not match:
         raise BadInput.of_field("rows", "must be a range such as 2-40, or 2- for all from row 2")
     return int(match[1]), int(match[2] or sys.maxsize)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import partial
 
 import numpy as np
 
@@ -22,7 +23,8 @@ def ratings(rows: Entries, options: ReadOptions, findings: Findings) -> Floats:
     """Read sliders or probabilities. NaN is a blank."""
     parsed = read_numbers(rows.value, options.decimal, semicolons=rows.form.semicolons)
     flawed = ~parsed.flaw.blank | parsed.unit.map(lambda unit: unit not in ("", "%"))
-    cause = rows.quoting(parsed.flaw.distinct(lambda flaw: flaw or "is not a number"), "the rating ")
+    flaws = parsed.flaw.distinct(lambda flaw: flaw or "is not a number")
+    cause = rows.quoting(flaws, before="the rating ")
     findings.flag(rows, flawed, cause, rows.column, _fixes(rows, parsed, options))
     # The study is refused already, and must not be refused again for a blank.
     return np.where(flawed, 1, parsed.value)
@@ -34,99 +36,133 @@ def certainty(parts: list[Entries], options: ReadOptions, findings: Findings) ->
         return int(options.probability_scale)
     rows = Entries.concat([part.where(part.tasks == PROBABILITY) for part in parts])
     value, _, unit = read_numbers(rows.value, options.decimal)
-    above, fraction = (value > 1) | ~unit.blank, (value > 0) & (value < 1) & unit.blank
-    if not above.any():
+    percentage = (value > 1) | ~unit.blank
+    if not percentage.any():
         return 1
-    # One person, item or file on the other scale is enough, and so are ratings that might run from 1 to 7.
-    codes = (names.distinct().codes for names in (rows.participant, rows.item, rows.file))
-    apart = any(((np.bincount(each, fraction) > 1) & (np.bincount(each, above) == 0)).any() for each in codes)
-    if apart or 10 * fraction.sum() > above.sum() or (np.nanmax(value) <= 10 and unit.blank.all()):
-        odd = fraction if 0 < fraction.sum() < above.sum() else above
+    fraction = (value > 0) & (value < 1) & unit.blank
+    sources = (rows.participant, rows.item, rows.file)
+    one_source_differs = any(_has_only_fractions(source, fraction, percentage) for source in sources)
+    many_fractions = fraction.sum() > percentage.sum() / 10
+    # Such ratings might run from 1 to 7.
+    all_small = np.nanmax(value) <= 10 and unit.blank.all()
+    if one_source_differs or many_fractions or all_small:
+        rarer = fraction if 0 < fraction.sum() < percentage.sum() else percentage
         cause = rows.quoting("leaves in doubt whether probabilities run to 1 or to 100")
-        findings.flag(rows, odd, cause, rows.column, either("probability_scale", ["1", "100"]))
+        findings.flag(rows, rarer, cause, rows.column, either("probability_scale", ["1", "100"]))
     return 100
+
+
+def _has_only_fractions(source: Column, fraction: Mask, percentage: Mask) -> bool:
+    """Tell whether some participant, item or file has several fractions and no percentage."""
+    codes = source.distinct().codes
+    fractions = np.bincount(codes, fraction)
+    percentages = np.bincount(codes, percentage)
+    return bool(((fractions > 1) & (percentages == 0)).any())
 
 
 def level_in(text: str) -> float:
     """Read `0.05`, `5%`, `Q5th` or `p95` as a share. Anything else is NaN."""
-    if not (match := _LEVEL.fullmatch(text.strip().lower().replace("median", "50%"))):
+    match = _LEVEL.fullmatch(text.strip().lower().replace("median", "50%"))
+    if not match:
         return np.nan
-    number = float(match[1].replace(",", "."))
-    return round(number / 100, 12) if match[2] or number >= 1 else number
+    digits, suffix = match.groups()
+    number = float(digits.replace(",", "."))
+    is_percentage = suffix or number >= 1
+    return round(number / 100, 12) if is_percentage else number
 
 
 def levels(rows: Entries) -> Floats:
-    texts = rows.level.distinct()
-    bare = read_numbers(texts, None)
-    plain = np.where(bare.unit.blank, bare.value, np.nan)
-    if (plain < 1).any():
+    """Read the levels of quantiles as shares."""
+    cells = rows.level.distinct()
+    shares = cells.map(level_in, float)
+    parsed = read_numbers(cells, None)
+    bare_numbers = np.where(parsed.unit.blank, parsed.value, np.nan)
+    if (bare_numbers < 1).any():
         # Beside 0.5, neither 1 nor 50 is a percentage.
-        return np.where(np.isnan(plain), texts.map(level_in, float), plain)
-    return texts.map(level_in, float)
+        return np.where(np.isnan(bare_numbers), shares, bare_numbers)
+    return shares
 
 
 def amounts(
-    rows: Entries, given: Ints, bins: list[tuple[Bin, ...]], options: ReadOptions, findings: Findings
+    rows: Entries, given_bin: Ints, bins: list[tuple[Bin, ...]], options: ReadOptions, findings: Findings
 ) -> tuple[Floats, Ints]:
     """Read numbers and quantiles, and give each number its bin, unless it has one."""
     parsed = read_numbers(rows.value, options.decimal, typed=True, semicolons=rows.form.semicolons)
     flawed = ~parsed.flaw.blank
     findings.flag(rows, flawed, rows.quoting(parsed.flaw), rows.column, _fixes(rows, parsed, options))
-    unplaced, number = rows.bin.blank & ~np.isnan(parsed.value), rows.tasks == NUMBER
-    found, lost, rounded = given.copy(), np.zeros(len(rows), bool), np.zeros(len(rows), bool)
-    for own, at in zip(bins, groups(rows.item.codes, len(bins)), strict=True):
-        if len(at):
-            _check_units(rows, at, parsed.unit, own, findings)
-        if own and len(at := at[unplaced[at]]):
-            found[at] = Scale(own).bin_of(parsed.value[at])
-            lost[at] = found[at] == NOWHERE
-            at = at[number[at] & ~lost[at]]
-            rounded[at] = _misfits(Scale(own), parsed.value[at], found[at], findings)
+    needs_bin = rows.bin.blank & ~np.isnan(parsed.value)
+    is_number = rows.tasks == NUMBER
+    bin = given_bin.copy()
+    outside = np.zeros(len(rows), bool)
+    between_points = np.zeros(len(rows), bool)
+    for item_bins, item_rows in zip(bins, groups(rows.item.codes, len(bins)), strict=True):
+        if not len(item_rows):
+            continue
+        _check_units(rows, item_rows, parsed.unit, item_bins, findings)
+        to_place = item_rows[needs_bin[item_rows]]
+        if not item_bins or not len(to_place):
+            continue
+        scale = Scale(item_bins)
+        bin[to_place] = scale.bin_of(parsed.value[to_place])
+        outside[to_place] = bin[to_place] == NOWHERE
+        placed = to_place[is_number[to_place] & ~outside[to_place]]
+        between_points[placed] = _misfits(scale, parsed.value[placed], bin[placed], findings)
+    findings.flag(rows, outside, partial(_outside_bins, rows, bins), rows.column)
+    once_per_item = first_of_each(rows.item.codes, between_points)
+    findings.flag(rows, once_per_item, partial(_between_points, rows, bins), rows.column)
+    return np.where(flawed, 1, parsed.value), np.where(is_number, bin, given_bin)
 
-    def outside(at: int) -> str:
-        value, item = shown(rows.value.text(at)), shown(rows.item.text(at))
-        if all(bin.has_bounds for bin in bins[rows.item.codes[at]]):
-            return f"{value} is outside all bins of item {item}"
-        return f"{value} cannot be binned, as the bins of item {item} have no bounds; give them in a bins file"
 
-    def between(at: int) -> str:
-        chance = [bin.extent for bin in bins[rows.item.codes[at]]] in ([(0, 0), (1, 1)], [(0, 0), (100, 100)])
-        advice = "the chance of yes is the task 'probability'" if chance else "as the task 'number' it needs no bins"
-        return f"{shown(rows.value.text(at))} lies between the points of item {shown(rows.item.text(at))}; {advice}"
+def _outside_bins(rows: Entries, bins: list[tuple[Bin, ...]], row: int) -> str:
+    value = shown(rows.value.text(row))
+    item = shown(rows.item.text(row))
+    if all(bin.has_bounds for bin in bins[rows.item.codes[row]]):
+        return f"{value} is outside all bins of item {item}"
+    return f"{value} cannot be binned, as the bins of item {item} have no bounds; give them in a bins file"
 
-    findings.flag(rows, lost, outside, rows.column)
-    findings.flag(rows, first_of_each(rows.item.codes, rounded), between, rows.column)
-    return np.where(flawed, 1, parsed.value), np.where(number, found, given)
+
+def _between_points(rows: Entries, bins: list[tuple[Bin, ...]], row: int) -> str:
+    extents = [bin.extent for bin in bins[rows.item.codes[row]]]
+    no_or_yes = extents in ([(0, 0), (1, 1)], [(0, 0), (100, 100)])
+    advice = "the chance of yes is the task 'probability'" if no_or_yes else "as the task 'number' it needs no bins"
+    return f"{shown(rows.value.text(row))} lies between the points of item {shown(rows.item.text(row))}; {advice}"
 
 
 def _fixes(rows: Entries, parsed: Parsed, options: ReadOptions) -> list[dict[str, str]]:
     """Offer the decimal marks for a number in doubt, and to take cells with no digit, such as `none`, as missing."""
-    flaws = parsed.flaw.compact().texts
-    if any("may mean" in flaw for flaw in flaws):
+    if any("may mean" in flaw for flaw in parsed.flaw.compact().texts):
         return either("decimal", ["point", "comma"])
-    words = [text for text in rows.value[~parsed.flaw.blank].distinct().texts[:6] if not re.search("[0-9#]", text)]
-    return either("missing", [joined(split(options.missing) + words)] * bool(words))
+    flawed_texts = rows.value[~parsed.flaw.blank].distinct().texts[:6]
+    words = [text for text in flawed_texts if not re.search("[0-9#]", text)]
+    if not words:
+        return []
+    return [{"missing": joined(split(options.missing) + words)}]
 
 
 def _misfits(scale: Scale, values: Floats, bin: Ints, findings: Findings) -> Mask:
     """Mark the numbers whose meaning the nearest point would change: there are two points, or too few for them."""
     lower, upper = scale.extents[:, bin]
-    moved = np.where(lower == upper, values - lower, 0)
-    if not (between := abs(moved) > 1e-9 * abs(values)).any():
+    rounding_error = np.where(lower == upper, values - lower, 0)
+    between = abs(rounding_error) > 1e-9 * abs(values)
+    if not between.any():
         return between
-    findings.remarks.append("Some numbers lie between two point bins. Their shares count them at the nearer.")
-    return between & (len(scale) == 2 or (between.mean() > 0.5 and np.mean(moved**2) > values.var() / 4))
+    findings.remark("Some numbers lie between two point bins. Their shares count them at the nearer.")
+    too_coarse = between.mean() > 0.5 and np.mean(rounding_error**2) > values.var() / 4
+    return between & (len(scale) == 2 or too_coarse)
 
 
-def _check_units(rows: Entries, at: Ints, units: Column, bins: tuple[Bin, ...], findings: Findings) -> None:
+def _check_units(rows: Entries, item_rows: Ints, units: Column, bins: tuple[Bin, ...], findings: Findings) -> None:
     """Refuse mixed units. They are dropped, which is right only if an item's numbers and bins have the same one."""
-    typed = Counter(filter(None, units.texts[units.codes[at]]))
+    units = units[item_rows]
+    typed = Counter(filter(None, units.per_row()))
     if not typed:
         return
-    labelled = labels.units([bin.label for bin in bins])
-    usual, rows, units = min(labelled, default=typed.most_common(1)[0][0]), rows.take(at), units[at]
-    if usual == "m" and not labelled and typed["m"] < len(at):
+    rows = rows.take(item_rows)
+    in_labels = labels.units([bin.label for bin in bins])
+    most_typed, _ = typed.most_common(1)[0]
+    usual = min(in_labels) if in_labels else most_typed
+    if usual == "m" and not in_labels and typed["m"] < len(rows):
         findings.flag(rows, ~units.blank, rows.quoting("may be in metres or millions"), rows.column)
     cause = rows.quoting(f"is in another unit than the item's, which is {shown(usual)}")
-    findings.flag(rows, units.map(lambda unit: unit not in ("", usual)), cause, rows.column)
-    findings.remarks.append("Some numbers were typed with a unit, which was taken to be that of their item.")
+    findings.flag(rows, ~units.isin(("", usual)), cause, rows.column)
+    findings.remark("Some numbers were typed with a unit, which was taken to be that of their item.")

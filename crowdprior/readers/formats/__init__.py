@@ -27,12 +27,14 @@ _FOREIGN = {
 
 def read_tables(file: Upload, vocabulary: Vocabulary, options: ReadOptions) -> list[Table]:
     """Give a file's table, or one for each of the exports that were joined in it."""
-    if _JSON.match(text := text_of(file, vocabulary, options)):
+    text = text_of(file, vocabulary, options)
+    if _JSON.match(text):
         return [records.read(file.name, text).within(options.rows)]
     return delimited.read(file.name, text, vocabulary, options.rows)
 
 
 def text_of(file: Upload, vocabulary: Vocabulary, options: ReadOptions) -> str:
+    """Give a file's text, or a workbook's sheet as CSV. Any other format is refused, with how to convert it."""
     name, content = file
     for signature, (kind, advice) in _FOREIGN.items():
         if re.match(signature, content[:16], re.DOTALL):
@@ -49,7 +51,7 @@ def text_of(file: Upload, vocabulary: Vocabulary, options: ReadOptions) -> str:
 
 
 def parse_json(name: str, content: bytes) -> Any:
-    """For a request's body, under the same limits as a file."""
+    """Parse a request's body, under the same limits as a file."""
     return records.parse(name, _decode(name, content, None))
 
 
@@ -58,4 +60,5 @@ def _decode(name: str, content: bytes, encoding: str | None) -> str:
         return content.decode(encoding or json.detect_encoding(content))
     except UnicodeDecodeError as error:
         cause = f"this is not {error.encoding} text; save it as CSV UTF-8, unless it is Excel's plain CSV"
-        raise refusal(cause, name, content.count(b"\n", 0, error.start) + 1, either("encoding", ["cp1252"])) from error
+        line = content.count(b"\n", 0, error.start) + 1
+        raise refusal(cause, name, line, either("encoding", ["cp1252"])) from error

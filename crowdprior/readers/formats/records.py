@@ -20,19 +20,27 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")
 
 
 def read(name: str, text: str) -> Table:
+    """Read JSON, or JSON Lines."""
     # Within one JSON value, a comma would stand between two objects.
     if not _SECOND_LINE.search(text):
         return tabulate(name, parse(name, text))
     check_json_size(name, text)
-    lines = ((row, match[0]) for row, match in enumerate(_LINE.finditer(text), 1))
-    values = ((row, parse(name, line, row)) for row, line in lines if line.strip())
-    # A line may hold all of one participant's rows.
-    rows = [(row, part) for row, value in values for part in (value if isinstance(value, list) else [value])]
-    return _from_rows(name, [part for _, part in rows], [row for row, _ in rows])
+    rows = []
+    line_numbers = []
+    for number, match in enumerate(_LINE.finditer(text), 1):
+        line = match[0]
+        if not line.strip():
+            continue
+        value = parse(name, line, number)
+        # A line may hold all of one participant's rows.
+        rows_in_line = value if isinstance(value, list) else [value]
+        rows += rows_in_line
+        line_numbers += [number] * len(rows_in_line)
+    return _from_rows(name, rows, line_numbers)
 
 
 def check_json_size(name: str, text: str) -> None:
-    """Parsed JSON takes many times the memory of its text, so this comes first."""
+    """Refuse too much JSON before it is parsed, since it then takes many times the memory of its text."""
     if text.count("{") + text.count("[") > limits.ROWS + limits.COLUMNS or text.count(",") > limits.JSON_VALUES:
         raise TooLarge(f"{name} has more than {limits.ROWS:,} objects or {limits.JSON_VALUES:,} values. Send CSV.")
 
@@ -47,9 +55,8 @@ def parse(name: str, text: str, first_line: int = 1) -> Any:
 
 
 def tabulate(name: str, value: Any) -> Table:
-    if isinstance(value, dict) and len(value) == 1 and isinstance(only := next(iter(value.values())), list):
-        # Rows under one key, such as jsPsych's {"trials": [...]}.
-        value = only if only and isinstance(only[0], dict) else value
+    """Make a table of parsed JSON: a list of row objects, an object of columns, or one row."""
+    value = _unwrapped(value)
     if isinstance(value, list):
         check_size(name, len(value))
         return _from_rows(name, value, range(1, len(value) + 1))
@@ -65,13 +72,22 @@ def tabulate(name: str, value: Any) -> Table:
 
 
 def cell_text(cell: Any) -> str:
-    """What a CSV file would hold in its place."""
+    """Give a JSON value as the text that a CSV file would hold in its place."""
     if isinstance(cell, str):
         return cell
     if isinstance(cell, list | dict):
         _check_nesting(cell)
         return orjson.dumps(cell).decode()
     return "" if cell is None else repr(cell).removesuffix(".0")
+
+
+def _unwrapped(value: Any) -> Any:
+    """Give the rows that stand under an object's only key, as in jsPsych's {"trials": [...]}."""
+    if isinstance(value, dict) and len(value) == 1:
+        (inner,) = value.values()
+        if isinstance(inner, list) and inner and isinstance(inner[0], dict):
+            return inner
+    return value
 
 
 def _from_rows(name: str, rows: list[Any], numbers: Iterable[int]) -> Table:
@@ -85,14 +101,16 @@ def _from_rows(name: str, rows: list[Any], numbers: Iterable[int]) -> Table:
 
 def _table(name: str, cells: dict[str, Iterable[Any]], numbers: Iterable[int]) -> Table:
     rows = np.fromiter(numbers, np.int64)
+    header = [tidy(key) for key in cells]
     columns = [Column.of(map(cell_text, column)) for column in cells.values()]
-    return Table(Column.filled(name, len(rows)), rows, name, list(map(tidy, cells)), columns).without_empty_rows()
+    return Table(Column.filled(name, len(rows)), rows, name, header, columns).without_empty_rows()
 
 
 def _check_nesting(cell: Any) -> None:
     level = [cell]
     for _ in range(limits.JSON_NESTING):
         inside = chain.from_iterable(part.values() if isinstance(part, dict) else part for part in level)
-        if not (level := [part for part in inside if isinstance(part, list | dict)]):
+        level = [part for part in inside if isinstance(part, list | dict)]
+        if not level:
             return
     raise TooLarge(f"The JSON is nested more than {limits.JSON_NESTING} deep. Send a flat list of rows.")

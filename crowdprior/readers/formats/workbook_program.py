@@ -43,7 +43,9 @@ def _csv(sheet: CalamineSheet) -> str:
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
     text = io.StringIO()
-    csv.writer(text).writerows(map(_cell, row) for row in rows)
+    writer = csv.writer(text)
+    for row in rows:
+        writer.writerow(map(_cell, row))
     return text.getvalue()
 
 

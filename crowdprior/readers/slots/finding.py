@@ -2,103 +2,166 @@
 
 import re
 
-from crowdprior.readers import labels
 from crowdprior.readers.bins import Catalogue
 from crowdprior.readers.columns import LIKE_ANSWERS
+from crowdprior.readers.factors import lacks_item
 from crowdprior.readers.findings import either
 from crowdprior.readers.names import loose, numbered, spaced
 from crowdprior.readers.numerals import read_numbers
-from crowdprior.readers.pooling import lacks_item
 from crowdprior.readers.sheet import Sheet
 from crowdprior.readers.slots.headers import Slot, grids, may_be_answer, titles
 from crowdprior.readers.slots.quantiles import check_not_quantiles, quantile_slots
-from crowdprior.readers.slots.sliders import in_order, slider_slots
+from crowdprior.readers.slots.sliders import in_order, is_bin_label, slider_slots
 from crowdprior.readers.slots.surveys import single_questions, slider_questions
 
 _SLIDER_STEMS = {"bin", "slider", "rating", "response", "value", "prob", "p"}
 _RECORDS = re.compile(r"^x$|\b(id|ppt|rt|time|date|index|orders?|trials?|session|age|gender|sex)\b")
 
 
-def find_slots(sheet: Sheet, catalogue: Catalogue) -> list[Slot]:
-    task, named = sheet.options.task, "value_column" in sheet.named
-    if sheet.captions and not named and (task in (None, "slider") or not sheet.has_item) and grids(sheet):
+def find_slots(sheet: Sheet, catalogue: Catalogue) -> tuple[Sheet, list[Slot]]:
+    """Find the columns of answers. The sheet that comes back has lost the roles that this layout has no use for."""
+    if _is_survey_of_grids(sheet):
         # A survey's questions may be called anything.
-        sheet.drop_roles("task", "bin", "other_bin", "value")
-    if task == "quantile" and "level" not in sheet.roles and (slots := quantile_slots(sheet)):
-        return slots
-    found = sheet.picked("slider_columns", sheet.taken())
+        sheet = sheet.without_roles("task", "bin", "other_bin", "value")
+    if sheet.options.task == "quantile" and "level" not in sheet.roles:
+        slots = quantile_slots(sheet)
+        if slots:
+            return sheet, slots
+    named_sliders = sheet.picked("slider_columns", sheet.taken())
+    sheet = sheet.with_option_found("slider_columns", named_sliders)
+    if sheet.has_item:
+        return _items_in_rows(sheet, catalogue, named_sliders)
+    return _items_in_header(sheet, catalogue, named_sliders)
+
+
+def _is_survey_of_grids(sheet: Sheet) -> bool:
+    if not sheet.captions or "value_column" in sheet.options_found:
+        return False
+    return (sheet.options.task in (None, "slider") or not sheet.has_item) and bool(grids(sheet))
+
+
+def _may_have_sliders(sheet: Sheet) -> bool:
+    """Tell whether to look for sliders that the caller did not name."""
+    if "value_column" in sheet.options_found:
+        return False
     # Among several files the task is only for those that show none of their own.
-    seek_sliders = found or (not named and (task in (None, "slider") or sheet.one_of_several))
-    if not sheet.has_item:
-        if "bin" in sheet.roles or ("value" in sheet.roles and not named and not sheet.captions):
-            raise lacks_item(sheet)
-        if seek_sliders and (slots := slider_questions(sheet, catalogue)):
-            return slots + (single_questions(sheet, catalogue, "number") if named else [])
-        return single_questions(sheet, catalogue)
-    if not (found := found or (_likely_sliders(sheet, catalogue) if seek_sliders else [])):
-        return [Slot(at) for at in _values(sheet)]
-    beside = sheet.roles.get("value", []) if named or sheet.has_guesses else []
-    sheet.uses |= dict.fromkeys(beside, "number")
-    sheet.drop_roles("bin", "other_bin", "value")
-    sliders = slider_slots(sheet, catalogue, "", found, sheet.free().keys() - set(found))
-    return sliders + [Slot(at, "number") for at in beside]
+    return sheet.options.task in (None, "slider") or sheet.one_of_several
+
+
+def _items_in_header(sheet: Sheet, catalogue: Catalogue, named_sliders: list[int]) -> tuple[Sheet, list[Slot]]:
+    """Find the answers of a table with no item column, whose headers must then name the items."""
+    values_named = "value_column" in sheet.options_found
+    has_usual_value_column = "value" in sheet.roles and not values_named and not sheet.captions
+    if "bin" in sheet.roles or has_usual_value_column:
+        raise lacks_item(sheet)
+    sliders = []
+    if named_sliders or _may_have_sliders(sheet):
+        sliders = slider_questions(sheet, catalogue, named_sliders)
+    if sliders and not values_named:
+        return sheet, sliders
+    value_columns = sheet.positions("value")
+    sheet = sheet.without_roles("value")
+    task = "number" if sliders else ""
+    return sheet, sliders + single_questions(sheet, catalogue, value_columns, task)
+
+
+def _items_in_rows(sheet: Sheet, catalogue: Catalogue, named_sliders: list[int]) -> tuple[Sheet, list[Slot]]:
+    """Find the answers of a table whose rows name their item: a column per bin, or else a column of values."""
+    sliders = named_sliders
+    if not sliders and _may_have_sliders(sheet):
+        sliders = _likely_sliders(sheet, catalogue)
+    if not sliders:
+        return sheet, [Slot(position) for position in _value_columns(sheet)]
+    has_numbers_too = "value_column" in sheet.options_found or sheet.has_guesses
+    numbers = sheet.positions("value") if has_numbers_too else []
+    sheet = sheet.with_use(numbers, "number").without_roles("bin", "other_bin", "value")
+    others = sheet.free().keys() - set(sliders)
+    slots = slider_slots(sheet, catalogue, "", sliders, others)
+    return sheet, slots + [Slot(position, "number") for position in numbers]
 
 
 def _likely_sliders(sheet: Sheet, catalogue: Catalogue) -> list[int]:
     """Find the columns, one per bin, of a table whose rows name their item."""
     if "bin" in sheet.roles:
         return []
-    by_label = [at for at, name in titles(sheet).items() if loose(name) in catalogue.labels or labels.span(name)]
-    by_stem = {stem: found for stem, found in grids(sheet).items() if not set(found) <= set(by_label)}
-    likely = [found for stem, found in by_stem.items() if stem in _SLIDER_STEMS] + [by_label] * (len(by_label) > 1)
-    candidates = likely if likely or "value" in sheet.roles else list(by_stem.values())
-    fixes = either("slider_columns", (sheet.listing(in_order(sheet, found)) for found in candidates))
-    if candidates and "value" in sheet.roles and not sheet.has_guesses:
-        fixes.append({"value_column": sheet.name("value")})
-    if len(fixes) > 1:
-        raise sheet.refusal("more than one set of columns could hold the ratings", fixes)
+    labelled = [position for position, name in titles(sheet).items() if is_bin_label(name, catalogue)]
+    by_stem = {stem: grid for stem, grid in grids(sheet).items() if not set(grid) <= set(labelled)}
+    candidates = [grid for stem, grid in by_stem.items() if stem in _SLIDER_STEMS]
+    if len(labelled) > 1:
+        candidates.append(labelled)
+    if not candidates and "value" not in sheet.roles:
+        candidates = list(by_stem.values())
+    _check_one_candidate(sheet, candidates)
     if not sheet.options.task:
         check_not_quantiles(sheet)
-        if candidates and not catalogue.items and not by_label and by_stem.keys().isdisjoint({"bin", "slider"}):
+        said_to_be_sliders = catalogue.items or labelled or "bin" in by_stem or "slider" in by_stem
+        if candidates and not said_to_be_sliders:
             _check_not_numbers(sheet, candidates[0])
     return candidates[0] if candidates else []
 
 
-def _values(sheet: Sheet) -> list[int]:
-    """Give the columns of a table with a row per answer."""
-    found = sheet.roles.get("value", [])
-    if not found and "bin" not in sheet.roles:
+def _check_one_candidate(sheet: Sheet, candidates: list[list[int]]) -> None:
+    """Refuse to choose between two sets of sliders, or between one set and a value column."""
+    fixes = either("slider_columns", [sheet.listing(in_order(sheet, sliders)) for sliders in candidates])
+    if candidates and "value" in sheet.roles and not sheet.has_guesses:
+        fixes.append({"value_column": sheet.name("value")})
+    if len(fixes) > 1:
+        raise sheet.refusal("more than one set of columns could hold the ratings", fixes)
+
+
+def _value_columns(sheet: Sheet) -> list[int]:
+    """Give the columns of a table with a row per answer. Choices, comparisons and balls need none."""
+    values = sheet.positions("value")
+    if not values and "bin" not in sheet.roles:
         advice = ", or list slider_columns in the bins' order if each bin has one"
         raise sheet.lacks("value", advice, _possible_answers(sheet))
-    # Columns such as guess_2, or response_b for those who have no response.
-    like = [at for at in sheet.free() if found and may_be_answer(sheet, at, loose(sheet.name("value")))]
-    more = [at for at in like if numbered(sheet.names[at]) or not (sheet.filled("value") & sheet.given(at)).any()]
-    if more and "value_column" not in sheet.named:
-        fixes = either("value_column", [sheet.listing(found + more), sheet.listing(found)])
-        raise sheet.refusal(f"the columns {sheet.quoted(more)} may be answers too", fixes)
-    return found
+    if values and "value_column" not in sheet.options_found:
+        more = [position for position in sheet.free() if _is_further_value(sheet, position)]
+        if more:
+            fixes = either("value_column", [sheet.listing(values + more), sheet.listing(values)])
+            raise sheet.refusal(f"the columns {sheet.quoted(more)} may be answers too", fixes)
+    return values
+
+
+def _is_further_value(sheet: Sheet, position: int) -> bool:
+    """Tell whether a column is like guess_2 beside guess, or like response_b for those who have no response."""
+    if not may_be_answer(sheet, position, stem=loose(sheet.name("value"))):
+        return False
+    if numbered(sheet.names[position]):
+        return True
+    both_filled = sheet.filled("value") & sheet.given(position)
+    return not both_filled.any()
 
 
 def _possible_answers(sheet: Sheet) -> list[dict[str, str]]:
     """Offer the columns of numbers that are no record of time, order or person, the likeliest first."""
-    numeric = [at for at in sheet.free() if at not in sheet.copied and may_be_answer(sheet, at)]
-    numeric = [at for at in numeric if not _RECORDS.search(spaced(sheet.names[at]))]
-    lost = sheet.matching("(un|not)chosen$")
-    won = [at for at in sheet.matching("chosen$") if at not in lost]
-    if len(won) == len(lost) == 1:
-        return [{"bin_column": sheet.reference(*won), "other_bin_column": sheet.reference(*lost)}]
-    likely = [at for at in sheet.matching(LIKE_ANSWERS) if at in numeric]
+    unchosen = sheet.matching("(un|not)chosen$")
+    chosen = [position for position in sheet.matching("chosen$") if position not in unchosen]
+    if len(chosen) == len(unchosen) == 1:
+        return [{"bin_column": sheet.reference(chosen[0]), "other_bin_column": sheet.reference(unchosen[0])}]
+    numeric = []
+    for position, name in sheet.free().items():
+        if position not in sheet.copied and may_be_answer(sheet, position) and not _RECORDS.search(spaced(name)):
+            numeric.append(position)
+    likely = [position for position in sheet.matching(LIKE_ANSWERS) if position in numeric]
     fixes = either("value_column", map(sheet.reference, dict.fromkeys(likely + numeric)))
     # Bins stand side by side, and if some have a number in their name, all do.
-    run = [at for at in numeric if re.search("[0-9]", sheet.names[at])] or numeric
-    if len(run) > 1 and run[-1] - run[0] < len(run) and sheet.options.task in (None, "slider"):
-        fixes.insert(len(likely), {"slider_columns": sheet.listing(run)})
+    sliders = [position for position in numeric if re.search("[0-9]", sheet.names[position])] or numeric
+    side_by_side = len(sliders) > 1 and sliders[-1] - sliders[0] < len(sliders)
+    if side_by_side and sheet.options.task in (None, "slider"):
+        fixes.insert(len(likely), {"slider_columns": sheet.listing(sliders)})
     return fixes
 
 
-def _check_not_numbers(sheet: Sheet, found: list[int]) -> None:
+def _check_not_numbers(sheet: Sheet, sliders: list[int]) -> None:
     """Refuse to take response_1 and response_2 for sliders if nothing says that they are, and they pass 100."""
-    if any((read_numbers(sheet.table.columns[at], sheet.options.decimal).value > 100).any() for at in found):
-        fixes = [{"task": "number", "value_column": sheet.listing(own)} for own in (found[:1], found)]
-        cause = f"the columns {sheet.quoted(found)} go above 100, so they may be guesses and not sliders"
-        raise sheet.refusal(cause, [*fixes, {"task": "slider"}])
+    for position in sliders:
+        values = read_numbers(sheet.cells(position), sheet.options.decimal).value
+        if (values > 100).any():
+            fixes = [
+                {"task": "number", "value_column": sheet.listing(sliders[:1])},
+                {"task": "number", "value_column": sheet.listing(sliders)},
+                {"task": "slider"},
+            ]
+            cause = f"the columns {sheet.quoted(sliders)} go above 100, so they may be guesses and not sliders"
+            raise sheet.refusal(cause, fixes)

@@ -22,13 +22,28 @@ class Slot(NamedTuple):
 
 def titles(sheet: Sheet) -> dict[int, str]:
     """Name the free columns. Those from JSON go by their keys, and Qualtrics' loops by the items in their captions."""
-    names = {at: sheet.keys.get(at, name) for at, name in sheet.free().items()}
-    loops = {at: loop for at, name in names.items() if (loop := re.fullmatch(r"([0-9]+)_.+?(_[0-9]+)?", name))}
-    captions = {at: _hyphened(caption(sheet, at)) for at in loops}
-    items = {at: text.partition(" - ")[0] for at, text in captions.items() if " - " in text}
-    if len(set(items.values())) == len({loops[at][1] for at in items}):
-        names |= {at: item + (loops[at][2] or "") for at, item in items.items()}
-    return names
+    names = {position: title(sheet, position) for position in sheet.free()}
+    return names | _loop_titles(sheet, names)
+
+
+def title(sheet: Sheet, position: int) -> str:
+    """Give a column's name, or its key if it came out of JSON cells."""
+    return sheet.json_keys.get(position, sheet.names[position])
+
+
+def _loop_titles(sheet: Sheet, names: dict[int, str]) -> dict[int, str]:
+    """Rename a column such as 2_Q5_3, captioned "watch - ...", to watch_3, if each turn of the loop has an item."""
+    renamed = {}
+    turns = set()
+    items = set()
+    for position, name in names.items():
+        loop = re.fullmatch(r"(?P<turn>[0-9]+)_.+?(?P<slider>_[0-9]+)?", name)
+        item, dash, _ = _hyphened(caption(sheet, position)).partition(" - ")
+        if loop and dash:
+            renamed[position] = item + (loop["slider"] or "")
+            turns.add(loop["turn"])
+            items.add(item)
+    return renamed if len(items) == len(turns) else {}
 
 
 def grids(sheet: Sheet) -> dict[str, list[int]]:
@@ -36,14 +51,15 @@ def grids(sheet: Sheet) -> dict[str, list[int]]:
     return families(titles(sheet))
 
 
-def caption(sheet: Sheet, at: int) -> str:
-    return sheet.captions[at] if at < len(sheet.captions) else ""
+def caption(sheet: Sheet, position: int) -> str:
+    return sheet.captions[position] if position < len(sheet.captions) else ""
 
 
-def choices(sheet: Sheet, found: list[int]) -> list[str]:
+def choices(sheet: Sheet, sliders: list[int]) -> list[str]:
     """Give each slider's own text, which in a caption follows the question and a dash."""
-    captions = [caption(sheet, at) for at in found]
-    question, dash, _ = commonprefix(list(map(_hyphened, captions))).rpartition(" - ")  # noqa: RUF071
+    captions = [caption(sheet, position) for position in sliders]
+    shared_start = commonprefix([_hyphened(text) for text in captions])  # noqa: RUF071
+    question, dash, _ = shared_start.rpartition(" - ")
     return [text[len(question + dash) :] for text in captions]
 
 
@@ -51,13 +67,11 @@ def _hyphened(text: str) -> str:
     return text.replace(" – ", " - ")
 
 
-def may_be_answer(sheet: Sheet, at: int, stem: str = "") -> bool:
+def may_be_answer(sheet: Sheet, position: int, stem: str = "") -> bool:
     """Tell whether a column of numbers, named with this stem and more, could be one more answer of that name."""
-    name = loose(sheet.names[at])
+    name = loose(sheet.names[position])
+    if not name.startswith(stem):
+        return False
     rest = name.removeprefix(stem)
-    return (
-        name.startswith(stem)
-        and not (stem and rest[:1].isalpha())
-        and keyword(rest) not in _NOT_ANSWERS
-        and sheet.numeric(at)
-    )
+    is_another_word = bool(stem) and rest[:1].isalpha()
+    return not is_another_word and keyword(rest) not in _NOT_ANSWERS and sheet.numeric(position)

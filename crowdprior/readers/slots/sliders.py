@@ -9,88 +9,151 @@ from crowdprior.errors import BadInput
 from crowdprior.readers import labels
 from crowdprior.readers.bins import Catalogue
 from crowdprior.readers.findings import either, listed, shown
-from crowdprior.readers.names import families, loose, numbered, tidy
+from crowdprior.readers.names import families, loose, number_of, stem_of, tidy
 from crowdprior.readers.sheet import Sheet
-from crowdprior.readers.slots.headers import Slot, choices, grids, may_be_answer
+from crowdprior.readers.slots.headers import Slot, choices, grids, may_be_answer, title
 from crowdprior.readers.table import first_of_each
 
 
-def slider_slots(sheet: Sheet, catalogue: Catalogue, item: str, found: list[int], others: Iterable[int]) -> list[Slot]:
+def slider_slots(
+    sheet: Sheet, catalogue: Catalogue, item: str, sliders: list[int], others: Iterable[int]
+) -> list[Slot]:
     """Give a question's sliders. `others` are the columns that are in no set of sliders."""
     if not catalogue.items:
-        _check_whole(sheet, found, others)
-    bins = _bins(sheet, catalogue, item, found)
-    return [Slot(at, "slider", item, bin) for at, bin in zip(found, bins, strict=True)]
+        _check_no_slider_lost(sheet, sliders, others)
+        _flag_blank_last_bins(sheet, sliders[-1])
+    bins = _bins(sheet, catalogue, item, sliders)
+    return [Slot(position, "slider", item, bin) for position, bin in zip(sliders, bins, strict=True)]
 
 
-def in_order(sheet: Sheet, found: list[int]) -> list[int]:
+def in_order(sheet: Sheet, sliders: list[int]) -> list[int]:
     """Sort columns by the number in their names. Labels keep their order, since they say their bins themselves."""
-    return sorted(found, key=lambda at: _number(sheet.names[at]))
+    return sorted(sliders, key=lambda position: number_of(sheet.names[position]))
 
 
-def _number(name: str) -> int:
-    return parts[1] if (parts := numbered(name)) else 0
+def is_bin_label(text: str, catalogue: Catalogue) -> bool:
+    return loose(text) in catalogue.labels or labels.span(text) is not None
 
 
-def _bins(sheet: Sheet, catalogue: Catalogue, item: str, found: list[int]) -> list[str]:
+def _bins(sheet: Sheet, catalogue: Catalogue, item: str, sliders: list[int]) -> list[str]:
     """Tell each column's bin: by its label, else by the caller's order, else by its number."""
-    names, captions = [sheet.keys.get(at, sheet.names[at]) for at in found], choices(sheet, found)
+    names = [title(sheet, position) for position in sliders]
+    numbers = [number_of(name) for name in names]
+    captions = choices(sheet, sliders)
     captioned = any(captions) and captions != names
-    texts, numbers = captions if captioned else names, list(map(_number, names))
-    one_by_one = "slider_columns" in sheet.named and not re.search(r"[*?]", sheet.options.slider_columns or "")
-    # Whole numbers that the caller listed downwards are no labels.
-    downwards = one_by_one and all(map(str.isdecimal, texts)) and float(texts[0]) > float(texts[-1])
-    categories = sheet.options.scale == "categories" and not catalogue.items and not any(numbers)
+    texts = captions if captioned else names
+
     if captioned and catalogue.items:
-        known = catalogue.find(item or sheet.options.item_name or "")
-        for bins in set(catalogue.items.values()) if known is None else [catalogue.items[known]]:
-            if -1 not in (places := labels.find_labels(texts, bins, roughly=known is not None)):
-                return texts if known is None else [f"#{place + 1}" for place in places]
-    elif (not downwards and all(labels.span(text) or loose(text) in catalogue.labels for text in texts)) or categories:
+        matched = _match_captions(sheet, catalogue, item, texts)
+        if matched:
+            return matched
+    elif _are_labels(sheet, catalogue, texts, numbers):
         return texts
-    counted = numbers in (list(range(len(found))), list(range(1, len(found) + 1)))
-    if one_by_one and (captioned or not counted or len(families(dict(enumerate(names)))) != 1):
-        return [f"#{place + 1}" for place in range(len(found))]
+
+    counted = numbers in (list(range(len(sliders))), list(range(1, len(sliders) + 1)))
+    one_family = len(families(dict(enumerate(names)))) == 1
+    names_give_order = counted and one_family and not captioned
+    if _listed_one_by_one(sheet) and not names_give_order:
+        return _by_position(range(len(sliders)))
+
+    as_numbers = [str(number) for number in numbers]
     if not captioned:
-        _check_names(sheet, found)
-        return list(map(str, numbers)) if item else names
-    if counted and (not catalogue.items or list(map(labels.numbers_in, texts)) == [[number] for number in numbers]):
-        return list(map(str, numbers))
-    raise _unmatched(sheet, item, found, texts)
+        _check_names(sheet, sliders)
+        return as_numbers if item else names
+    captions_agree = [labels.numbers_in(text) for text in texts] == [[number] for number in numbers]
+    if counted and (captions_agree or not catalogue.items):
+        return as_numbers
+    raise _unmatched(sheet, item, sliders, texts)
 
 
-def _check_names(sheet: Sheet, found: list[int]) -> None:
+def _by_position(places: Iterable[int]) -> list[str]:
+    return [f"#{place + 1}" for place in places]
+
+
+def _listed_one_by_one(sheet: Sheet) -> bool:
+    """Tell whether the caller listed the sliders with no pattern, and so gave their order."""
+    return "slider_columns" in sheet.options_found and not re.search(r"[*?]", sheet.options.slider_columns or "")
+
+
+def _match_captions(sheet: Sheet, catalogue: Catalogue, item: str, captions: list[str]) -> list[str] | None:
+    """Give the bins that the captions name, or None unless each names one."""
+    listed_as = catalogue.find(item or sheet.options.item_name or "")
+    if listed_as is not None:
+        places = labels.find_labels(captions, catalogue.items[listed_as], roughly=True)
+        return None if -1 in places else _by_position(places)
+    # The rows name the items, so any item's bins will do here. Each row is held to its own later.
+    for bins in set(catalogue.items.values()):
+        if -1 not in labels.find_labels(captions, bins):
+            return captions
+    return None
+
+
+def _are_labels(sheet: Sheet, catalogue: Catalogue, texts: list[str], numbers: list[int]) -> bool:
+    if sheet.options.scale == "categories" and not catalogue.items and not any(numbers):
+        return True
+    # Whole numbers that the caller listed downwards are no labels.
+    if _listed_one_by_one(sheet) and all(map(str.isdecimal, texts)) and float(texts[0]) > float(texts[-1]):
+        return False
+    return all(is_bin_label(text, catalogue) for text in texts)
+
+
+def _check_names(sheet: Sheet, sliders: list[int]) -> None:
     """Refuse sliders that share a name. If the header's end has nothing under it, the name is one too many."""
-    names = [sheet.names[at] for at in found]
-    if extra := len(names) - len(set(names)):
-        last = max(at for at, name in enumerate(sheet.table.header) if name)
-        meant = found if sheet.given(last).any() else found[:-extra]
-        cause = f"two sliders are headed {shown(max(names, key=names.count))}; list the sliders by position"
-        raise sheet.refusal(cause, [{"slider_columns": ",".join(f"#{at + 1}" for at in meant)}])
+    names = [sheet.names[position] for position in sliders]
+    repeats = len(names) - len(set(names))
+    if not repeats:
+        return
+    last_named = max(position for position, name in enumerate(sheet.table.header) if name)
+    meant = sliders if sheet.given(last_named).any() else sliders[:-repeats]
+    cause = f"two sliders are headed {shown(max(names, key=names.count))}; list the sliders by position"
+    raise sheet.refusal(cause, [{"slider_columns": ",".join(_by_position(meant))}])
 
 
-def _unmatched(sheet: Sheet, item: str, found: list[int], texts: list[str]) -> BadInput:
+def _unmatched(sheet: Sheet, item: str, sliders: list[int], captions: list[str]) -> BadInput:
     """Offer the orders that the captions may have, for all the survey's questions if these have the same."""
-    middles = [np.mean(labels.numbers_in(text) or np.nan) for text in texts]
-    places = np.arange(len(found))
-    orders = [places, places[::-1]] if np.isnan(middles).any() else [np.argsort(middles)]
-    questions = [own for own in grids(sheet).values() if len(own) == len(found)] if item else [found]
-    alike = all(choices(sheet, own) == texts for own in questions)
-    lists = [sheet.listing(own[place] for own in questions for place in order) for order in orders if alike]
-    cause = f"the sliders {listed(texts)} don't match; give the bins these labels, or list the columns in their order"
-    return sheet.refusal(cause, [*either("slider_columns", lists), sheet.ignoring(found)])
+    questions = [sliders]
+    if item:
+        questions = [grid for grid in grids(sheet).values() if len(grid) == len(sliders)]
+    lists = []
+    if all(choices(sheet, question) == captions for question in questions):
+        for order in _possible_orders(captions):
+            lists.append(sheet.listing(question[place] for question in questions for place in order))
+    advice = "give the bins these labels, or list the columns in their order"
+    fixes = [*either("slider_columns", lists), sheet.ignoring(sliders)]
+    return sheet.refusal(f"the sliders {listed(captions)} don't match; {advice}", fixes)
 
 
-def _check_whole(sheet: Sheet, found: list[int], others: Iterable[int]) -> None:
-    """Refuse to lose a slider headed `more` or `rating_other`, or to make a bin of blanks, for want of bins."""
-    first = sheet.names[found[0]]
-    stem = "" if labels.span(first) else loose((numbered(first) or [""])[0])
-    for at in others if "slider_columns" not in sheet.named else ():
-        if (stem or min(found) - 1 <= at <= max(found) + 1) and may_be_answer(sheet, at, stem):
-            fixes = either("slider_columns", [sheet.listing([*in_order(sheet, found), at])] if sheet.has_item else [])
-            cause = f"the column {shown(sheet.names[at])} may be a bin too, which only the bins would show"
-            raise sheet.refusal(cause, [*(fixes if stem else []), sheet.ignoring([at])])
-    items, blank = sheet.column("item").distinct(tidy), ~sheet.given(found[-1])
-    unused = ~np.isin(items.codes, items.codes[~blank]) & ~items.blank & ~blank.all()
+def _possible_orders(captions: list[str]) -> list[np.ndarray]:
+    """Order captions by the numbers in them. If one has none, they may run either way."""
+    numbers = [labels.numbers_in(text) for text in captions]
+    if all(numbers):
+        return [np.argsort([np.mean(in_caption) for in_caption in numbers])]
+    places = np.arange(len(captions))
+    return [places, places[::-1]]
+
+
+def _check_no_slider_lost(sheet: Sheet, sliders: list[int], others: Iterable[int]) -> None:
+    """Refuse to lose a slider headed `more` or `rating_other`, for want of bins that would show it."""
+    if "slider_columns" in sheet.options_found:
+        return
+    first_name = sheet.names[sliders[0]]
+    stem = "" if labels.span(first_name) else loose(stem_of(first_name))
+    for position in others:
+        adjacent = min(sliders) - 1 <= position <= max(sliders) + 1
+        if (stem or adjacent) and may_be_answer(sheet, position, stem):
+            fixes = []
+            if stem and sheet.has_item:
+                fixes.append({"slider_columns": sheet.listing([*in_order(sheet, sliders), position])})
+            cause = f"the column {shown(sheet.names[position])} may be a bin too, which only the bins would show"
+            raise sheet.refusal(cause, [*fixes, sheet.ignoring([position])])
+
+
+def _flag_blank_last_bins(sheet: Sheet, last_slider: int) -> None:
+    """Flag the items that never fill the last slider while others do, so that no bin is made of blanks."""
+    filled = sheet.given(last_slider)
+    if not filled.any():
+        return
+    items = sheet.column("item").distinct(tidy)
+    never_filled = ~np.isin(items.codes, items.codes[filled]) & ~items.blank
     cause = "this item's last bin is blank throughout, so it may have fewer bins than others; send a bins file"
-    sheet.findings.flag(sheet.table, first_of_each(items.codes, unused), cause, sheet.names[found[-1]])
+    sheet.findings.flag(sheet.table, first_of_each(items.codes, never_filled), cause, sheet.names[last_slider])

@@ -1,0 +1,53 @@
+"""Bins that are given by the options bin_points, bin_edges and bin_labels, in place of a file."""
+
+import re
+from decimal import Decimal
+
+from crowdprior.readers.bins import check_counts
+from crowdprior.readers.findings import refusal, shown
+from crowdprior.readers.formats.records import tabulate
+from crowdprior.readers.options import ReadOptions, split
+from crowdprior.readers.table import Table
+
+_RANGE = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?(:-?[0-9]{1,15}(\.[0-9]{1,9})?){1,2}")
+
+
+def bins_in_options(options: ReadOptions, file: Table | None) -> Table | None:
+    """Give the bins file, or the table that the options stand for."""
+    texts = {"bin_points": options.bin_points, "bin_edges": options.bin_edges, "bin_labels": options.bin_labels}
+    given = {option: _expanded(option, text) for option, text in texts.items() if text}
+    if not given:
+        return file
+    name = " and ".join(given)
+    if file is not None or ("bin_points" in given and "bin_edges" in given):
+        raise refusal("give the bins in one way: as a file, as points or as edges", name)
+    points = given.get("bin_points")
+    edges = given.get("bin_edges")
+    columns = {}
+    if "bin_labels" in given:
+        columns["label"] = given["bin_labels"]
+    if points:
+        columns |= {"lower": points, "upper": points}
+    if edges:
+        columns |= {"lower": edges[:-1], "upper": edges[1:]}
+    return tabulate(name, columns)
+
+
+def _expanded(option: str, text: str) -> list[str]:
+    """Split a list, in which a range such as 0:100:5 stands for its numbers."""
+    values: list[str] = []
+    for part in split(text):
+        # Among other labels, 10:30 is a time of day.
+        one_of_several_labels = option == "bin_labels" and part != text
+        if one_of_several_labels or not _RANGE.fullmatch(part):
+            values.append(part)
+            continue
+        numbers = [Decimal(number) for number in part.split(":")]
+        first, last = numbers[:2]
+        step = numbers[2] if len(numbers) == 3 else Decimal(1)
+        if step <= 0 or last <= first or (last - first) % step:
+            raise refusal(f"{shown(part)} must be FROM:TO or FROM:TO:STEP, with steps that end at TO", option)
+        steps = int((last - first) / step)
+        check_counts(bins=len(values) + steps)
+        values += [f"{(first + taken * step).normalize():f}" for taken in range(steps + 1)]
+    return values
