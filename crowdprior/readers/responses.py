@@ -152,9 +152,16 @@ def _check_options_found(sheets: list[Sheet], first: Table, options: ReadOptions
     for option in COLUMN_OPTIONS:
         text = getattr(options, option)
         if text and not any(option in sheet.options_found for sheet in sheets):
-            # The sheet also has the columns that came out of JSON cells.
-            header = next((sheet.table.header for sheet in sheets if sheet.table.name == first.name), first.header)
-            raise refusal(f"{option} has {shown(text)}, but the columns are {listed(header)}", first.name)
+            columns = listed(_nameable_columns(first, sheets))
+            raise refusal(f"{option} has {shown(text)}, but the columns are {columns}", first.name)
+
+
+def _nameable_columns(table: Table, sheets: list[Sheet]) -> list[str]:
+    """Give a table's header, and the columns that came out of its JSON cells."""
+    for sheet in sheets:
+        if sheet.table.name == table.name:
+            return table.header + [sheet.table.header[position] for position in sheet.json_keys]
+    return table.header
 
 
 def _check_where_found(sheets: list[Sheet], first: Table, options: ReadOptions) -> None:
