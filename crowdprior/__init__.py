@@ -1,25 +1,62 @@
-"""Priors for Bayesian cognitive models, from what participants said."""
+"""Priors for Bayesian cognitive models, from what participants said.
 
-from typing import TYPE_CHECKING, Any
+Give it slider histograms, numbers, probabilities, quantiles, choices or paired comparisons. It gives each item's
+prior, with its uncertainty.
 
-from crowdprior.extras import extra
+    fit      fits a study in this process
+    load     opens a fit that was saved as a bundle
+    Client   fits on a service, and fetches what others have published
+
+All three give `Priors`, which maps each item to its `Prior`. Every error is a `CrowdpriorError`.
+
+Examples
+--------
+>>> import crowdprior
+>>> priors = crowdprior.fit("responses.csv", "bins.csv", progress=False)
+>>> priors["watch"].probabilities.shape
+(12,)
+>>> priors.save("prices.zip")
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from crowdprior.errors import CrowdpriorError, FitFailed, Refused, Unreachable
+from crowdprior.version import __version__
+
+__all__ = [
+    "Client",
+    "CrowdpriorError",
+    "FitFailed",
+    "Prior",
+    "Priors",
+    "Refused",
+    "Unreachable",
+    "__version__",
+    "fit",
+    "load",
+]
 
 if TYPE_CHECKING:
-    from crowdprior.loading import load as load
-    from crowdprior.local import fit as fit
-    from crowdprior.priors.prior import Prior as Prior
-    from crowdprior.priors.priors import Priors as Priors
+    from crowdprior.client.service import Client
+    from crowdprior.fit_here import fit
+    from crowdprior.loading import load
+    from crowdprior.priors.prior import Prior
+    from crowdprior.priors.priors import Priors
+else:
+    # These need NumPy, so they are imported on first use, and the command line starts quickly.
+    _HOMES = {
+        "Client": "crowdprior.client.service",
+        "fit": "crowdprior.fit_here",
+        "load": "crowdprior.loading",
+        "Prior": "crowdprior.priors.prior",
+        "Priors": "crowdprior.priors.priors",
+    }
 
-# Imported on first use, so that the command line starts quickly and the client stands without the models.
-_HOMES = {
-    "fit": "crowdprior.local",
-    "load": "crowdprior.loading",
-    "Prior": "crowdprior.priors.prior",
-    "Priors": "crowdprior.priors.priors",
-}
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"crowdprior has no {name!r}. It has {', '.join(__all__)}.")
+        return getattr(import_module(_HOMES[name]), name)
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"crowdprior has no {name!r}")
-    return getattr(extra(_HOMES[name]), name)
+    def __dir__() -> list[str]:
+        return __all__

@@ -16,7 +16,8 @@ class Bin:
     @classmethod
     def between(cls, lower: float | None, upper: float | None) -> Self:
         """Make a bin that is labelled by its bounds. One that is not finite is an open end."""
-        low, high = (None if bound is None or not math.isfinite(bound) else float(bound) for bound in (lower, upper))
+        low = _finite(lower)
+        high = _finite(upper)
         if low is None:
             return cls("any number" if high is None else f"below {high:.15g}", low, high)
         if high is None:
@@ -29,4 +30,11 @@ class Bin:
 
     @property
     def extent(self) -> tuple[float, float]:
-        return -math.inf if self.lower is None else self.lower, math.inf if self.upper is None else self.upper
+        """The bounds, with an open end at infinity."""
+        lower = -math.inf if self.lower is None else self.lower
+        upper = math.inf if self.upper is None else self.upper
+        return lower, upper
+
+
+def _finite(bound: float | None) -> float | None:
+    return float(bound) if bound is not None and math.isfinite(bound) else None

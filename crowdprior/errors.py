@@ -27,10 +27,15 @@ class Fault:
         return f"{where}: {self.cause}" if where else self.cause
 
 
+NO_SUCH_ITEM = Fault("is not in this fit", column="item")
+
+
 def quoted(names: Iterable[str]) -> str:
     """Quote the first few names for a message."""
     shown = [repr(name) for name in islice(names, NAMES_QUOTED + 1)]
-    return ", ".join(shown[:NAMES_QUOTED] + ["…"] * (len(shown) > NAMES_QUOTED)) or "none"
+    if len(shown) > NAMES_QUOTED:
+        shown[-1] = "…"
+    return ", ".join(shown) or "none"
 
 
 class CrowdpriorError(Exception):
@@ -42,7 +47,19 @@ class Unreachable(CrowdpriorError):
 
 
 class CannotStart(CrowdpriorError):
-    """A part of the service will not start."""
+    """Stan could not be set up, or a part of the service will not start."""
+
+
+class FileProblem(CrowdpriorError, OSError):
+    """A file could not be read or written."""
+
+
+class NoSuchFile(FileProblem, FileNotFoundError):
+    pass
+
+
+class NotHere(CrowdpriorError, AttributeError):
+    """These priors lack that part, as a bundle lacks the checks."""
 
 
 class FitFailed(CrowdpriorError):
@@ -63,7 +80,9 @@ class Refused(CrowdpriorError):
 
     def __init__(self, detail: str, faults: Sequence[Fault] = (), status: int | None = None) -> None:
         super().__init__(detail)
-        self.detail, self.faults, self.status = detail, list(faults), status or self.status
+        self.detail = detail
+        self.faults = list(faults)
+        self.status = status or self.status
 
     @property
     def errors(self) -> list[dict[str, Any]]:
@@ -72,6 +91,15 @@ class Refused(CrowdpriorError):
 
 class NotFound(Refused):
     status = 404
+
+
+class NoSuchItem(NotFound, KeyError):
+    # A KeyError would put its message in quotes.
+    __str__ = Exception.__str__
+
+    @classmethod
+    def among(cls, item: object, items: Iterable[str]) -> Self:
+        return cls(f"This fit has no item {item!r}. It has {quoted(items)}.", [NO_SUCH_ITEM])
 
 
 class Conflict(Refused):
@@ -97,12 +125,24 @@ class BadInput(Refused):
         return cls(" ".join(f"{fault.column or 'The request'}: {fault.cause}" for fault in faults), faults)
 
 
+class WrongArguments(BadInput, TypeError):
+    """A Python call has a keyword that it does not take, or lacks an argument."""
+
+
 class QueueFull(Refused):
     status = 429
 
 
 class Unavailable(Refused):
     status = 503
+
+
+def refusal_for(status: int, detail: str, faults: Sequence[Fault] = ()) -> Refused:
+    """Make, from a service's answer, the error that the same mistake raises with no service."""
+    if NO_SUCH_ITEM in faults:
+        return NoSuchItem(detail, faults)
+    kinds = {kind.status: kind for kind in (NotFound, Conflict, TooLarge, BadInput, QueueFull, Unavailable)}
+    return kinds.get(status, Refused)(detail, faults, status)
 
 
 def _faults(messages: Any, path: Sequence[str] = ()) -> Iterator[Fault]:

@@ -1,6 +1,5 @@
-"""From files to priors in the caller's own process, with no service."""
+"""From files to priors in the caller's own process: what the API and a worker do between them."""
 
-from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -9,83 +8,83 @@ from crowdprior.fitting import fit as fitting
 from crowdprior.fitting.chains import SamplingFailed
 from crowdprior.fitting.checks.criticism import Criticism
 from crowdprior.fitting.request import FitChoices, fit_id, now, request_for
-from crowdprior.fitting.shapes import Fit
-from crowdprior.priors import bundle
+from crowdprior.fitting.shapes import Outcome, Request
+from crowdprior.keywords import StudyFile, StudyFiles
+from crowdprior.priors.bundling import write_bundle
+from crowdprior.priors.origin import Json, Origin
 from crowdprior.priors.priors import Priors
 from crowdprior.priors.queries import checked
 from crowdprior.progress import progress_bar
 from crowdprior.readers.options import ReadOptions, ReadOptionsSchema
 from crowdprior.readers.reading import read_study
 from crowdprior.readers.summary import Dataset, Reading
-from crowdprior.uploads import StudyFile, StudyFiles, participant_ids, study_files
+from crowdprior.uploads import Upload, study_fields, study_files
 
 
-class Fitted(Priors):
-    """Priors with the `fit` and the `dataset` as the service gives them. Checks are worked out on first use."""
+class ThisProcess(Origin):
+    """A fit that was just made here. Its checks are worked out on first use."""
 
     def __init__(self, result: fitting.Result, dataset: Dataset) -> None:
-        super().__init__(result.priors.served, result.priors.fetch, result.priors.source)
-        self._result, self.dataset = result, dataset
-        self.fit: Fit = {
-            "id": self.source,
-            **result.request,
-            "created": now(),
-            "state": "succeeded",
-            "progress": 1.0,
-            "attempts": 1,
-            **result.outcome,
-            "checks": "ready",
-            "published": [],
-            "error": None,
-        }
-
-    def __repr__(self) -> str:
-        return "\n".join([super().__repr__(), *(f"Note: {note}" for note in self.fit["notes"])])
+        self.result = result
+        self.understood = dataset
+        self.record = _record(result.request, state="succeeded", progress=1.0, checks="ready", **result.outcome)
+        self.notes = result.outcome["notes"]
 
     @cached_property
     def criticism(self) -> Criticism:
-        return self._result.criticise()
+        return self.result.criticise()
+
+    def packed_draws(self, item: str) -> bytes:
+        return self.result.packed[item]
+
+    def fit(self) -> Json:
+        return self.record
+
+    def dataset(self) -> Json:
+        return dict(self.understood)
+
+    def checks(self) -> Json:
+        return dict(self.criticism.checks)
 
     def bundle(self) -> bytes:
-        return bundle.write(self, self._result.packed.__getitem__, self.fit)
+        return write_bundle(self.result.priors.served, self)
 
     def report(self) -> bytes:
-        """Draw the report, one self-contained HTML file."""
         from crowdprior.report.report import report
 
-        return report(self.fit, self, self.criticism.checks, self.criticism.curves).encode()
+        return report(self.record, self.result.priors, self.criticism.checks, self.criticism.curves).encode()
 
 
 def read(
     responses: StudyFiles, bins: "StudyFile | None" = None, *, participants: "StudyFile | None" = None, **options: Any
 ) -> Reading:
     """Read a study from paths or DataFrames."""
-    files = study_files(responses, bins, participants)
-    answers, single = [upload for field, upload in files if field == "responses"], dict(files)
-    steering = ReadOptions(**checked(ReadOptionsSchema, options))
-    return read_study(answers, single.get("bins"), steering, single.get("participants"))
+    return _read_files(study_files(responses, bins, participants), study_fields(options))
 
 
-def fit(
-    responses: StudyFiles,
-    bins: "StudyFile | None" = None,
-    *,
-    model: str | None = None,
-    seed: int | None = None,
-    exclude: Iterable[Any] = (),
-    settings: Mapping[str, Any] | None = None,
-    progress: bool = True,
-    **options: Any,
-) -> Fitted:
-    """Fit a study and give its priors. Further keywords say how to read the files, such as where or participants."""
-    choices = checked(
-        FitChoices, {"model": model, "seed": seed, "exclude": participant_ids(exclude), "settings": settings}
-    )
-    reading = read(responses, bins, **options)
+def fit_files(files: list[tuple[str, Upload]], fields: dict[str, Any], progress: bool) -> Priors:
+    """Read a study and fit it. `fields` has a fit's choices and the reading options."""
+    choice_names = FitChoices().fields.keys()
+    choices = checked(FitChoices, {name: value for name, value in fields.items() if name in choice_names})
+    reading = _read_files(files, {name: value for name, value in fields.items() if name not in choice_names})
     request = request_for(reading.study, reading.dataset_id, choices, reading.notes)
     try:
         with progress_bar(progress) as show:
             result = fitting.fit(reading.study, fit_id(request), request, show)
     except SamplingFailed as error:
-        raise FitFailed({"id": fit_id(request), "error": str(error), "diagnostics": error.diagnostics}) from error
-    return Fitted(result, reading.describe())
+        raise FitFailed(_record(request, state="failed", error=str(error), diagnostics=error.diagnostics)) from error
+    return Priors(result.priors.served, ThisProcess(result, reading.describe()), result.priors.source)
+
+
+def _read_files(files: list[tuple[str, Upload]], options: dict[str, Any]) -> Reading:
+    responses = [upload for field, upload in files if field == "responses"]
+    by_field = dict(files)
+    reading_options = ReadOptions(**checked(ReadOptionsSchema, options))
+    return read_study(responses, by_field.get("bins"), reading_options, by_field.get("participants"))
+
+
+def _record(request: Request, **ending: Any) -> Any:
+    """Describe a fit as the service would. `ending` has the fields that say how it went."""
+    unstarted = {"state": "queued", "progress": 0.0, "attempts": 1, **dict.fromkeys(Outcome.__annotations__)}
+    unstarted |= {"notes": [], "checks": None, "published": [], "error": None}
+    return {"id": fit_id(request), **request, "created": now(), **unstarted, **ending}

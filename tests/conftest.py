@@ -25,6 +25,14 @@ def pytest_configure(config):
         np.random.default_rng = reseeded
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark the tests that run a service, so that `make quick` can leave them out."""
+    for item in items:
+        if "service" in item.fixturenames or item.path.parent.name in ("operations", "web"):
+            item.add_marker(pytest.mark.service)
+
+
 @pytest.fixture(scope="session")
 def service(tmp_path_factory):
     """One service for every test that leaves it in working order."""

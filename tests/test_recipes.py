@@ -100,7 +100,7 @@ def test_the_command_line_page(follow, tmp_path):
 
 
 def test_the_client_page(follow):
-    assert "prices@1" in follow("Python", "client.md")[0]
+    assert "prices@1" in follow("With a service", "python.md")[0]
 
 
 def test_the_bundle_page(follow, watch, tmp_path):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from crowdprior.errors import CannotStart, CrowdpriorError, FitFailed, Refused, Unreachable
+from crowdprior.errors import CannotStart, CrowdpriorError, FileProblem, FitFailed, Refused, Unreachable
 from crowdprior_cli.printing import printable
 
 if TYPE_CHECKING:
@@ -60,7 +60,8 @@ def exit_codes() -> Iterator[None]:
         raise Failure(str(error), Exit.OTHER) from error
     except CrowdpriorError as error:
         codes = {FitFailed: Exit.FIT_FAILED, Unreachable: Exit.UNAVAILABLE, CannotStart: Exit.OTHER}
-        raise Failure(str(error), codes.get(type(error), Exit.USAGE)) from error
+        code = Exit.OTHER if isinstance(error, FileProblem) else codes.get(type(error), Exit.USAGE)
+        raise Failure(str(error), code) from error
     except BrokenPipeError:
         # Click ends quietly when a reader such as `head` has had enough.
         raise

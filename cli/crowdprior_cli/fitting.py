@@ -3,7 +3,7 @@
 import signal
 import sys
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from crowdprior.references import check_name
 from crowdprior_cli import printing
 from crowdprior_cli.calling import connect, exit_codes, json_option, overwrite_option, url_option
 from crowdprior_cli.parsing import OnceEach
-from crowdprior_cli.results import RESULTS, Fitted, save_results
+from crowdprior_cli.results import RESULTS, save_results
 from crowdprior_cli.saving import check_free
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -84,10 +84,10 @@ def fit(
     if dry_run:
         dataset = _dry_run(url, study)
         return printing.show(dataset, printing.dry_run_lines(dataset), as_json)
-    fitted = _fit_there(url, name, study) if url else _fit_here(study)
+    priors = _fit_there(url, name, study) if url else _fit_here(study)
     if out:
-        save_results(fitted, out, overwrite)
-    answer = {"fit": fitted.fit(), "dataset": fitted.dataset, "items": fitted.priors.served}
+        save_results(priors, out, overwrite)
+    answer = {"fit": priors.fit, "dataset": priors.dataset, "items": priors.served}
     printing.show(answer, _lines(answer, out), as_json)
 
 
@@ -100,22 +100,20 @@ def _dry_run(url: str | None, study: dict[str, Any]) -> Any:
     return read(**files).describe()
 
 
-def _fit_here(study: dict[str, Any]) -> Fitted:
+def _fit_here(study: dict[str, Any]) -> "crowdprior.Priors":
     # As Ctrl-C does, so that the study does not stay in the temporary folder.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, signal.default_int_handler)
-    done = crowdprior.fit(**study, progress=sys.stderr.isatty())
-    return Fitted(done, done.dataset, lambda: done.fit, lambda: done.criticism.checks, done.report)
+    return crowdprior.fit(**study, progress=sys.stderr.isatty())
 
 
-def _fit_there(url: str, name: str | None, study: dict[str, Any]) -> Fitted:
+def _fit_there(url: str, name: str | None, study: dict[str, Any]) -> "crowdprior.Priors":
     client = connect(url)
-    done = client.wait(client.submit(**study)["id"], progress=sys.stderr.isatty())
+    priors = client.fit(**study, progress=sys.stderr.isatty())
     if name is not None:
-        client.publish(name, done["id"])
-    later = (partial(call, done["id"]) for call in (client.get_fit, client.checks, client.report))
-    return Fitted(client.priors(done["id"]), client.get_dataset(done["dataset"]), *later)  # type: ignore[arg-type]
+        client.publish(name, priors)
+    return priors
 
 
 def _check_publishable(name: str, url: str | None) -> None:

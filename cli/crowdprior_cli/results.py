@@ -1,9 +1,8 @@
 """The files that `crowdprior fit --out` writes."""
 
 import json
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
 from crowdprior import limits
 from crowdprior_cli.saving import save
@@ -14,19 +13,8 @@ if TYPE_CHECKING:
 RESULTS = ("priors.csv", "bundle.zip", "priors.json", "fit.json", "posterior.nc", "checks.json", "report.html")
 
 
-class Fitted(NamedTuple):
-    """A fit made here or by a service. The last three are calls, as they change or wait until the checks end."""
-
-    priors: "Priors"
-    dataset: Any
-    fit: Callable[[], Any]
-    checks: Callable[[], Any]
-    report: Callable[[], bytes]
-
-
-def save_results(fitted: Fitted, out: Path, overwrite: bool) -> None:
+def save_results(priors: "Priors", out: Path, overwrite: bool) -> None:
     """Write RESULTS, the priors first, so that they are there even if the checks fail."""
-    priors = fitted.priors
     widest = max(len(prior.bins) for prior in priors.values())
     draws = min(limits.DRAWS_PER_CALL, limits.VALUES_PER_CALL // (len(priors) * widest))
     table = priors.export("priors.csv")
@@ -35,11 +23,11 @@ def save_results(fitted: Fitted, out: Path, overwrite: bool) -> None:
         for file in RESULTS:
             (out / file).unlink(missing_ok=True)
     save(out / "priors.csv", table)
-    save(out / "bundle.zip", priors.bundle())
+    save(out / "bundle.zip", priors.export("bundle.zip"))
     save(out / "priors.json", json.dumps({"items": priors.served}).encode())
-    save(out / "fit.json", json.dumps(fitted.fit(), indent=2).encode())
+    save(out / "fit.json", json.dumps(priors.fit, indent=2).encode())
     save(out / "posterior.nc", priors.export("posterior.nc", n=draws))
-    save(out / "checks.json", json.dumps(fitted.checks()).encode())
+    save(out / "checks.json", json.dumps(priors.criticism.checks).encode())
     # Again, now that it can say how the checks went.
-    save(out / "fit.json", json.dumps(fitted.fit(), indent=2).encode(), overwrite=True)
-    save(out / "report.html", fitted.report())
+    save(out / "fit.json", json.dumps(priors.fit, indent=2).encode(), overwrite=True)
+    save(out / "report.html", priors.report())

@@ -1,7 +1,7 @@
 """Commands on what a service holds."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -59,10 +59,8 @@ def list_(name: str | None, names: bool, url: str | None, as_json: bool) -> None
 def get(source: str, item: str | None, mass: float | None, url: str | None, as_json: bool) -> None:
     """Show the priors of SOURCE: a fit's id, a name, name@version, or a bundle's path or URL."""
     if _is_bundle(source, url):
-        from crowdprior.priors.queries import MassQuery, checked
-
-        priors, query = crowdprior.load(source), checked(MassQuery, {"mass": mass})
-        found = [priors[name].view(**query) for name in (priors if item is None else [item])]
+        priors = crowdprior.load(source, mass)
+        found = list(priors.values()) if item is None else [priors[item]]
     elif item is None:
         found = list(connect(url).priors(source, mass).values())
     else:
@@ -85,7 +83,7 @@ def get(source: str, item: str | None, mass: float | None, url: str | None, as_j
 @url_option
 @json_option
 @exit_codes()
-def export(source: str, file: str, out: Path, overwrite: bool, url: str | None, as_json: bool, **query: object) -> None:
+def export(source: str, file: str, out: Path, overwrite: bool, url: str | None, as_json: bool, **query: Any) -> None:
     """Save priors for another program.
 
     SOURCE is a fit's id, a name, name@version, or a bundle's path or URL. FILE is bundle.zip, priors.csv, draws.csv,
@@ -94,6 +92,7 @@ def export(source: str, file: str, out: Path, overwrite: bool, url: str | None, 
     out = out or Path(file)
     check_free([out], overwrite)
     priors = crowdprior.load(source) if _is_bundle(source, url) else connect(url).priors(source)
+    query["item"] = query["item"] or None
     save(out, priors.export(file, **query), overwrite)
     show({"source": priors.source, "file": str(out)}, [f"Wrote {out} from {priors.source}"], as_json)
 

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-import numpy as np
 import orjson
 import requests
 
 from crowdprior import limits
-from crowdprior.errors import CrowdpriorError, Fault, Refused, Unreachable
+from crowdprior.errors import BadInput, CrowdpriorError, Fault, Refused, Unreachable, refusal_for
 
 BUSY = (429, 503)
 RESTART_PAUSE_SECONDS = 0.5
@@ -22,6 +21,9 @@ TIMEOUTS = (10, limits.WAIT_SECONDS + 240)
 
 def path(*parts: str) -> str:
     """Join parts into an address under /v1, escaping each."""
+    for part in parts:
+        if not isinstance(part, str) or part in ("", ".", ".."):
+            raise BadInput(f"{part!r:.80} is no id, name or item. Give it as text, such as 'prices@1'.")
     return "/v1/" + "/".join(quote(part, safe="@") for part in parts)
 
 
@@ -34,10 +36,13 @@ def session_for(url: str) -> requests.Session:
 
 class Connection:
     def __init__(self, url: str, token: str | None, patience: float) -> None:
-        self.url, self.token, self.patience = _checked(url), token, patience
-        if token and not (token.isascii() and token.isprintable()):
+        self.url = _checked(url)
+        self.token = token
+        self.patience = patience
+        if token and not (isinstance(token, str) and token.isascii() and token.isprintable()):
             raise CrowdpriorError("The token has a line break or another character that no token has.")
-        self.session, self.has_answered = session_for(self.url), False
+        self.session = session_for(self.url)
+        self.has_answered = False
         # As `auth`, because a .netrc would replace a plain header.
         self.session.auth = self._sign if token else None
 
@@ -48,12 +53,12 @@ class Connection:
     def send(self, method: str, address: str, body: Any = None, **options: Any) -> requests.Response:
         """Make a call. Each is safe to repeat, so a busy or restarting service is asked again while patience lasts."""
         if body is not None:
-            options |= {"data": orjson.dumps(body, _plain), "headers": {"Content-Type": "application/json"}}
+            options |= {"data": orjson.dumps(body), "headers": {"Content-Type": "application/json"}}
         deadline = time.monotonic() + self.patience
-        while (reply := self._reach(method, address, options, deadline)).status_code in BUSY:
-            if time.monotonic() + (pause := _retry_after(reply)) > deadline:
-                break
-            time.sleep(pause)
+        reply = self._reach(method, address, options, deadline)
+        while reply.status_code in BUSY and time.monotonic() + _retry_after(reply) <= deadline:
+            time.sleep(_retry_after(reply))
+            reply = self._reach(method, address, options, deadline)
         if reply.status_code >= 300:
             raise _refusal(reply)
         return reply
@@ -61,7 +66,10 @@ class Connection:
     def pages(self, address: str, field: str) -> Iterator[Any]:
         """Give every entry of a paged list, which each answer has under `field`."""
         seen = 0
-        while entries := self.json("GET", address, params={"offset": seen, "limit": 1000})[field]:
+        while True:
+            entries = self.json("GET", address, params={"offset": seen, "limit": 1000})[field]
+            if not entries:
+                return
             yield from entries
             seen += len(entries)
 
@@ -100,18 +108,11 @@ def _checked(url: str) -> str:
     try:
         parts = urlsplit(url)
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and "@" not in parts.netloc
-    except ValueError:
+    except (ValueError, TypeError, AttributeError):
         usable = False
     if not usable:
         raise CrowdpriorError("The service's address must look like http://127.0.0.1:8000, with no password in it.")
     return url.rstrip("/")
-
-
-def _plain(value: Any) -> Any:
-    """Turn arrays, Series and ranges into lists."""
-    if (array := np.asarray(value)).dtype == object:
-        raise TypeError(f"{type(value).__name__} cannot be sent as JSON")
-    return array.tolist()
 
 
 def _retry_after(reply: requests.Response) -> float:
@@ -122,8 +123,7 @@ def _retry_after(reply: requests.Response) -> float:
 def _refusal(reply: requests.Response) -> Refused:
     if reply.headers.get("Content-Type", "").startswith("application/problem+json"):
         problem = parsed(reply)
-        return Refused(problem["detail"], [Fault(**fault) for fault in problem["errors"]], reply.status_code)
+        return refusal_for(reply.status_code, problem["detail"], [Fault(**fault) for fault in problem["errors"]])
+    cause = f"{reply.url} answered {reply.status_code}, and not as crowdprior does. Check the address."
     moved = f" It points to {reply.headers['Location']}." if reply.is_redirect else ""
-    return Refused(
-        f"{reply.url} answered {reply.status_code}, and not as crowdprior does.{moved}", (), reply.status_code
-    )
+    return refusal_for(reply.status_code, cause + moved)

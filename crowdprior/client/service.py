@@ -1,65 +1,61 @@
-"""Fitting studies, publishing fits and fetching priors."""
+"""Fitting studies on a service, publishing fits and fetching priors."""
 
 import math
 import os
 import time
-from collections.abc import Iterable, Mapping
-from typing import Any, Self
+from collections.abc import Mapping
+from typing import Any, Self, TypeAlias, Unpack
 from urllib.parse import unquote
 
 import orjson
 from numpy.typing import ArrayLike
-from requests import Response
 
 from crowdprior.client.connection import Connection, parsed, path
-from crowdprior.errors import Conflict, CrowdpriorError, FitFailed, Refused, Unreachable
+from crowdprior.client.remote import OnService
+from crowdprior.errors import BadInput, CrowdpriorError, FitFailed, Unreachable
+from crowdprior.keywords import BayesKeywords, FitKeywords, ReadingKeywords, StudyFile, StudyFiles
+from crowdprior.plain import plain_fields, seconds
+from crowdprior.priors.asking import with_arrays
 from crowdprior.priors.bayes import Solution
-from crowdprior.priors.draws import Draws, unpack
-from crowdprior.priors.prior import Prior, with_arrays
-from crowdprior.priors.priors import BUNDLE, Priors
+from crowdprior.priors.item import FittedItem
+from crowdprior.priors.origin import Json
+from crowdprior.priors.prior import Prior
+from crowdprior.priors.priors import Priors
 from crowdprior.progress import progress_bar
-from crowdprior.uploads import StudyFile, StudyFiles, participant_ids, study_files
+from crowdprior.public import public
+from crowdprior.uploads import study_fields, study_files
 
 PROGRESS_SECONDS = 1
-CHECKS_PAUSE_SECONDS = 0.2
-Json = dict[str, Any]
-
-
-class RemoteDraws:
-    """Fetches each item's draws once."""
-
-    def __init__(self, connection: Connection, source: str) -> None:
-        self.connection, self.source = connection, source
-        self.packed: dict[str, bytes] = {}
-
-    def __call__(self, item: str) -> Draws:
-        if item not in self.packed:
-            self.packed[item] = self.connection.send("GET", path("draws", self.source, item)).content
-        return unpack(self.packed[item])
-
-
-class RemotePriors(Priors):
-    """The priors of one fit or pinned version on a service."""
-
-    def __init__(self, served: dict[str, Any], connection: Connection, source: str) -> None:
-        super().__init__(served, RemoteDraws(connection, source), source)
-        self._connection = connection
-
-    def bundle(self) -> bytes:
-        return self._connection.send("GET", path("exports", self.source, BUNDLE)).content
+# A fit's id, or what has one: its priors, or the dict that describes it.
+FitReference: TypeAlias = str | Priors | Mapping[str, Any]
 
 
 class Client:
-    """Calls one service. `url` and `token` default to CROWDPRIOR_URL and CROWDPRIOR_TOKEN.
+    """Calls one crowdprior service.
 
-    A call bears with a busy or restarting service for `patience` seconds.
+    Parameters
+    ----------
+    url : str, default the variable CROWDPRIOR_URL
+        Such as "http://127.0.0.1:8000".
+    token : str, default the variable CROWDPRIOR_TOKEN
+        Needed where the service has tokens, or is run by another user.
+    patience : float
+        For how many seconds a call bears with a busy or restarting service.
+
+    Examples
+    --------
+    >>> client = crowdprior.Client()
+    >>> client.prior("prices", "watch").source
+    'prices@1'
     """
 
+    @public
     def __init__(self, url: str | None = None, token: str | None = None, patience: float = 60) -> None:
+        url = url or os.environ.get("CROWDPRIOR_URL")
         # No default address: on a shared machine, whoever listens there would be sent the study and the token.
-        if not (url := url or os.environ.get("CROWDPRIOR_URL")):
+        if not url:
             raise CrowdpriorError("Give the service's address, such as http://127.0.0.1:8000, or set CROWDPRIOR_URL.")
-        self._connection = Connection(url, token or os.environ.get("CROWDPRIOR_TOKEN"), patience)
+        self._connection = Connection(url, token or os.environ.get("CROWDPRIOR_TOKEN"), seconds("patience", patience))
 
     def __enter__(self) -> Self:
         return self
@@ -67,147 +63,479 @@ class Client:
     def __exit__(self, *error: object) -> None:
         self._connection.session.close()
 
+    def __repr__(self) -> str:
+        return f"<Client of {self._connection.url}>"
+
+    @public
     def health(self) -> Json:
-        """Give the state of the workers, the queue and Redis. A service that is not ready refuses."""
+        """Give the state of the workers, the queue and Redis. A service that is not ready refuses.
+
+        Returns
+        -------
+        dict
+
+        Examples
+        --------
+        >>> client.health()["redis"]["durable"]
+        True
+        """
         return self._connection.json("GET", "/health")
 
+    @public
     def dry_run(
         self,
         responses: StudyFiles,
         bins: "StudyFile | None" = None,
         *,
         participants: "StudyFile | None" = None,
-        **reading: Any,
+        **reading: Unpack[ReadingKeywords],
     ) -> Json:
-        """Show how the files are understood. Nothing is stored."""
-        files = study_files(responses, bins, participants)
-        return self._connection.json("POST", path("datasets"), params={"dry_run": "true"}, files=files, data=reading)
+        """Show how a study's files are understood. Nothing is stored.
 
+        Parameters
+        ----------
+        responses, bins, participants, **reading
+            As for `crowdprior.fit`.
+
+        Returns
+        -------
+        dict
+            With the `counts`, the `items`, each column's role in `files`, and what was `left_out`.
+
+        Examples
+        --------
+        >>> client.dry_run("responses.csv", "bins.csv")["counts"]["participants"]
+        24
+        """
+        upload = _upload(responses, bins, participants, reading)
+        return self._connection.json("POST", path("datasets"), params={"dry_run": "true"}, **upload)
+
+    @public
     def submit(
         self,
         responses: StudyFiles,
         bins: "StudyFile | None" = None,
         *,
         participants: "StudyFile | None" = None,
-        model: str | None = None,
-        seed: int | None = None,
-        exclude: Iterable[Any] = (),
-        settings: Mapping[str, Any] | None = None,
-        **reading: Any,
+        **keywords: Unpack[FitKeywords],
     ) -> Json:
-        """Queue a fit. Further keywords say how to read the files, such as participant_column."""
-        choices = {
-            "model": model,
-            "seed": seed,
-            "exclude": participant_ids(exclude),
-            "settings": orjson.dumps(dict(settings or {}), option=orjson.OPT_SERIALIZE_NUMPY),
-        }
-        files = study_files(responses, bins, participants)
-        return self._connection.json("POST", path("fits"), files=files, data=choices | reading)
+        """Send a study and queue its fit, without waiting for it.
 
-    def wait(self, fit_id: str, progress: bool = True, timeout: float = math.inf) -> Json:
-        """Wait until the fit has succeeded, and give it."""
-        deadline = time.monotonic() + timeout
+        Parameters
+        ----------
+        responses, bins, participants, model, seed, exclude, settings, **reading
+            As for `crowdprior.fit`.
+
+        Returns
+        -------
+        dict
+            The fit, with its `id` and `state`.
+
+        Examples
+        --------
+        >>> client.submit("responses.csv", "bins.csv", seed=7)["seed"]
+        7
+        """
+        return self._connection.json("POST", path("fits"), **_upload(responses, bins, participants, keywords))
+
+    @public
+    def wait(self, fit_id: FitReference, progress: bool = True, timeout: float | None = None) -> Json:
+        """Wait until a fit has succeeded.
+
+        Parameters
+        ----------
+        fit_id : str
+            Or what `submit` gave.
+        progress : bool
+            Whether to show a progress bar.
+        timeout : float, optional
+            In seconds. When it runs out, `Unreachable` is raised, and the fit goes on.
+
+        Returns
+        -------
+        dict
+            The fit, with its `parameters` and `diagnostics`.
+
+        Examples
+        --------
+        >>> queued = client.submit("responses.csv", "bins.csv", seed=7)
+        >>> client.wait(queued["id"], progress=False)["state"]
+        'succeeded'
+        """
+        fit_id = _id_of(fit_id)
+        deadline = time.monotonic() + (math.inf if timeout is None else seconds("timeout", timeout))
         with progress_bar(progress) as show:
-            while (fit := self._poll(fit_id, deadline))["state"] in ("queued", "running"):
+            fit = self._poll(fit_id, deadline)
+            while fit["state"] in ("queued", "running"):
                 if time.monotonic() >= deadline:
                     raise Unreachable(f"Fit {fit_id} is still {fit['state']} after {timeout:g} s. It goes on.")
                 show(fit["progress"])
+                fit = self._poll(fit_id, deadline)
         if fit["state"] == "failed":
             raise FitFailed(fit)
         return fit
 
+    @public
     def fit(
-        self, responses: StudyFiles, bins: "StudyFile | None" = None, *, progress: bool = True, **choices: Any
+        self,
+        responses: StudyFiles,
+        bins: "StudyFile | None" = None,
+        *,
+        participants: "StudyFile | None" = None,
+        progress: bool = True,
+        **keywords: Unpack[FitKeywords],
     ) -> Priors:
-        """Submit, wait, and fetch the priors, whose `source` is the fit's id."""
-        return self.priors(self.wait(self.submit(responses, bins, **choices)["id"], progress)["id"])
+        """Send a study, wait for its fit, and fetch the priors. The study stays on the service.
 
+        Parameters
+        ----------
+        responses, bins, participants, progress, model, seed, exclude, settings, **reading
+            As for `crowdprior.fit`, which gives the same numbers.
+
+        Returns
+        -------
+        Priors
+            Their `source` is the fit's id.
+
+        Examples
+        --------
+        >>> len(client.fit("responses.csv", "bins.csv", progress=False))
+        4
+        """
+        fit = self.wait(self.submit(responses, bins, participants=participants, **keywords), progress)
+        origin = OnService(self._connection, fit["id"], fit["id"])
+        origin.notes = fit["notes"]
+        served = self._connection.json("GET", path("priors", fit["id"]))
+        return Priors(served["items"], origin, fit["id"])
+
+    @public
     def priors(self, source: str, mass: float | None = None) -> Priors:
-        """Fetch the priors of a fit's id, a name or name@version."""
-        pinned, served = self._pinned(source, [], mass)
-        return RemotePriors(served["items"], self._connection, pinned)
+        """Fetch a fit's priors. Fetched by name, they stay with that version, whatever is published later.
 
+        Parameters
+        ----------
+        source : str
+            A fit's id, a name for its latest version, or name@version.
+        mass : float, default 0.95
+            The share of the draws that each bin's HDI holds.
+
+        Returns
+        -------
+        Priors
+
+        Examples
+        --------
+        >>> client.priors("prices").source
+        'prices@1'
+        """
+        pinned, served = self._fetch_pinned(path("priors", source), source, mass)
+        fit_id = next(iter(served["items"].values()))["fit"]
+        return Priors(served["items"], OnService(self._connection, fit_id, pinned), pinned)
+
+    @public
     def prior(self, source: str, item: str, mass: float | None = None) -> Prior:
-        """Fetch one item's prior, from a fit's id, a name or name@version."""
-        pinned, served = self._pinned(source, [item], mass)
-        return Prior(served, RemoteDraws(self._connection, pinned), pinned)
+        """Fetch one item's prior.
 
-    def bayes(self, prior: "ArrayLike | None" = None, likelihood: ArrayLike = (), **request: Any) -> Solution:
-        """Apply Bayes' rule to plain numbers or "source/item". With `posterior` for `prior`, it runs backwards."""
-        if request.get("edges") is not None:
-            # JSON has no infinity, so they go as text.
-            request["edges"] = [str(float(edge)) for edge in request["edges"]]
-        request |= {"prior": prior, "likelihood": likelihood}
-        given = {field: value for field, value in request.items() if value is not None}
-        return with_arrays(self._connection.json("POST", path("bayes"), body=given))
+        Parameters
+        ----------
+        source : str
+            A fit's id, a name for its latest version, or name@version.
+        item : str
+        mass : float, default 0.95
+            The share of the draws that each bin's HDI holds.
 
-    def publish(self, name: str, fit_id: str) -> Json:
-        """Publish a fit as a name's next version, and give that version."""
-        return self._connection.json("PUT", path("priors", name), body={"fit": fit_id})
+        Returns
+        -------
+        Prior
 
+        Examples
+        --------
+        >>> client.prior("prices@1", "watch", mass=0.5).hdi["mass"]
+        0.5
+        """
+        pinned, served = self._fetch_pinned(path("priors", source, item), source, mass)
+        return Prior(FittedItem(served, OnService(self._connection, served["fit"], pinned)), pinned)
+
+    @public
+    def bayes(
+        self,
+        prior: "ArrayLike | Prior | None" = None,
+        likelihood: ArrayLike = (),
+        *,
+        posterior: "ArrayLike | Prior | None" = None,
+        **keywords: Unpack[BayesKeywords],
+    ) -> Solution:
+        """Apply Bayes' rule, forwards from a prior or backwards from a posterior.
+
+        Parameters
+        ----------
+        prior : list of float, Prior, or "source/item"
+            As numbers, a weight for each bin, on any scale.
+        likelihood : list of float
+            The probability of the data, given each bin.
+        posterior : list of float, Prior, or "source/item"
+            In place of `prior`, to find the prior that it implies.
+        odds, edges, lowest, highest, mass
+            As for `Prior.update`.
+
+        Returns
+        -------
+        dict
+            With `probabilities`, `hdi`, `evidence` and `odds`.
+
+        Examples
+        --------
+        >>> client.bayes([0.2, 0.8], [0.75, 0.25])["probabilities"].round(3)
+        array([0.429, 0.571])
+        """
+        if (prior is None) == (posterior is None):
+            raise BadInput.of_messages(["Give either prior, or posterior to run backwards."])
+        given = posterior if prior is None else prior
+        if isinstance(given, Prior):
+            return given.update(likelihood, backwards=prior is None, **keywords)
+        body = plain_fields({"prior": prior, "posterior": posterior, "likelihood": likelihood, **keywords})
+        return with_arrays(self._connection.json("POST", path("bayes"), body=body))
+
+    @public
+    def publish(self, name: str, fit_id: FitReference) -> Json:
+        """Publish a fit as a name's next version. A version never changes.
+
+        Parameters
+        ----------
+        name : str
+        fit_id : str or Priors
+            A fit on this service.
+
+        Returns
+        -------
+        dict
+            With the `name` and `version`.
+
+        Examples
+        --------
+        >>> fitted = client.fit("responses.csv", "bins.csv", progress=False)
+        >>> client.publish("prices", fitted.source)["version"]
+        1
+        """
+        return self._connection.json("PUT", path("priors", name), body={"fit": _id_of(fit_id)})
+
+    @public
     def names(self) -> list[Json]:
-        """List the names, each with its latest version."""
+        """List the published names, each with its latest version.
+
+        Returns
+        -------
+        list of dict
+
+        Examples
+        --------
+        >>> "prices" in [version["name"] for version in client.names()]
+        True
+        """
         return list(self._connection.pages(path("priors"), "names"))
 
+    @public
     def versions(self, name: str) -> list[Json]:
-        """List a name's versions, the oldest first."""
+        """List a name's versions, the oldest first.
+
+        Parameters
+        ----------
+        name : str
+
+        Returns
+        -------
+        list of dict
+            Each with its `version`, `fit` and `dataset`.
+
+        Examples
+        --------
+        >>> client.versions("prices")[0]["version"]
+        1
+        """
         return self._connection.json("GET", path("versions", name))["versions"]
 
+    @public
     def fits(self) -> list[Json]:
-        """List the fits, the newest first."""
+        """List the fits, the newest first.
+
+        Returns
+        -------
+        list of dict
+
+        Examples
+        --------
+        >>> priors.source in [fit["id"] for fit in client.fits()]
+        True
+        """
         return list(self._connection.pages(path("fits"), "fits"))
 
-    def get_fit(self, fit_id: str) -> Json:
-        """Fetch a fit's state, and once it has ended its parameters and diagnostics."""
-        return self._connection.json("GET", path("fits", fit_id))
+    @public
+    def get_fit(self, fit_id: FitReference) -> Json:
+        """Fetch a fit's state and, once it has ended, its parameters and diagnostics.
 
+        Parameters
+        ----------
+        fit_id : str or Priors
+
+        Returns
+        -------
+        dict
+
+        Examples
+        --------
+        >>> client.get_fit(priors.source)["state"]
+        'succeeded'
+        """
+        return self._origin(fit_id).fit()
+
+    @public
     def get_dataset(self, dataset_id: str) -> Json:
-        """Fetch how a study was understood."""
+        """Fetch how a stored study was understood.
+
+        Parameters
+        ----------
+        dataset_id : str
+
+        Returns
+        -------
+        dict
+
+        Examples
+        --------
+        >>> client.get_dataset(priors.fit["dataset"])["counts"]["items"]
+        4
+        """
         return self._connection.json("GET", path("datasets", dataset_id))
 
-    def checks(self, fit_id: str) -> Json:
-        """Wait for a fit's posterior predictive checks, and give them."""
-        return parsed(self._after_checks(fit_id, "checks"))
+    @public
+    def checks(self, fit_id: FitReference) -> Json:
+        """Wait for a fit's posterior predictive checks, and fetch them.
 
-    def report(self, fit_id: str) -> bytes:
-        """Fetch the report, one self-contained HTML file."""
-        return self._after_checks(fit_id, "report").content
+        Parameters
+        ----------
+        fit_id : str or Priors
 
-    def stop(self, fit_id: str) -> Json:
-        """Stop a fit that is queued or running."""
-        return self._connection.json("POST", path("fits", fit_id, "stop"))
+        Returns
+        -------
+        dict
 
-    def delete(self, fit_id: str, force: bool = False) -> None:
-        """Delete a fit. `force` deletes even a published one, and withdraws its versions for good."""
-        self._connection.send("DELETE", path("fits", fit_id), params={"force": str(force).lower()})
+        Examples
+        --------
+        >>> len(client.checks(priors.source)["participants"])
+        24
+        """
+        return self._origin(fit_id).checks()
 
+    @public
+    def report(self, fit_id: FitReference) -> bytes:
+        """Fetch a fit's report.
+
+        Parameters
+        ----------
+        fit_id : str or Priors
+
+        Returns
+        -------
+        bytes
+            One self-contained HTML file.
+
+        Examples
+        --------
+        >>> with open("report.html", "wb") as file:
+        ...     _ = file.write(client.report(priors.source))
+        """
+        return self._origin(fit_id).report()
+
+    @public
+    def stop(self, fit_id: FitReference) -> Json:
+        """Stop a fit that is queued or running. One that has ended stays as it is.
+
+        Parameters
+        ----------
+        fit_id : str
+            Or what `submit` gave.
+
+        Returns
+        -------
+        dict
+            The fit.
+
+        Examples
+        --------
+        >>> queued = client.submit("responses.csv", "bins.csv", model="franke2016", seed=8)
+        >>> client.stop(queued["id"])["state"]
+        'failed'
+        """
+        return self._connection.json("POST", path("fits", _id_of(fit_id), "stop"))
+
+    @public
+    def delete(self, fit_id: FitReference, force: bool = False) -> None:
+        """Delete a fit. Its study stays.
+
+        Parameters
+        ----------
+        fit_id : str or Priors
+        force : bool
+            Delete it even if it is published, which withdraws its versions for good.
+
+        Examples
+        --------
+        >>> client.delete(client.submit("responses.csv", "bins.csv", seed=9)["id"])
+        """
+        self._connection.send("DELETE", path("fits", _id_of(fit_id)), params={"force": str(force).lower()})
+
+    @public
     def delete_dataset(self, dataset_id: str, fits: bool = False, force: bool = False) -> None:
-        """Erase a study, and with `fits` all its fits. `force` deletes even published ones."""
+        """Erase a study's answers from the service.
+
+        Parameters
+        ----------
+        dataset_id : str
+        fits : bool
+            Delete its fits too. Without this, a study that has fits is refused.
+        force : bool
+            Delete even those that are published.
+
+        Examples
+        --------
+        >>> queued = client.submit("responses.csv", "bins.csv", where="participant!=p09")
+        >>> client.delete_dataset(queued["dataset"], fits=True)
+        """
         query = {"fits": str(fits).lower(), "force": str(force).lower()}
         self._connection.send("DELETE", path("datasets", dataset_id), params=query)
 
-    def _pinned(self, source: str, item: list[str], mass: float | None) -> tuple[str, Any]:
+    def _origin(self, fit: FitReference) -> OnService:
+        fit_id = _id_of(fit)
+        return OnService(self._connection, fit_id, fit_id)
+
+    def _fetch_pinned(self, address: str, source: str, mass: float | None) -> tuple[str, Any]:
         """Fetch priors and their version, so that draws come from the same one whatever is published meanwhile."""
-        reply = self._connection.send("GET", path("priors", source, *item), params={"mass": mass})
-        pinned = reply.headers.get("Content-Location", "").partition("/v1/priors/")[2]
-        return unquote(pinned.partition("?")[0].partition("/")[0]) or source, parsed(reply)
-
-    def _after_checks(self, fit_id: str, resource: str) -> Response:
-        """Fetch what needs the checks. Asking runs failed ones again, which may take longer than one call is held."""
-        self._await_checks(fit_id)
-        try:
-            return self._connection.send("GET", path("fits", fit_id, resource))
-        except Refused as error:
-            if error.status != Conflict.status or self.get_fit(fit_id)["checks"] not in ("pending", "ready"):
-                raise
-        self._await_checks(fit_id)
-        return self._connection.send("GET", path("fits", fit_id, resource))
-
-    def _await_checks(self, fit_id: str) -> None:
-        while self.get_fit(fit_id)["checks"] == "pending":
-            time.sleep(CHECKS_PAUSE_SECONDS)
+        reply = self._connection.send("GET", address, params=plain_fields({"mass": mass}))
+        # Such as /v1/priors/prices@2/watch?mass=0.5. A source that was pinned already has none.
+        location = reply.headers.get("Content-Location", "")
+        after_priors = location.partition("/v1/priors/")[2].partition("?")[0]
+        pinned = unquote(after_priors.partition("/")[0])
+        return pinned or source, parsed(reply)
 
     def _poll(self, fit_id: str, deadline: float) -> Json:
-        wait = {"wait": min(max(deadline - time.monotonic(), 0), PROGRESS_SECONDS)}
-        return self._connection.json("GET", path("fits", fit_id), params=wait)
+        time_left = max(deadline - time.monotonic(), 0)
+        return self._connection.json("GET", path("fits", fit_id), params={"wait": min(time_left, PROGRESS_SECONDS)})
+
+
+def _upload(
+    responses: StudyFiles, bins: "StudyFile | None", participants: "StudyFile | None", keywords: Mapping[str, Any]
+) -> Json:
+    """Give a study as a form. Its fields go as JSON, so that the service sees lists and numbers as they were given."""
+    return {
+        "files": study_files(responses, bins, participants),
+        "data": {"options": orjson.dumps(study_fields(keywords))},
+    }
+
+
+def _id_of(fit: FitReference) -> str:
+    if isinstance(fit, Priors):
+        return next(iter(fit.served.values()))["fit"]
+    fit_id = fit.get("id") if isinstance(fit, Mapping) else fit
+    if not isinstance(fit_id, str):
+        raise BadInput.of_field("fit_id", "must be a fit's id, its Priors, or what submit gave")
+    return fit_id

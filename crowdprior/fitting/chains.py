@@ -15,11 +15,13 @@ import numpy as np
 import orjson
 import psutil
 
+from crowdprior.errors import CannotStart
 from crowdprior.fitting.shapes import Diagnostics
 from crowdprior.fitting.stan_csv import read_draws
 from crowdprior.progress import Progress
 from crowdprior.shapes import Floats
 from crowdprior_stan.build import executable
+from crowdprior_stan.toolchain import SetUpFailed
 
 CHAINS = 4
 # Enough for Stan to accept a simplex that it wrote as a chain's new start.
@@ -51,7 +53,10 @@ class Chains:
         # Here, so that the API, which only reads the models' settings, starts without it.
         from cmdstanpy import CmdStanMCMC, CmdStanModel
 
-        self.model = CmdStanModel(exe_file=executable(program))
+        try:
+            self.model = CmdStanModel(exe_file=executable(program))
+        except SetUpFailed as error:
+            raise CannotStart(str(error)) from error
         self.data, self.folder = _write_json(folder / "data.json", data), folder
         self.runs: list[CmdStanMCMC] = []
         self.draws, self.seconds = 0, 0.0

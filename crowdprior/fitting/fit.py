@@ -15,6 +15,7 @@ from crowdprior.fitting.models import MODELS
 from crowdprior.fitting.sampling import ItemPosterior, Sampled
 from crowdprior.fitting.shapes import Outcome, Parameter, Request
 from crowdprior.priors.draws import Draws, pack, unpack
+from crowdprior.priors.origin import PackedDraws
 from crowdprior.priors.priors import Priors
 from crowdprior.priors.summaries import distribution, estimate, normalised, pooled
 from crowdprior.progress import Progress
@@ -32,16 +33,11 @@ VERSIONS = {
 }
 
 
-class PackedDraws(dict[str, bytes]):
-    def __call__(self, item: str) -> Draws:
-        return unpack(self[item])
-
-
 @dataclass(frozen=True)
 class Result:
     request: Request
     priors: Priors
-    packed: PackedDraws
+    packed: dict[str, bytes]
     outcome: Outcome
     sampled: Sampled
 
@@ -59,7 +55,7 @@ def fit(whole: Study, fit_id: str, request: Request, on_progress: Progress) -> R
         sampled = model.fit(study, request["settings"], np.random.default_rng(request["seed"]), on_progress)
         posterior = sampled.posterior
         items = list(zip(study.items, posterior.items, strict=True))
-        packed = PackedDraws((item.name, _packed(own.draws)) for item, own in items)
+        packed = {item.name: _packed(own.draws) for item, own in items}
         served = {item.name: _served(item, own, fit_id, request, packed) for item, own in items}
     own_cpu, stan_cpu = np.subtract(os.times(), before)[:4].reshape(2, 2).sum(axis=1).round(3).tolist()
     parameters = {name: Parameter(**estimate(draws), fixed=False) for name, draws in posterior.parameters.items()}
@@ -80,7 +76,7 @@ def fit(whole: Study, fit_id: str, request: Request, on_progress: Progress) -> R
         },
         "notes": [*request["reading_notes"], *_exclusion_notes(whole, study, request["exclude"]), *posterior.notes],
     }
-    return Result(request, Priors(served, packed, fit_id), packed, outcome, sampled)
+    return Result(request, Priors(served, PackedDraws(packed), fit_id), packed, outcome, sampled)
 
 
 def _packed(draws: Draws) -> bytes:
@@ -88,7 +84,7 @@ def _packed(draws: Draws) -> bytes:
     return pack(Draws(chains, draws.cells))
 
 
-def _served(item: Item, own: ItemPosterior, fit_id: str, request: Request, packed: PackedDraws) -> ServedPrior:
+def _served(item: Item, own: ItemPosterior, fit_id: str, request: Request, packed: dict[str, bytes]) -> ServedPrior:
     return {
         "item": item.name,
         "fit": fit_id,
@@ -98,7 +94,7 @@ def _served(item: Item, own: ItemPosterior, fit_id: str, request: Request, packe
         "describes": own.describes,
         "bins": item.scale.served,
         # From the draws as stored, so that every later question agrees with these numbers.
-        **distribution(pooled(packed(item.name).on_bins())),
+        **distribution(pooled(unpack(packed[item.name]).on_bins())),
         "mean_slider": item[Sliders].observed(item.scale) if item[Sliders] else None,
         "scale": item.scale.kind,
         "factors": item.factors,

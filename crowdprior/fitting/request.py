@@ -1,7 +1,7 @@
 """A request for a fit: what a caller chooses, checked and put in the one form that gives equal requests one id."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -38,16 +38,17 @@ class FitChoices(Schema):
 
 def request_for(study: Study, dataset_id: str, choices: Mapping[str, Any], notes: Sequence[str] = ()) -> Request:
     """Check loaded Choices against their study. `notes` say what was left out when it was read."""
-    exclude, model = sorted(set(choices["exclude"])), MODELS[choices["model"]]
-    if unknown := sorted(set(exclude) - set(study.participants)):
-        cause = f"the study has no participant {', '.join(map(repr, unknown[:10]))}"
-        raise BadInput(f"exclude: {cause}. Give each as it was uploaded.", [Fault(cause, column="exclude")])
-    if not (kept := study.without(exclude)).items:
+    model = MODELS[choices["model"]]
+    exclude = excluded_participants(study, choices["exclude"])
+    kept = study.without(exclude)
+    if not kept.items:
         raise BadInput("exclude leaves no answers to fit.")
-    if (people := len(study.participants)) > limits.PARTICIPANTS_PER_FIT:
+    people = len(study.participants)
+    if people > limits.PARTICIPANTS_PER_FIT:
         raise TooLarge(f"The study has {people:,} participants; one fit takes {limits.PARTICIPANTS_PER_FIT:,}.")
     model.check(kept)
-    if (bins := sum(len(item.scale) for item in with_bins(kept).items)) > limits.BINS_PER_FIT:
+    bins = sum(len(item.scale) for item in with_bins(kept).items)
+    if bins > limits.BINS_PER_FIT:
         raise TooLarge(f"The items have {bins:,} bins in all; one fit takes {limits.BINS_PER_FIT:,}. Split the study.")
     return {
         "dataset": dataset_id,
@@ -60,6 +61,25 @@ def request_for(study: Study, dataset_id: str, choices: Mapping[str, Any], notes
         "exclude": exclude,
         "reading_notes": list(notes),
     }
+
+
+def excluded_participants(study: Study, ids: Iterable[str]) -> list[str]:
+    """Find these ids among the study's. A column of floats spells 7 as 7.0, which the readers take for 7."""
+    participants = set(study.participants)
+    found = set()
+    unknown = set()
+    for given in ids:
+        whole_number = given.removesuffix(".0")
+        if given in participants:
+            found.add(given)
+        elif whole_number.isdecimal() and whole_number in participants:
+            found.add(whole_number)
+        else:
+            unknown.add(given)
+    if unknown:
+        cause = f"the study has no participant {', '.join(map(repr, sorted(unknown)[:10]))}"
+        raise BadInput(f"exclude: {cause}. Give each as it was uploaded.", [Fault(cause, column="exclude")])
+    return sorted(found)
 
 
 def fit_id(request: Request) -> str:

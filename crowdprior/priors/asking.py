@@ -1,54 +1,117 @@
-"""Everything that can be asked of one item, and so of all at once, and the answers as a table."""
+"""Everything that can be asked of one item. Each function checks its parameters, and answers from the draws."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
 from marshmallow import Schema
 
 from crowdprior import limits
-from crowdprior.priors import planning, queries, stand_in
-from crowdprior.priors.prior import Prior
+from crowdprior.errors import BadInput
+from crowdprior.priors import bayes, planning, queries, stand_in
+from crowdprior.priors.item import FittedItem
+from crowdprior.priors.queries import checked
 from crowdprior.priors.questions import QUESTIONS
-from crowdprior.priors.tables import Row, TidyTable, estimate_rows
-from crowdprior.shapes import Answer
+from crowdprior.priors.summaries import distribution, estimate, pooled
+from crowdprior.shapes import Answer, Floats
+
+Query = Mapping[str, Any]
+
+
+class DrawnAnswer(NamedTuple):
+    """A question's answer on each draw, before it is summarised."""
+
+    # The item, and the levels `p` or the `bins` if the answer has a number for each.
+    heading: dict[str, Any]
+    # (draw), (draw, level) or (draw, bin)
+    values: Floats
+    # Of the HDI that was asked for.
+    mass: float
+
+
+def check_question(question: object, known: Mapping[str, Any]) -> None:
+    if not isinstance(question, str) or question not in known:
+        raise BadInput(f"There is no question {question!r:.80}, only {', '.join(known)}.")
+
+
+def on_each_draw(item: FittedItem, question: str, query: Query) -> DrawnAnswer:
+    """Answer one of QUESTIONS on each draw."""
+    check_question(question, QUESTIONS)
+    parameters = checked(QUESTIONS[question].query, query)
+    mass = parameters.pop("mass")
+    heading: dict[str, Any] = {**item.subject, "rests_on": item.rests_on}
+    if question == "bins":
+        binned = item.on_bins(**parameters)
+        return DrawnAnswer(heading | {"bins": binned.bins}, pooled(binned.chains()), mass)
+    line, chains = item.on_line(parameters.pop("lowest", None), parameters.pop("highest", None))
+    if "p" in parameters:
+        heading["p"] = parameters["p"]
+    return DrawnAnswer(heading, QUESTIONS[question].values(line, pooled(chains), **parameters), mass)
+
+
+def estimated(question: str, item: FittedItem, query: Query) -> Answer:
+    """Answer one of QUESTIONS with the mean over the draws, and its HDI."""
+    heading, values, mass = on_each_draw(item, question, query)
+    summary = distribution(values, mass) if question == "bins" else estimate(values, mass)
+    return with_arrays({**heading, **summary})
+
+
+def find_stand_in(item: FittedItem, query: Query) -> stand_in.StandIn:
+    """Find a continuous distribution that can take the prior's place."""
+    parameters = checked(queries.StandInQuery, query)
+    line, chains = item.on_line(parameters.pop("lowest", None), parameters.pop("highest", None))
+    return stand_in.stand_in(item.subject, pooled(chains), line, **parameters, on_values=item.rests_on == "values")
+
+
+def plan_study(item: FittedItem, query: Query) -> planning.Plan:
+    """Take the item for a pilot, and plan a study of another size."""
+    parameters = checked(queries.PlanQuery, query)
+    mass = parameters.pop("mass")
+    planning.check_pilot(item.served)
+    line, chains = item.on_line(parameters.pop("lowest", None), parameters.pop("highest", None))
+    draws = pooled(chains)
+    pilot_size = item.served["participants"]
+    plan = planning.plan(item.subject, pilot_size, QUESTIONS["mean"].values(line, draws), mass, **parameters)
+    if item.served["describes"] == "best_guesses":
+        planning.check_guesses(line, draws.mean(axis=0), pilot_size)
+    return plan
+
+
+def apply_bayes(item: FittedItem, query: Query, forwards: bool) -> bayes.Solution:
+    """Apply Bayes' rule to each draw."""
+    parameters = checked(bayes.BayesQuery, query)
+    binned = item.on_bins(parameters.get("edges"), parameters.get("lowest"), parameters.get("highest"))
+    given: bayes.Given = {**item.subject, "bins": binned.bins}
+    return with_arrays(bayes.solve(pooled(binned.chains()), given, forwards, parameters))
+
+
+def with_arrays(value: Any) -> Any:
+    """Turn each list of numbers in an answer into an array."""
+    if isinstance(value, dict):
+        return {field: with_arrays(inner) for field, inner in value.items()}
+    if isinstance(value, list) and value and isinstance(value[0], int | float):
+        return np.array(value)
+    return value
 
 
 class Asked(NamedTuple):
     about: str
     query: type[Schema]
     shape: Any
-    answer: Callable[..., Any]
+    answer: Callable[[FittedItem, Query], Any]
     most_items: int = limits.ITEMS
 
 
-def _estimated(name: str) -> Asked:
-    question = QUESTIONS[name]
-    return Asked(question.about, question.query, Answer, lambda prior, **query: prior.ask(name, **query))
-
-
 ASKED = {
-    **{name: _estimated(name) for name in QUESTIONS},
-    "plan": Asked("interval that a study of another size should give", queries.PlanQuery, planning.Plan, Prior.plan),
-    "stand-in": Asked(
-        "continuous distribution that can take the prior's place",
-        queries.StandInQuery,
-        stand_in.StandIn,
-        Prior.stand_in,
-        limits.STAND_INS_PER_CALL,
-    ),
+    name: Asked(question.about, question.query, Answer, partial(estimated, name))
+    for name, question in QUESTIONS.items()
 }
-
-
-def answer_table(priors: Mapping[str, Prior], answers: Mapping[str, Any]) -> TidyTable:
-    """Make a tidy table of each item's answer, with its factors."""
-    return TidyTable.of(
-        ({"item": item, **row, "describes": answer["describes"], "fit": answer["fit"]}, priors[item].factors)
-        for item, answer in answers.items()
-        for row in _rows(answer)
-    )
-
-
-def _rows(answer: Mapping[str, Any]) -> Iterator[Row]:
-    if "mean_width" in answer:
-        return planning.rows(answer)
-    return stand_in.rows(answer) if "family" in answer else estimate_rows(answer)
+ASKED["plan"] = Asked("interval that a study of another size should give", queries.PlanQuery, planning.Plan, plan_study)
+ASKED["stand-in"] = Asked(
+    "continuous distribution that can take the prior's place",
+    queries.StandInQuery,
+    stand_in.StandIn,
+    find_stand_in,
+    limits.STAND_INS_PER_CALL,
+)

@@ -1,230 +1,417 @@
-"""One item's prior, which answers questions from its own draws."""
+"""One item's prior, as users hold it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from crowdprior.bins import Bin
 from crowdprior.errors import BadInput
-from crowdprior.priors import bayes, planning, queries
-from crowdprior.priors.draws import Draws
-from crowdprior.priors.number_line import NumberLine
-from crowdprior.priors.queries import DEFAULT_DRAWS, checked, taken
-from crowdprior.priors.questions import QUESTIONS, independent_difference
-from crowdprior.priors.stand_in import StandIn, stand_in
-from crowdprior.priors.summaries import DEFAULT_MASS, distribution, estimate, interval, pooled, thinned
-from crowdprior.priors.tables import Row, TidyTable, estimate_rows
-from crowdprior.shapes import Answer, Difference, Floats, Hdi, RestsOn, ServedBin, ServedPrior, Subject
+from crowdprior.keywords import DifferenceKeywords, NumberSeries, QuestionName
+from crowdprior.priors import asking, contrasts, notebook
+from crowdprior.priors.answer_tables import answer_table
+from crowdprior.priors.bayes import Solution
+from crowdprior.priors.item import FittedItem, bin_table
+from crowdprior.priors.planning import Plan
+from crowdprior.priors.queries import DEFAULT_DRAWS, OneItemDrawsQuery, checked
+from crowdprior.priors.stand_in import StandIn
+from crowdprior.priors.summaries import DEFAULT_MASS
+from crowdprior.public import public
+from crowdprior.shapes import Answer, Difference, Floats, Hdi, ServedBin, ServedPrior
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def with_arrays(value: Any) -> Any:
-    """Turn each list of numbers in an answer into an array."""
-    if isinstance(value, dict):
-        return {field: with_arrays(inner) for field, inner in value.items()}
-    return np.array(value) if isinstance(value, list) and value and isinstance(value[0], int | float) else value
-
-
-def bin_table(priors: Iterable["Prior"]) -> TidyTable:
-    """Give a row for each item and bin."""
-    return TidyTable.of((row, prior.factors) for prior in priors for row in prior.rows())
-
-
-def same_bins(answer: Mapping[str, Any], other: Mapping[str, Any]) -> None:
-    """Refuse to set two answers side by side unless their bins have the same bounds or, having none, labels."""
-    bins = ([Bin(**bin) for bin in each.get("bins", [])] for each in (answer, other))
-    first, second = ([bin.extent if bin.has_bounds else bin.label for bin in own] for own in bins)
-    if first != second:
-        has_labels = any(isinstance(each, str) for each in first + second)
-        advice = "Compare only items with the same labels, in one order" if has_labels else "Give edges that span both"
-        raise BadInput(f"{answer['item']!r} and {other['item']!r} have different bins. {advice}.")
-
-
-@dataclass(frozen=True, repr=False, eq=False)
 class Prior:
-    """One item's prior. Questions take the API's parameters, such as mass, lowest and highest, as keywords."""
+    """What the crowd believes about one item: a probability for each bin, with its uncertainty.
 
-    served: ServedPrior
-    # Gives an item's draws. It is called only when something needs them.
-    fetch: Callable[[str], Draws]
-    # The fit's id, or name@version.
-    source: str
+    Get one from `Priors`, by the item's name, or from `Client.prior`. Its questions are worked out on each posterior
+    draw, and answered with the mean over the draws and an HDI, the narrowest interval that holds 95% of them.
+
+    Examples
+    --------
+    >>> watch = crowdprior.load("prices.zip")["watch"]
+    >>> watch.bins[0]
+    {'label': '$0 to $50', 'lower': 0.0, 'upper': 50.0}
+    >>> print(watch.probabilities.sum().round(6))
+    1.0
+    """
+
+    def __init__(self, fitted: FittedItem, source: str) -> None:
+        self._fitted = fitted
+        self._source = source
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Prior) and self.served == other.served
+
+    def __hash__(self) -> int:
+        return hash((self.served["fit"], self.item))
 
     def __repr__(self) -> str:
         return f"<Prior {self.item!r} from {self.source}: {len(self.bins)} bins>"
 
+    def _repr_html_(self) -> str:
+        return notebook.bins_html(f"{self.item}, from {self.source}", self.served)
+
     @property
     def item(self) -> str:
-        return self.served["item"]
+        """The item's name."""
+        return self._fitted.name
+
+    @property
+    def source(self) -> str:
+        """The fit's id, or the name@version that it was fetched by."""
+        return self._source
 
     @property
     def bins(self) -> list[ServedBin]:
+        """Each bin's `label`, `lower` and `upper`. A bound of None is an open end."""
         return self.served["bins"]
 
     @property
     def probabilities(self) -> Floats:
+        """Each bin's probability. They sum to 1."""
         return np.array(self.served["probabilities"])
 
     @property
     def hdi(self) -> Hdi[Floats]:
-        return with_arrays(self.served["hdi"])
-
-    @property
-    def subject(self) -> Subject:
-        return {"item": self.item, "fit": self.served["fit"], "describes": self.served["describes"]}
+        """The arrays `lower` and `upper` with each bin's HDI, and the `mass` that it holds."""
+        return asking.with_arrays(self.served["hdi"])
 
     @property
     def factors(self) -> dict[str, str]:
-        return self.served.get("factors", {})
+        """The item's level of each of the study's factors."""
+        return self._fitted.factors
 
     @property
-    def rests_on(self) -> RestsOn:
-        return self.served.get("rests_on", "bins")
+    def served(self) -> ServedPrior:
+        """The whole prior as a dict, just as a service sends it."""
+        return self._fitted.served
 
-    def rows(self) -> Iterator[Row]:
-        """Give a table's row for each bin."""
-        slider = self.served["mean_slider"]
-        for at, row in enumerate(estimate_rows(self.served)):
-            average = slider and slider["probabilities"][at]
-            yield {
-                "item": self.item,
-                **row,
-                "mean_slider": average,
-                "describes": self.served["describes"],
-                "fit": self.served["fit"],
-            }
+    @public
+    def to_frame(self, answers: Mapping[str, Any] | None = None) -> "pd.DataFrame":
+        """Give a DataFrame with a row for each bin, or with the answer to a question.
 
-    def to_frame(self) -> "pd.DataFrame":
-        """Give a DataFrame with a row for each bin."""
-        return bin_table([self]).to_frame()
+        Parameters
+        ----------
+        answers : dict, optional
+            What one of this prior's questions gave.
 
-    def chains(self, edges: Sequence[float] | None = None, **ends: float) -> Floats:
-        """Give every draw as (chain, draw, bin). The same chain and draw of two items belong together."""
-        if not edges:
-            return self.fetch(self.item).on_bins()
-        line, chains = self.on_line(**ends)
-        return line.rebin(chains, edges)
+        Returns
+        -------
+        pandas.DataFrame
 
-    def on_line(self, lowest: float | None = None, highest: float | None = None) -> tuple[NumberLine, Floats]:
-        """Give the finest spans that the prior has on the number line, and (chain, draw, span)."""
-        if self.rests_on == "comparisons":
-            raise BadInput(
-                f"{self.item!r} has only comparisons, which say which bins are likelier but not by how much. They give "
-                "no trustworthy expected value, quantile or range. Ask some participants for sliders or numbers too."
-            )
-        chains, cells = self.fetch(self.item)
-        if cells is None:
-            return self._line(lowest=lowest, highest=highest), chains
-        return NumberLine.of_cells(self.item, cells, lowest, highest), chains
+        Examples
+        --------
+        >>> len(watch.to_frame())
+        12
+        >>> watch.to_frame(watch.quantiles([0.25, 0.5]))["p"].tolist()
+        [0.25, 0.5]
+        """
+        if answers is None:
+            return bin_table([self.served]).to_frame()
+        return answer_table(answers, {self.item: self.served}).to_frame()
 
-    def draws(self, n: int = DEFAULT_DRAWS, **query: Any) -> Floats:
-        """Give up to n draws as (draw, bin)."""
-        query = checked(queries.OneItemDrawsQuery, query | {"n": n})
+    @public
+    def draws(
+        self,
+        n: int = DEFAULT_DRAWS,
+        *,
+        edges: NumberSeries | None = None,
+        lowest: float | None = None,
+        highest: float | None = None,
+    ) -> Floats:
+        """Give posterior draws of the prior, to carry its uncertainty into your own model.
+
+        Parameters
+        ----------
+        n : int
+            How many. A fit that has fewer gives all that it has.
+        edges : list of float, optional
+            Other bins than the study's.
+        lowest, highest : float, optional
+            How far an open lowest or highest bin reaches, if an edge cuts it.
+
+        Returns
+        -------
+        numpy.ndarray
+            Of shape (draw, bin). Each row sums to 1.
+
+        Examples
+        --------
+        >>> watch.draws(100).shape
+        (100, 12)
+        """
+        query = checked(OneItemDrawsQuery, {"n": n, "edges": edges, "lowest": lowest, "highest": highest})
         count = query.pop("n")
-        return thinned(pooled(self.chains(**query)), count)
+        return self._fitted.on_bins(**query).draws(count)
 
-    def view(self, mass: float = DEFAULT_MASS, edges: Sequence[float] | None = None, **ends: float) -> Self:
-        """Give the same prior with other HDIs, or on other bins."""
-        if not edges:
-            same = mass == self.served["hdi"]["mass"]
-            return self if same else replace(self, served={**self.served, "hdi": interval(pooled(self.chains()), mass)})
-        served: Any = {**self.served, **distribution(pooled(self.chains(edges, **ends)), mass)}
-        if slider := served["mean_slider"]:
-            # Only its mean: the bootstrap's intervals cannot be moved to other bins.
-            moved = self._line(**ends).rebin(np.array(slider["probabilities"]), edges)
-            served["mean_slider"] = {"probabilities": moved.tolist()}
-        served |= {"bins": self._bins(edges), "rests_on": "bins"}
-        return replace(self, served=served, fetch=lambda _: Draws(self.chains(edges, **ends)))
+    @public
+    def mean(self, *, lowest: float | None = None, highest: float | None = None, mass: float = DEFAULT_MASS) -> Answer:
+        """Give the expected value.
 
-    def mean(self, **query: Any) -> Answer:
-        """Give the expected value, with its HDI."""
-        return self.ask("mean", **query)
+        Parameters
+        ----------
+        lowest, highest : float, optional
+            How far an open lowest or highest bin reaches. An item with such a bin needs it.
+        mass : float
+            The share of the draws that the HDI holds.
 
-    def probability(self, at_least: float | None = None, at_most: float | None = None, **query: Any) -> Answer:
-        """Give the probability of a range, ends included, with its HDI."""
-        return self.ask("probability", at_least=at_least, at_most=at_most, **query)
+        Returns
+        -------
+        dict
+            With `mean`, and `hdi` with its `lower` and `upper`.
 
-    def quantiles(self, p: Sequence[float] | None = None, **query: Any) -> Answer:
-        """Give the quantiles at levels `p`, by default the quartiles, with their HDIs."""
-        return self.ask("quantiles", p=p, **query)
+        Examples
+        --------
+        >>> price = watch.mean(highest=1000)
+        >>> price["hdi"]["lower"] < price["mean"] < price["hdi"]["upper"]
+        True
+        """
+        return asking.estimated("mean", self._fitted, {"lowest": lowest, "highest": highest, "mass": mass})
 
-    def rebin(self, edges: Sequence[float], **query: Any) -> Answer:
-        """Give the probabilities of the bins between other edges, with their HDIs."""
-        return self.ask("bins", edges=edges, **query)
+    @public
+    def probability(
+        self,
+        at_least: float | None = None,
+        at_most: float | None = None,
+        *,
+        lowest: float | None = None,
+        highest: float | None = None,
+        mass: float = DEFAULT_MASS,
+    ) -> Answer:
+        """Give the probability of a range.
 
-    def ask(self, question: str, **query: Any) -> Answer:
-        """Answer one of QUESTIONS on each draw, and give the mean with its HDI."""
-        answer, values, mass = self.values(question, **query)
-        return with_arrays(answer | (distribution if "bins" in answer else estimate)(values, mass))
+        Parameters
+        ----------
+        at_least, at_most : float, optional
+            The range's ends, which belong to it. Give one or both.
+        lowest, highest : float, optional
+            How far an open lowest or highest bin reaches, if the range cuts it.
+        mass : float
+            The share of the draws that the HDI holds.
 
-    def minus(self, other: "Prior", question: str = "mean", **query: Any) -> Difference:
-        """Give the difference in one of QUESTIONS."""
-        if self.subject == other.subject:
-            raise BadInput(f"That is {self.item!r} minus itself. Name another in other_item or other_source.")
-        own_ends = taken(queries.OtherEndsQuery, query)
-        answer, values, mass = self.values(question, **query)
-        query |= {name.removeprefix("other_"): end for name, end in own_ends.items()}
-        other_answer, other_values, _ = other.values(question, **query)
-        same_bins(answer, other_answer)
-        joint = self.served["fit"] == other.served["fit"]
-        differences = values - other_values if joint else independent_difference(values, other_values)
-        found = {
-            "mean": (values.mean(axis=0) - other_values.mean(axis=0)).tolist(),
-            "hdi": interval(differences, mass),
-            "probability_greater": (differences > 0).mean(axis=0).tolist(),
-        }
-        return with_arrays(answer | {"other": other.subject, "joint": joint} | found)
+        Returns
+        -------
+        dict
+            With the probability as `mean`, and its `hdi`.
 
-    def stand_in(self, **query: Any) -> StandIn:
-        """Find a continuous distribution, perhaps with point masses, that can take the prior's place."""
-        query = checked(queries.StandInQuery, query)
-        line, chains = self.on_line(**_ends_from(query))
-        return stand_in(self.subject, pooled(chains), line, **query, on_values=self.rests_on == "values")
+        Examples
+        --------
+        >>> round(watch.probability(at_least=0)["mean"], 6)
+        1.0
+        """
+        query = {"at_least": at_least, "at_most": at_most, "lowest": lowest, "highest": highest, "mass": mass}
+        return asking.estimated("probability", self._fitted, query)
 
-    def plan(self, participants: int | None = None, **query: Any) -> planning.Plan:
-        """Take this for a pilot: give the width that so many participants should give, or how many `width` needs."""
-        query = checked(queries.PlanQuery, query | {"participants": participants})
-        aim = {name: query.pop(name) for name in ("participants", "width") if name in query}
-        planning.check_pilot(self.served)
-        _, means, mass = self.values("mean", **query)
-        found = planning.plan(self.subject, self.served["participants"], means, mass, **aim)
-        if self.served["describes"] == "best_guesses":
-            line, chains = self.on_line(**_ends_from(query))
-            planning.check_guesses(line, pooled(chains).mean(axis=0), self.served["participants"])
-        return found
+    @public
+    def quantiles(
+        self,
+        p: NumberSeries | None = None,
+        *,
+        lowest: float | None = None,
+        highest: float | None = None,
+        mass: float = DEFAULT_MASS,
+    ) -> Answer:
+        """Give quantiles: for each level, the least value with that much probability at or below it.
 
-    def update(self, likelihood: ArrayLike, *, backwards: bool = False, **query: Any) -> bayes.Solution:
-        """Apply Bayes' rule, draw by draw. Run backwards, it takes this for the posterior and gives the prior."""
-        query = checked(bayes.BayesQuery, query | {"likelihood": likelihood})
-        given, draws, _ = self.values("bins", **{name: query.get(name) for name in queries.EdgesQuery().fields})
-        return with_arrays(bayes.solve(draws, {**self.subject, "bins": given["bins"]}, not backwards, query))
+        Parameters
+        ----------
+        p : list of float, default the quartiles
+            The levels, between 0 and 1.
+        lowest, highest : float, optional
+            How far an open lowest or highest bin reaches, if a quantile may fall in it.
+        mass : float
+            The share of the draws that the HDI holds.
 
-    def values(self, question: str, **query: Any) -> tuple[dict[str, Any], Floats, float]:
-        """Give what is said of a question's columns, its answer on each draw, and the mass that was asked for."""
-        if question not in QUESTIONS:
-            raise BadInput(f"There is no question {question!r}, only {', '.join(QUESTIONS)}.")
-        query = checked(QUESTIONS[question].query, query)
-        mass, ends = query.pop("mass"), _ends_from(query)
-        answer = {**self.subject, "rests_on": self.rests_on}
-        if question == "bins":
-            return {**answer, "bins": self._bins(**query)}, pooled(self.chains(**query, **ends)), mass
-        line, chains = self.on_line(**ends)
-        values = QUESTIONS[question].values(line, pooled(chains), **query)
-        return answer | ({"p": query["p"]} if "p" in query else {}), values, mass
+        Returns
+        -------
+        dict
+            With `p`, and with `mean` and `hdi` as arrays that have a number for each level.
 
-    def _line(self, **ends: float | None) -> NumberLine:
-        return NumberLine.of(self.item, [Bin(**bin) for bin in self.bins], **ends)
+        Examples
+        --------
+        >>> watch.quantiles([0.1, 0.5, 0.9], highest=1000)["mean"].shape
+        (3,)
+        """
+        return asking.estimated("quantiles", self._fitted, {"p": p, "lowest": lowest, "highest": highest, "mass": mass})
 
-    def _bins(self, edges: Sequence[float] | None = None) -> list[Any]:
-        return [vars(Bin.between(*bounds)) for bounds in pairwise(edges)] if edges else self.bins
+    @public
+    def rebin(
+        self,
+        edges: NumberSeries,
+        *,
+        lowest: float | None = None,
+        highest: float | None = None,
+        mass: float = DEFAULT_MASS,
+    ) -> Answer:
+        """Give the prior on other bins than the study's.
 
+        Parameters
+        ----------
+        edges : list of float
+            They must rise, and span the prior. The first may be -inf and the last inf.
+        lowest, highest : float, optional
+            How far an open lowest or highest bin reaches, if an edge cuts it.
+        mass : float
+            The share of the draws that each HDI holds.
 
-def _ends_from(query: dict[str, Any]) -> dict[str, Any]:
-    """Take `lowest` and `highest` out of a checked query."""
-    return {end: query.pop(end) for end in ("lowest", "highest") if end in query}
+        Returns
+        -------
+        dict
+            With `bins`, `probabilities` and `hdi`.
+
+        Examples
+        --------
+        >>> [bin["label"] for bin in watch.rebin([0, 100, float("inf")])["bins"]]
+        ['0 to 100', '100 or more']
+        """
+        query = {"edges": edges, "lowest": lowest, "highest": highest, "mass": mass}
+        return asking.estimated("bins", self._fitted, query)
+
+    @public
+    def minus(
+        self, other: "Prior", question: QuestionName = "mean", **keywords: Unpack[DifferenceKeywords]
+    ) -> Difference:
+        """Give this item's answer to a question, minus another's.
+
+        Parameters
+        ----------
+        other : Prior
+            Another item of this fit, or an item of another fit. Two fits count as independent.
+        question : {"mean", "probability", "quantiles", "bins"}
+        at_least, at_most, p, edges, lowest, highest, mass
+            As for `mean`, `probability`, `quantiles` and `rebin`.
+        other_lowest, other_highest : float, optional
+            How far the other item's open bins reach, if that differs.
+
+        Returns
+        -------
+        dict
+            With the difference as `mean`, its `hdi`, and `probability_greater`, the probability that it is above 0.
+
+        Examples
+        --------
+        >>> longer = priors["film length"].minus(priors["commute"], highest=240)
+        >>> longer["hdi"]["lower"] > 0
+        True
+        """
+        if not isinstance(other, Prior):
+            raise BadInput.of_field("other", "must be a Prior", 'Take one from a fit, as in priors["commute"].')
+        return contrasts.difference(self._fitted, other._fitted, question, keywords)
+
+    @public
+    def stand_in(
+        self,
+        *,
+        family: str | None = None,
+        points: bool | None = None,
+        lowest: float | None = None,
+        highest: float | None = None,
+        mass: float = DEFAULT_MASS,
+    ) -> StandIn:
+        """Find a continuous distribution that can take the prior's place in a model.
+
+        Parameters
+        ----------
+        family : str, optional
+            Such as "normal", "lognormal", "gamma" or "beta". By default the one that fits best.
+        points : bool, optional
+            Whether spikes become point masses. By default they do, unless you name a family.
+        lowest, highest : float, optional
+            How far an open lowest or highest bin reaches.
+        mass : float
+            The share of the draws that each parameter's HDI holds.
+
+        Returns
+        -------
+        dict
+            With `family`, `parameters` and `points`. Check `fits`, which is False where no family does.
+
+        Examples
+        --------
+        >>> sorted(watch.stand_in(family="lognormal")["parameters"])
+        ['meanlog', 'sdlog']
+        """
+        query = {"family": family, "points": points, "lowest": lowest, "highest": highest, "mass": mass}
+        return asking.find_stand_in(self._fitted, query)
+
+    @public
+    def plan(
+        self,
+        participants: int | None = None,
+        *,
+        width: float | None = None,
+        lowest: float | None = None,
+        highest: float | None = None,
+        mass: float = DEFAULT_MASS,
+    ) -> Plan:
+        """Take this study for a pilot, and say how precisely a study of another size would give the expected value.
+
+        Parameters
+        ----------
+        participants : int, optional
+            How many will answer this item.
+        width : float, optional
+            In place of `participants`: the width that the expected value's HDI should have.
+        lowest, highest : float, optional
+            How far an open lowest or highest bin reaches.
+        mass : float
+            The share of the draws that the HDI holds.
+
+        Returns
+        -------
+        dict
+            With `participants`, and the `mean_width` that they should give.
+
+        Examples
+        --------
+        >>> plan = watch.plan(100, highest=1000)
+        >>> plan["mean_width"] < plan["pilot_mean_width"]
+        True
+        """
+        query = {"participants": participants, "width": width, "lowest": lowest, "highest": highest, "mass": mass}
+        return asking.plan_study(self._fitted, query)
+
+    @public
+    def update(
+        self,
+        likelihood: ArrayLike,
+        *,
+        backwards: bool = False,
+        odds: Iterable[int] | None = None,
+        edges: NumberSeries | None = None,
+        lowest: float | None = None,
+        highest: float | None = None,
+        mass: float = DEFAULT_MASS,
+    ) -> Solution:
+        """Apply Bayes' rule to each draw, and give the posterior.
+
+        Parameters
+        ----------
+        likelihood : list of float
+            The probability of the data, given each bin.
+        backwards : bool
+            Take this for the posterior, and give the prior that it implies.
+        odds : two ints, optional
+            Bins, counted from 1. The answer then has the odds of the first against the second.
+        edges : list of float, optional
+            Other bins than the study's.
+        lowest, highest : float, optional
+            How far an open lowest or highest bin reaches, if an edge cuts it.
+        mass : float
+            The share of the draws that each HDI holds.
+
+        Returns
+        -------
+        dict
+            With `probabilities`, `hdi`, `evidence` and `odds`.
+
+        Examples
+        --------
+        >>> watch.update([0, 1], edges=[0, 100, float("inf")])["probabilities"]
+        array([0., 1.])
+        """
+        query = {"likelihood": likelihood, "odds": odds, "edges": edges, "lowest": lowest, "highest": highest}
+        return asking.apply_bayes(self._fitted, query | {"mass": mass}, forwards=not backwards)

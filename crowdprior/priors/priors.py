@@ -1,21 +1,33 @@
 """A fit's priors, by item: the one result that the library, the API, the client and the report all use."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Unpack
 
-from crowdprior import limits
-from crowdprior.errors import BadInput, Conflict, NotFound, TooLarge, quoted
-from crowdprior.priors import contrasts
-from crowdprior.priors.asking import ASKED, answer_table
-from crowdprior.priors.draws import Draws
-from crowdprior.priors.exports import EXPORTS
-from crowdprior.priors.prior import Prior, bin_table
-from crowdprior.priors.queries import DEFAULT_DRAWS, ChosenQuery, DrawsQuery, OtherEndsQuery, checked, taken
+from crowdprior.errors import BadInput, NoSuchItem, NotFound, TooLarge
+from crowdprior.keywords import (
+    AskKeywords,
+    BinKeywords,
+    DifferenceKeywords,
+    NumberSeries,
+    QuestionKeywords,
+    QuestionName,
+    Texts,
+)
+from crowdprior.priors import contrasts, notebook
+from crowdprior.priors.answer_tables import answer_table
+from crowdprior.priors.asking import ASKED, check_question
+from crowdprior.priors.designs import ContrastQuery
+from crowdprior.priors.exports import EXPORTS, write_export
+from crowdprior.priors.item import FittedItem, bin_table
+from crowdprior.priors.origin import Json, Origin
+from crowdprior.priors.prior import Prior
+from crowdprior.priors.queries import DEFAULT_DRAWS, ChosenQuery, DrawsQuery, OtherEndsQuery, checked, split_off
 from crowdprior.priors.questions import QUESTIONS
-from crowdprior.priors.summaries import pooled
+from crowdprior.priors.sizes import check_bins, check_draws
 from crowdprior.priors.tables import TidyTable
+from crowdprior.public import public
 from crowdprior.shapes import Floats, ServedPrior
 
 if TYPE_CHECKING:
@@ -24,20 +36,31 @@ if TYPE_CHECKING:
 BUNDLE = "bundle.zip"
 
 
-class NoSuchItem(NotFound, KeyError):
-    __str__ = Exception.__str__
+class ModelCriticism(NamedTuple):
+    checks: Json
 
 
 class Priors(Mapping[str, Prior]):
-    """A fit's priors, by item. `fetch` gives an item's draws, and `source` is the fit's id or name@version."""
+    """The priors of one fit: a mapping from each item's name to its `Prior`.
 
-    def __init__(self, served: dict[str, ServedPrior], fetch: Callable[[str], Draws], source: str) -> None:
-        self.served, self.fetch, self.source = served, fetch, source
+    Get one from `crowdprior.fit`, `crowdprior.load` or a `Client`. They all have the same attributes.
+
+    Examples
+    --------
+    >>> priors = crowdprior.load("prices.zip")
+    >>> "watch" in priors
+    True
+    >>> priors["watch"].item
+    'watch'
+    """
+
+    def __init__(self, served: dict[str, ServedPrior], origin: Origin, source: str) -> None:
+        self._served = served
+        self._origin = origin
+        self._source = source
 
     def __getitem__(self, item: str) -> Prior:
-        if item not in self.served:
-            raise self.lacks(item)
-        return Prior(self.served[item], self.fetch, self.source)
+        return Prior(self._fitted(item), self.source)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.served)
@@ -46,91 +69,341 @@ class Priors(Mapping[str, Prior]):
         return len(self.served)
 
     def __repr__(self) -> str:
-        return f"<Priors from {self.source}: {len(self)} items>"
+        notes = [f"Note: {note}" for note in self._origin.notes]
+        return "\n".join([f"<Priors from {self.source}: {len(self)} items>", *notes])
 
-    def lacks(self, item: str) -> NoSuchItem:
-        """Make the error for an item that is not here."""
-        return NoSuchItem(f"This fit has no item {item!r}. It has {quoted(self)}.")
+    def _repr_html_(self) -> str:
+        return notebook.items_html(f"Priors from {self.source}", list(self.served.values()), self._origin.notes)
 
-    def ask(self, question: str, **query: Any) -> dict[str, Any]:
-        """Answer one of ASKED for every item, or for each `item`, as {"items": {item: answer}}."""
-        chosen, query = self._asked(ASKED, question, query)
-        if len(chosen) > (most := ASKED[question].most_items):
-            raise TooLarge(f"One call answers {question} for at most {most} items. Choose some with item.")
-        return {"items": {prior.item: ASKED[question].answer(prior, **query) for prior in chosen}}
+    def _ipython_key_completions_(self) -> list[str]:
+        return list(self)
 
-    def minus(self, other: "Priors | Prior", question: str = "mean", **query: Any) -> dict[str, Any]:
-        """Subtract from every item the same item of another fit, or one prior, as {"items": {item: difference}}."""
-        ends = taken(OtherEndsQuery, query)
-        chosen, query = self._asked(QUESTIONS, question, query)
-        if isinstance(other, Prior):
-            pairs = [(prior, other) for prior in chosen if prior.subject != other.subject]
-        else:
-            pairs = [(prior, other[prior.item]) for prior in chosen]
-        return {"items": {one.item: one.minus(two, question, **query, **ends) for one, two in pairs}}
+    @property
+    def source(self) -> str:
+        """The fit's id, or the name@version that it was fetched by."""
+        return self._source
 
-    def contrast(self, question: str = "mean", **query: Any) -> contrasts.Contrast:
-        """Compare the `level` of a `factor` with its `other_level`, or add up items by `weights={item: weight}`."""
-        if isinstance(weights := query.get("weights"), Mapping):
-            query |= {"item": list(weights), "weights": list(weights.values())}
-        design = taken(contrasts.ContrastQuery, query)
-        chosen, query = self._asked(QUESTIONS, question, query | {"item": design["item"]})
-        return contrasts.contrast({prior.item: prior for prior in chosen}, question, design, query)
+    @property
+    def served(self) -> dict[str, ServedPrior]:
+        """Each item's whole prior as a dict, just as a service sends it."""
+        return self._served
 
+    @property
+    def fit(self) -> Json:
+        """How the priors were made: the `model`, `settings`, `seed`, `parameters`, `diagnostics` and `notes`."""
+        return self._origin.fit()
+
+    @property
+    def dataset(self) -> Json:
+        """How the study's files were understood. A bundle does not have it."""
+        return self._origin.dataset()
+
+    @property
+    def criticism(self) -> ModelCriticism:
+        """`criticism.checks` says how well the model accounts for the answers. A bundle does not have it."""
+        return ModelCriticism(self._origin.checks())
+
+    @public
+    def report(self) -> bytes:
+        """Draw the report: the verdict, figures and diagnostics. A bundle does not have it.
+
+        Returns
+        -------
+        bytes
+            One self-contained HTML file.
+
+        Examples
+        --------
+        >>> fitted = crowdprior.fit("responses.csv", "bins.csv", progress=False)
+        >>> with open("report.html", "wb") as file:
+        ...     _ = file.write(fitted.report())
+        """
+        return self._origin.report()
+
+    @public
+    def ask(
+        self,
+        question: QuestionName | Literal["plan", "stand-in"],
+        *,
+        item: Texts | None = None,
+        **keywords: Unpack[AskKeywords],
+    ) -> dict[str, Any]:
+        """Put one question to every item.
+
+        Parameters
+        ----------
+        question : {"mean", "probability", "quantiles", "bins", "plan", "stand-in"}
+        item : str or list of str, optional
+            Only these items.
+        at_least, at_most, p, edges, lowest, highest, mass, participants, width, family, points
+            As for the `Prior`'s method of that name. For "bins" that is `rebin`.
+
+        Returns
+        -------
+        dict
+            ``{"items": {item: answer}}``. `to_frame` makes a table of it.
+
+        Examples
+        --------
+        >>> medians = priors.ask("quantiles", p=0.5, item=["commute", "watch"])
+        >>> list(medians["items"])
+        ['commute', 'watch']
+        """
+        check_question(question, ASKED)
+        asked = ASKED[question]
+        query = checked(asked.query, keywords)
+        chosen = self._chosen(item, query)
+        if len(chosen) > asked.most_items:
+            raise TooLarge(f"One call answers {question} for at most {asked.most_items} items. Choose some with item.")
+        return {"items": {name: asked.answer(fitted, query) for name, fitted in chosen.items()}}
+
+    @public
+    def minus(
+        self,
+        other: "Priors | Prior",
+        question: QuestionName = "mean",
+        *,
+        item: Texts | None = None,
+        **keywords: Unpack[DifferenceKeywords],
+    ) -> dict[str, Any]:
+        """Subtract from every item the same item of another fit, or one prior.
+
+        Parameters
+        ----------
+        other : Priors or Prior
+        question : {"mean", "probability", "quantiles", "bins"}
+        item : str or list of str, optional
+            Only these items.
+        at_least, at_most, p, edges, lowest, highest, mass, other_lowest, other_highest
+            As for `Prior.minus`.
+
+        Returns
+        -------
+        dict
+            ``{"items": {item: difference}}``. `to_frame` makes a table of it.
+
+        Examples
+        --------
+        >>> differences = priors.minus(priors["commute"], item="film length", highest=240)
+        >>> differences["items"]["film length"]["mean"] > 0
+        True
+        """
+        if not isinstance(other, Priors | Prior):
+            raise BadInput.of_field("other", "must be another fit's Priors, or one Prior")
+        check_question(question, QUESTIONS)
+        other_ends, query = split_off(OtherEndsQuery, keywords)
+        query = checked(QUESTIONS[question].query, query)
+        differences = {}
+        for name in self._chosen(item, query):
+            subtracted = other if isinstance(other, Prior) else other[name]
+            is_itself = subtracted.item == name and subtracted.served["fit"] == self.served[name]["fit"]
+            if isinstance(other, Priors) or not is_itself:
+                differences[name] = self[name].minus(subtracted, question, **query, **other_ends)
+        return {"items": differences}
+
+    @public
+    def contrast(
+        self,
+        question: QuestionName = "mean",
+        *,
+        factor: str | None = None,
+        level: str | int | None = None,
+        other_level: str | int | None = None,
+        by: Texts | None = None,
+        item: Texts | None = None,
+        weights: Mapping[str, float] | NumberSeries | None = None,
+        **keywords: Unpack[QuestionKeywords],
+    ) -> contrasts.Contrast:
+        """Compare two levels of a factor across the items, or add the items up with any weights.
+
+        Parameters
+        ----------
+        question : {"mean", "probability", "quantiles", "bins"}
+        factor : str, optional
+            The factor whose levels are compared, such as "weather".
+        level, other_level : str, optional
+            The contrast is `level` minus `other_level`. Of two levels, one is enough.
+        by : str or list of str, optional
+            Also give the contrast for each level of these other factors.
+        item : str or list of str, optional
+            Only these items.
+        weights : dict, optional
+            In place of a factor, a weight for each item.
+        at_least, at_most, p, edges, lowest, highest, mass
+            As for `Prior.mean`, `probability`, `quantiles` and `rebin`.
+
+        Returns
+        -------
+        dict
+            With `mean`, `hdi`, `probability_greater` and the `weights` that were used, and the same in `each` for
+            each level of `by`. `to_frame` makes a table of it.
+
+        Examples
+        --------
+        >>> longer = priors.contrast("mean", weights={"film length": 1, "commute": -1}, highest=240)
+        >>> longer["probability_greater"] > 0.95
+        True
+        """
+        check_question(question, QUESTIONS)
+        if isinstance(weights, Mapping):
+            item, weights = list(weights), list(weights.values())
+        levels = {"factor": factor, "level": level, "other_level": other_level, "by": by}
+        design = checked(ContrastQuery, {**levels, "item": item, "weights": weights})
+        query = checked(QUESTIONS[question].query, keywords)
+        return contrasts.contrast(self._chosen(design.get("item"), query), question, design, query)
+
+    @public
     def table(self, answers: Mapping[str, Any] | None = None) -> TidyTable:
-        """Make a tidy table, with factors, of what `ask`, `minus` or `contrast` gave, or else of the priors' bins."""
-        if answers is None:
-            return bin_table(self.values())
-        return answer_table(self, answers["items"]) if "items" in answers else contrasts.table(answers)
+        """Give what `to_frame` gives, with no need for pandas.
 
+        Parameters
+        ----------
+        answers : dict, optional
+            What a question, a difference or a contrast gave.
+
+        Returns
+        -------
+        TidyTable
+            With `columns`, `rows`, and `to_csv()`, which gives bytes.
+
+        Examples
+        --------
+        >>> priors.table().columns[:3]
+        ['item', 'bin', 'label']
+        """
+        if answers is None:
+            return bin_table(self.served.values())
+        return answer_table(answers, self.served)
+
+    @public
     def to_frame(self, answers: Mapping[str, Any] | None = None) -> "pd.DataFrame":
-        """Give `table` as a DataFrame."""
+        """Give a tidy DataFrame with a row for each item and bin, or with answers. It ends with the items' factors.
+
+        Parameters
+        ----------
+        answers : dict, optional
+            What a question, a difference or a contrast gave, for all items or for one.
+
+        Returns
+        -------
+        pandas.DataFrame
+
+        Examples
+        --------
+        >>> frame = priors.to_frame(priors.ask("quantiles", p=0.5))
+        >>> list(frame.columns[:5])
+        ['item', 'p', 'mean', 'hdi_lower', 'hdi_upper']
+        """
         return self.table(answers).to_frame()
 
-    def save(self, file: str | os.PathLike[str]) -> None:
-        """Write the bundle, which `crowdprior.load` opens. A file that is there is replaced."""
-        Path(file).expanduser().write_bytes(self.bundle())
+    @public
+    def draws(
+        self, n: int = DEFAULT_DRAWS, *, item: Texts | None = None, **keywords: Unpack[BinKeywords]
+    ) -> dict[str, Floats]:
+        """Give posterior draws of every item's prior. The same row of two items belongs together.
 
-    def bundle(self) -> bytes:
-        """Give the bundle's bytes. Each kind of Priors that knows its fit has its own way to."""
-        raise Conflict("These priors come without the record of their fit, so they make no bundle.")
+        Parameters
+        ----------
+        n : int
+            How many. A fit that has fewer gives all that it has.
+        item : str or list of str, optional
+            Only these items.
+        edges, lowest, highest
+            As for `Prior.draws`.
 
-    def draws(self, n: int = DEFAULT_DRAWS, **query: Any) -> dict[str, Floats]:
-        """Give each item's (draw, bin). The same row of two items belongs together."""
-        query = checked(DrawsQuery, query | {"n": n})
-        return {prior.item: prior.draws(**query) for prior in self._chosen(query.pop("item"), query["n"], query)}
+        Returns
+        -------
+        dict
+            From each item to an array of shape (draw, bin).
 
-    def export(self, file: str, **query: Any) -> bytes:
-        """Write one of EXPORTS, such as priors.csv or stan.json."""
+        Examples
+        --------
+        >>> priors.draws(200)["watch"].shape
+        (200, 12)
+        """
+        query = checked(DrawsQuery, {"n": n, "item": item, **keywords})
+        count = query.pop("n")
+        chosen = self._chosen(query.pop("item", None), query)
+        binned = {name: fitted.on_bins(**query) for name, fitted in chosen.items()}
+        check_draws(list(binned.values()), count)
+        return {name: each.draws(count) for name, each in binned.items()}
+
+    @public
+    def export(
+        self,
+        file: str,
+        *,
+        item: Texts | None = None,
+        n: int | None = None,
+        mass: float | None = None,
+        **keywords: Unpack[BinKeywords],
+    ) -> bytes:
+        """Write the priors for another program.
+
+        Parameters
+        ----------
+        file : {"priors.csv", "draws.csv", "stan.json", "priors.wppl", "draws.npz", "posterior.nc", "bundle.zip"}
+            The format. Nothing is written to the disk.
+        item : str or list of str, optional
+            Only these items.
+        n : int, optional
+            How many draws, in a format that holds draws.
+        mass : float, default 0.95
+            The share of the draws that an HDI holds, in priors.csv.
+        edges, lowest, highest
+            As for `Prior.draws`.
+
+        Returns
+        -------
+        bytes
+
+        Examples
+        --------
+        >>> import json
+        >>> json.loads(priors.export("stan.json", item="watch", n=10))["K"]
+        12
+        """
+        given = {"item": item, "n": n, "mass": mass, **keywords}
         if file == BUNDLE:
-            if given := [name for name, value in query.items() if value not in (None, ())]:
-                raise BadInput.of_field(given[0], "does not go with a bundle, which holds the whole fit")
-            return self.bundle()
-        if file not in EXPORTS:
+            for name, value in given.items():
+                if value is not None:
+                    raise BadInput.of_field(name, "does not go with a bundle, which holds the whole fit")
+            return self._origin.bundle()
+        if not isinstance(file, str) or file not in EXPORTS:
             raise NotFound(f"There is no export {file!r}, only {', '.join([BUNDLE, *EXPORTS])}.")
-        export = EXPORTS[file]
-        query = checked(export.query, query)
-        count = query.pop("n", 0)
-        chosen = self._chosen(query.pop("item"), count, query, export.most_values, export.padded)
-        return export.write([prior.view(**query) for prior in chosen], count)
+        query = checked(EXPORTS[file].query, given)
+        # An item that is named twice is written twice.
+        chosen = [self._fitted(name) for name in query.pop("item", self.served)]
+        check_bins(len(chosen), query.get("edges"))
+        return write_export(EXPORTS[file], chosen, query)
 
-    def _asked(self, known: Mapping[str, Any], question: str, query: dict[str, Any]) -> tuple[list[Prior], Any]:
-        """Check a question that is put to several items, and give those and its own parameters."""
-        if question not in known:
-            raise BadInput(f"There is no question {question!r}, only {', '.join(known)}.")
-        items = taken(ChosenQuery, query)["item"]
-        query = checked(known[question].query, query)
-        return self._chosen(list(dict.fromkeys(items)), 0, query), query
+    @public
+    def save(self, file: str | os.PathLike[str]) -> None:
+        """Save the fit as a bundle: one file for a paper's materials, which `crowdprior.load` opens.
 
-    def _chosen(
-        self, items: Sequence[str], n: int, query: Any, most: int = limits.VALUES_PER_CALL, padded: bool = False
-    ) -> list[Prior]:
-        """Pick these items, or all, unless n draws of them on the query's edges are too many numbers."""
-        chosen = [self[item] for item in items or self]
-        sizes = [len(query["edges"]) - 1 if "edges" in query else len(prior.bins) for prior in chosen]
-        if "edges" in query and sum(sizes) > limits.BINS_PER_FIT:
-            raise TooLarge(f"One call gives at most {limits.BINS_PER_FIT:,} bins. Ask for fewer edges or items.")
-        each = len(sizes) * max(sizes) if padded else sum(sizes)
-        if n * each > most and len(pooled(chosen[0].chains())) * each > most:
-            raise TooLarge(f"This call gives at most {most:,} numbers. Ask for n={most // each} draws, or fewer items.")
+        Parameters
+        ----------
+        file : path
+            Such as "prices.zip". A file that is there is replaced.
+
+        Examples
+        --------
+        >>> priors.save("copy.zip")
+        >>> crowdprior.load("copy.zip") == priors
+        True
+        """
+        if not isinstance(file, str | os.PathLike):
+            raise BadInput.of_field("file", "must be a path", f"export({BUNDLE!r}) gives the bundle's bytes.")
+        Path(file).expanduser().write_bytes(self._origin.bundle())
+
+    def _fitted(self, item: str) -> FittedItem:
+        if not isinstance(item, str) or item not in self.served:
+            raise NoSuchItem.among(item, self.served)
+        return FittedItem(self.served[item], self._origin)
+
+    def _chosen(self, item: Texts | None, query: Mapping[str, Any]) -> dict[str, FittedItem]:
+        """Pick these items, or all. `query` is what will be asked of each, and may make too many bins."""
+        names = checked(ChosenQuery, {"item": item}).get("item", self.served)
+        chosen = {name: self._fitted(name) for name in names}
+        check_bins(len(chosen), query.get("edges"))
         return chosen

@@ -25,9 +25,12 @@ def checked(schema: type[Schema], given: Mapping[str, Any]) -> dict[str, Any]:
         raise BadInput.of_messages(error.messages) from error
 
 
-def taken(schema: type[Schema], given: dict[str, Any]) -> dict[str, Any]:
-    """Take a schema's keywords out of `given`, and check them."""
-    return checked(schema, {name: given.pop(name) for name in schema().fields if name in given})
+def split_off(schema: type[Schema], given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Give those of the keywords that a schema has, checked, and all the others as they are."""
+    names = schema().fields
+    its_own = {name: value for name, value in given.items() if name in names}
+    others = {name: value for name, value in given.items() if name not in names}
+    return checked(schema, its_own), others
 
 
 def about(description: str) -> dict[str, Any]:
@@ -59,8 +62,11 @@ class NumberList(Several):
     """A list of numbers, which in text are joined by commas."""
 
     def _deserialize(self, value: Any, attr: str | None, data: Any, **kwargs: Any) -> list[Any]:
-        if isinstance(entries := [value] if isinstance(value, str) else value, list):
-            value = [part for entry in entries for part in (entry.split(",") if isinstance(entry, str) else [entry])]
+        if isinstance(value, str):
+            value = [value]
+        # In a query string, the field may be repeated as well.
+        if isinstance(value, list) and all(isinstance(entry, str) for entry in value):
+            value = [part for entry in value for part in entry.split(",")]
         return super()._deserialize(value, attr, data, **kwargs)
 
 
@@ -69,7 +75,8 @@ def _check_edges(edges: list[float]) -> None:
         raise ValidationError(f"Each must be -inf, inf, or a number within ±{limits.MAGNITUDE:g}.")
     bins = list(pairwise(edges))
     rising = all(lower < upper or (lower == upper and math.isfinite(lower)) for lower, upper in bins)
-    if not rising or len(set(bins)) < len(bins):
+    has_a_bin_twice = len(set(bins)) < len(bins)
+    if not rising or has_a_bin_twice:
         raise ValidationError("They must rise. A number may stand twice, which makes a point bin.")
 
 
@@ -91,7 +98,11 @@ class EdgesQuery(EndsQuery):
 
 
 class ChosenQuery(Schema):
-    item = Several(fields.String(), load_default=list, metadata=about("Only these items, in this order."))
+    item = Several(
+        fields.String(),
+        validate=Length(min=1, error="It is empty. Name an item or more, or leave it out to get them all."),
+        metadata=about("Only these items, in this order."),
+    )
 
 
 class ItemsQuery(EdgesQuery, ChosenQuery):

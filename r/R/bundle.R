@@ -65,6 +65,7 @@ read_weights <- function(file, draws, columns) {
 }
 
 bundle_draws <- function(origin, n, item, values) {
+  check_chosen(item)
   items <- if (is.null(item)) names(origin$weights) else unique(as_text(item))
   if (length(unknown <- setdiff(items, names(origin$weights)))) {
     refuse(sprintf("This fit has no item '%s'. It has %s.", unknown[1], toString(names(origin$weights), width = 400)))

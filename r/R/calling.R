@@ -13,11 +13,19 @@ as_text <- function(values) {
   replace(text, is.na(values), "")
 }
 
+# No field would be sent for an empty item, and the service would answer for all items.
+check_chosen <- function(item) {
+  if (!is.null(item) && !length(item)) {
+    refuse("item is empty. Name an item or more, or leave it out to get them all.")
+  }
+}
+
 # Turn named arguments into fields, of which one with several values is repeated.
 as_fields <- function(arguments) {
   if (sum(nzchar(names(arguments))) < length(arguments)) {
     refuse("Further arguments need names, such as highest = 1000.")
   }
+  check_chosen(arguments[["item"]])
   values <- lapply(arguments, function(each) if (is.logical(each)) tolower(each) else as_text(each))
   structure(as.list(unlist(values, use.names = FALSE)), names = rep(names(values), lengths(values)))
 }

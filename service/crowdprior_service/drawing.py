@@ -13,7 +13,7 @@ import orjson
 
 from crowdprior import limits
 from crowdprior.errors import QueueFull, Refused, Unavailable
-from crowdprior.fitting.fit import PackedDraws
+from crowdprior.priors.origin import Origin
 from crowdprior.priors.priors import Priors
 from crowdprior_service.logs import log
 from crowdprior_service.processes import PYTHON, ProcessGroup
@@ -66,6 +66,6 @@ if __name__ == "__main__":
     from crowdprior.report.report import figure, report
 
     order = orjson.loads(sys.stdin.buffer.read())
-    results = Priors(order["priors"]["items"], PackedDraws(), order["fit"]["id"]), order["checks"], order["curves"]
+    results = Priors(order["priors"]["items"], Origin(), order["fit"]["id"]), order["checks"], order["curves"]
     drawn = figure(*results, *order["figure"]) if order["figure"] else report(order["fit"], *results).encode()
     sys.stdout.buffer.write(drawn)

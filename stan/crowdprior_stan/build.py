@@ -1,6 +1,7 @@
 """Compile each program once, into a cache folder named for its source, flags and CmdStan."""
 
 import hashlib
+import os
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -50,5 +51,15 @@ def _compile(program: str, target: Path) -> None:
         began, compiling = time.monotonic(), pool.submit(subprocess.run, make, capture_output=True, text=True)
         while wait([compiling], timeout=15).not_done:
             say(f"  still compiling {program} ({time.monotonic() - began:.0f} s)")
-    if (result := compiling.result()).returncode:
-        raise SetUpFailed(f"The {program} model did not compile:\n{result.stderr[-3000:]}")
+    try:
+        result = compiling.result()
+    except OSError as error:
+        raise SetUpFailed(f"{make[0]} could not be run: {error.strerror}. {_advice()}") from error
+    if result.returncode:
+        raise SetUpFailed(f"The {program} model did not compile. {_advice()}\n{result.stderr[-3000:]}")
+
+
+def _advice() -> str:
+    if os.environ.get("CMDSTAN"):
+        return "Check the CmdStan that CMDSTAN names, or unset it, and one will be fetched."
+    return f"It needs 2 GB of memory. To fetch the tools afresh, delete {cache_folder()}."

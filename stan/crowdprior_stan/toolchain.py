@@ -17,12 +17,16 @@ REDIS_PACKAGES = ("redis-server=8.8",)
 
 
 class SetUpFailed(Exception):
-    pass
+    """A tool could not be fetched, or a program compiled. The library turns this into an error of its own."""
 
 
 def cache_folder() -> Path:
     folder = Path(os.environ.get("CROWDPRIOR_CACHE") or user_cache_path("crowdprior"))
-    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        cause = f"The folder for Stan and Redis, {folder}, could not be made: {error.strerror}."
+        raise SetUpFailed(f"{cause} Name another in CROWDPRIOR_CACHE.") from error
     return folder
 
 

@@ -8,6 +8,7 @@ from scipy import stats
 
 from crowdprior.bins import Bin
 from crowdprior.errors import BadInput
+from crowdprior.priors.draws import unpack
 from crowdprior.priors.summaries import normalised, pooled
 from crowdprior.report.verdict import verdict
 from crowdprior.study.scale import YES_OR_NO, Scale
@@ -101,7 +102,7 @@ def test_the_draws_do_not_show_who_gave_which_two_numbers(rng):
     priors = priors_of(Scale(), Numbers, a=first, b=second)
 
     def weights(item, values):
-        chains, cells = priors.fetch(item)
+        chains, cells = unpack(priors._origin.packed_draws(item))
         return pooled(chains)[:, [np.flatnonzero((cells[0] == x) & (cells[1] == x))[0] for x in values]]
 
     # One weight for each participant would make this 1.

@@ -13,7 +13,6 @@ import pytest
 
 from crowdprior.fitting.models import MODELS
 from crowdprior.fitting.models.crowd import constants
-from crowdprior.priors.summaries import pooled
 from crowdprior.study.storage import from_bytes
 from crowdprior.study.tasks import Sliders
 from harness.planted import fitted
@@ -26,7 +25,7 @@ STUDY = from_bytes((FOLDER / "study.bin").read_bytes())
 def output(model):
     first, *others = STUDY.items
     study = replace(STUDY, items=(first.having(Sliders()), *others)) if model == "crowd" else STUDY
-    draws = np.hstack([pooled(prior.chains()) for prior in fitted(study, model, draws=2000).priors.values()])
+    draws = np.hstack([prior.draws(4000) for prior in fitted(study, model, draws=2000).priors.values()])
     return {"mean": draws.mean(axis=0).round(5).tolist(), "sd": draws.std(axis=0).round(5).tolist()}
 
 

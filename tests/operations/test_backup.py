@@ -1,15 +1,18 @@
 """Backups, and stored formats.
 
-format1/ holds a snapshot that a service wrote from simulated data, and what that service answered. Every later release
-must give the same answers from it, so it is never made again.
+format1/ and format2/ each hold a snapshot that a release wrote from simulated data, and what it answered. Every later
+release must give the same answers from them, so they are never made again.
 """
 
+import hashlib
 import json
 import subprocess
 from pathlib import Path
 
+import pytest
 from redis import Redis
 
+import crowdprior
 from crowdprior.fitting.models import MODELS
 from crowdprior.fitting.shapes import Fit
 from crowdprior_service.store import keys
@@ -18,6 +21,7 @@ from harness.running import COMMAND, Service, eventually, small_study
 from tests.shapes import shaped
 
 FORMAT_1 = Path(__file__).with_name("format1")
+FORMAT_2 = Path(__file__).with_name("format2")
 
 
 def run(*words):
@@ -91,6 +95,25 @@ def test_format_1_opens_whole(tmp_path):
         }.items():
             assert meaning in service.get(f"/v1/fits/{fit}/report").text
             assert shaped(service.get(f"/v1/fits/{fit}").json(), Fit)["model_version"] == 1
+
+
+def test_format_2_and_its_bundle_open_whole(tmp_path):
+    service = Service(tmp_path, workers=0)
+    assert run("restore", FORMAT_2 / "snapshot.rdb", "--data-dir", service.data_dir).returncode == 0
+    expected = json.loads((FORMAT_2 / "answers.json").read_text("utf-8"))
+    saved = crowdprior.load(FORMAT_2 / "bundle.zip")
+    with service:
+        sums = {path: hashlib.sha256(service.get(path).content).hexdigest() for path in expected["same_sha256"]}
+        assert sums == expected["same_sha256"]
+        for path, fields in expected["same_fields"].items():
+            answer = service.get(path).json()
+            assert {name: answer[name] for name in fields} == fields
+            assert service.get(f"{path}/report").ok
+        client = crowdprior.Client(service.url)
+        assert client.priors("lab@1") == saved
+        for version, priors in [("lab@1", saved), *((name, client.priors(name)) for name in expected["means"])]:
+            means = {item: answer["mean"] for item, answer in priors.ask("mean")["items"].items()}
+            assert means == pytest.approx(expected["means"][version], rel=1e-12)
 
 
 def test_a_newer_format_is_refused_untouched(tmp_path):

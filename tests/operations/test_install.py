@@ -23,12 +23,16 @@ def run(*words, **options):
     return result.stdout
 
 
-def test_a_wheel_and_a_git_url_each_give_a_service_that_fits(tmp_path):
+@pytest.mark.install
+def test_a_wheel_and_a_git_url_each_fit_the_storm_example_and_give_a_service(tmp_path):
     run(sys.executable, "-m", "venv", tmp_path / "venv")
     pip, crowdprior = (tmp_path / "venv" / "bin" / name for name in ("pip", "crowdprior"))
     run(pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
     for name, source in {"wheel": next(tmp_path.glob("*.whl")), "git": f"git+{ROOT.as_uri()}"}.items():
         run(pip, "install", "--no-compile", "--constraint", ROOT / "constraints.txt", source)
+        storm = shutil.copytree(ROOT / "examples" / "storm", tmp_path / f"storm from {name}")
+        run(pip.with_name("python"), "fit.py", cwd=storm)
+        assert "all routes" in run(pip.with_name("python"), "analysis.py", cwd=storm)
         with Service(tmp_path / name, command=[crowdprior]) as service:
             path = service.fit(small_study())
             assert all(service.get(asked).ok for asked in (f"{path}/priors", f"{path}/report", "/", "/docs/"))

@@ -5,13 +5,19 @@ from itertools import pairwise
 import numpy as np
 
 from crowdprior.bins import Bin
-from crowdprior.priors import bundle
+from crowdprior.priors.bundle import open_bundle
+from crowdprior.priors.bundling import LINEAGE, write_bundle
 from crowdprior.priors.draws import Draws, pack, unpack
-from crowdprior.priors.priors import Priors
+from crowdprior.priors.origin import PackedDraws
 from crowdprior.priors.summaries import distribution, pooled
 
 FIT_ID = "0123456789abcdef"
-RECORD = dict.fromkeys(bundle.LINEAGE) | {"id": FIT_ID, "exclude": []}
+RECORD = dict.fromkeys(LINEAGE) | {"id": FIT_ID, "exclude": []}
+
+
+class Made(PackedDraws):
+    def fit(self):
+        return RECORD
 
 
 def on_points(draws):
@@ -44,5 +50,4 @@ def made(items, factors=None, **fields):
         }
         for item, (draws, bins) in items.items()
     }
-    priors = Priors(served, lambda item: unpack(packed[item]), FIT_ID)
-    return bundle.Bundle(bundle.write(priors, packed.get, RECORD), "made.zip")
+    return open_bundle(write_bundle(served, Made(packed)), "made.zip")

@@ -19,7 +19,7 @@ from numpy.testing import assert_allclose, assert_equal
 import crowdprior
 from crowdprior import limits
 from crowdprior.errors import BadInput, TooLarge
-from crowdprior.priors.bundle import Bundle
+from crowdprior.priors.bundle import open_bundle
 from tests.consumers import run, with_r_package
 from tests.priors.made import made, on_points, on_values
 
@@ -30,7 +30,7 @@ SMALL = made({"x": on_values([1, 2, 2, 9], [0, 5, 10], RNG, draws=4)})
 
 def rezipped(change):
     """SMALL, compressed, after a change to its files."""
-    with ZipFile(io.BytesIO(SMALL.bundle())) as archive:
+    with ZipFile(io.BytesIO(SMALL.export("bundle.zip"))) as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
     files["bundle.json"] = orjson.loads(files["bundle.json"])
     change(files)
@@ -41,17 +41,17 @@ def rezipped(change):
 
 
 def test_it_opens_after_being_zipped_anew_or_pickled():
-    for again in (Bundle(rezipped(len), "again.zip"), pickle.loads(pickle.dumps(SMALL))):
+    for again in (open_bundle(rezipped(len), "again.zip"), pickle.loads(pickle.dumps(SMALL))):
         assert_equal(again.ask("mean"), SMALL.ask("mean"))
 
 
 @settings(max_examples=300)
-@given(st.integers(0, len(SMALL.bundle()) - 1), st.integers(1, 255), st.booleans())
+@given(st.integers(0, len(SMALL.export("bundle.zip")) - 1), st.integers(1, 255), st.booleans())
 def test_damage_is_refused_or_changes_nothing(at, flip, cut):
-    content = bytearray(SMALL.bundle())
+    content = bytearray(SMALL.export("bundle.zip"))
     content[at] ^= flip
     with suppress(BadInput, TooLarge):
-        opened = Bundle(bytes(content[:at] if cut else content), "damaged.zip")
+        opened = open_bundle(bytes(content[:at] if cut else content), "damaged.zip")
         assert_equal((opened.served, opened.draws()), (SMALL.served, SMALL.draws()))
 
 
@@ -70,7 +70,7 @@ def test_damage_is_refused_or_changes_nothing(at, flip, cut):
 )
 def test_a_file_that_is_not_as_we_wrote_it_is_refused(change, words):
     with pytest.raises(BadInput, match=words):
-        Bundle(rezipped(change), "changed.zip")
+        open_bundle(rezipped(change), "changed.zip")
 
 
 def test_other_files_folders_and_too_much_are_refused(tmp_path, monkeypatch):

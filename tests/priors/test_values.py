@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 
 from crowdprior.bins import Bin
 from crowdprior.errors import BadInput
+from crowdprior.priors.asking import on_each_draw
 from crowdprior.priors.draws import Draws
 from tests.priors.made import made, on_points, on_values
 
@@ -26,7 +27,7 @@ def test_answers_are_those_of_the_values_and_spans(seed):
 
     assert_allclose(prior.mean()["mean"], (weights @ (lower + upper) / 2).mean(), rtol=1e-6)
     assert_allclose(prior.probability(at_most=12)["mean"], at_most(12).mean(), atol=1e-6)
-    for draw, (median,) in enumerate(prior.values("quantiles", p=[0.5])[1]):
+    for draw, (median,) in enumerate(on_each_draw(prior._fitted, "quantiles", {"p": [0.5]}).values):
         assert at_most(median - 1e-4)[draw] - 1e-6 <= 0.5 <= at_most(median)[draw] + 1e-6
     exported = np.load(io.BytesIO(priors.export("draws.npz", edges=[-np.inf, 12.5, np.inf])))
     assert_allclose(exported["draws"][:, 0, 0], at_most(12.5), atol=1e-6)
@@ -38,7 +39,7 @@ def test_comparisons_alone_answer_nothing_about_numbers():
     for ask in (prior.mean, prior.quantiles, prior.stand_in, lambda: prior.plan(50)):
         with pytest.raises(BadInput, match="only comparisons"):
             ask()
-    assert_allclose(prior.ask("bins")["probabilities"], [0.2, 0.3, 0.1, 0.4])
+    assert_allclose(on_each_draw(prior._fitted, "bins", {}).values.mean(axis=0), [0.2, 0.3, 0.1, 0.4])
 
 
 def test_an_end_shortens_only_the_outermost_span():
@@ -60,7 +61,7 @@ def test_an_end_may_lie_on_the_last_value_but_moves_nothing_from_among_the_value
 
 def test_a_view_on_other_bins_says_that_it_rests_on_those():
     prior = made({"x": on_values([2, 5, 12], [0, 10, 20], np.random.default_rng(0), draws=10)})["x"]
-    assert prior.view(edges=[0, 100]).mean()["rests_on"] == "bins"
+    assert prior._fitted.on_bins(edges=[0, 100]).served["rests_on"] == "bins"
 
 
 def test_edges_that_would_lose_values_are_refused_with_advice_that_works():

@@ -53,8 +53,8 @@ def test_the_same_fit_gives_the_same_bytes_with_no_participants_id(service, stud
     here = crowdprior.fit(tmp_path / "responses.csv", tmp_path / "bins.csv", exclude=["secret-p03"], progress=False)
     for priors in (here, Client(service.url).priors(fit_id, mass=0.5)):
         priors.save(tmp_path / "saved.zip")
-        assert (tmp_path / "saved.zip").read_bytes() == loaded.bundle()
-    assert b"secret" not in loaded.bundle()
+        assert (tmp_path / "saved.zip").read_bytes() == loaded.export("bundle.zip")
+    assert b"secret" not in loaded.export("bundle.zip")
     assert (loaded.fit["participants_excluded"], loaded.fit["diagnostics"]) == (1, here.fit["diagnostics"])
 
 
@@ -90,7 +90,8 @@ def test_contrasts_and_differences_for_a_whole_design(service, fit_id, loaded):
 def test_the_command_line_takes_a_bundle(loaded, tmp_path):
     loaded.save(tmp_path / "saved.zip")
     shown = run([*COMMAND, "get", "saved.zip", "item 0001", "--mass", "0.5", "--json"], tmp_path, own_environment())
-    assert json.loads(shown) == loaded["item 0001"].view(0.5).served
+    assert json.loads(shown) == crowdprior.load(tmp_path / "saved.zip", mass=0.5)["item 0001"].served
+    assert json.loads(shown)["hdi"]["mass"] == 0.5
     run([*COMMAND, "export", "saved.zip", "stan.json", "-n", "3"], tmp_path, own_environment())
     assert (tmp_path / "stan.json").read_bytes() == loaded.export("stan.json", n=3)
 
@@ -104,6 +105,7 @@ def test_base_r_reads_it_as_its_readme_says(loaded, tmp_path):
     assert_allclose(printed, [*loaded["item 0001"].probabilities, loaded.fit["seed"]])
 
 
+@pytest.mark.service
 def test_a_fit_of_the_first_release_makes_a_bundle_for_a_read_only_token(tmp_path):
     old = Service(tmp_path, workers=0, environment={"CROWDPRIOR_READ_TOKENS": "r" * 16})
     snapshot = ROOT / "tests" / "operations" / "format1" / "snapshot.rdb"

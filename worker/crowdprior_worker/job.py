@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from redis.exceptions import RedisError
 
-from crowdprior.errors import NotFound
+from crowdprior.errors import CannotStart, NotFound
 from crowdprior.fitting.chains import SamplingFailed
 from crowdprior.fitting.fit import fit
 from crowdprior.progress import Progress
@@ -18,7 +18,6 @@ from crowdprior_service.store.connection import explain
 from crowdprior_service.store.results import criticism_fields, result_fields
 from crowdprior_service.store.store import Store
 from crowdprior_service.store.tickets import fit_of
-from crowdprior_stan.toolchain import SetUpFailed
 from crowdprior_worker import memory
 
 STORING_PATIENCE_SECONDS = 30
@@ -64,7 +63,7 @@ def _reason(error: Exception, folder: Path) -> str:
     if shutil.disk_usage(folder).free < LITTLE_DISK_BYTES:
         return "The worker's disk for temporary files is full. Free some space, then submit the fit again."
     match error:
-        case SamplingFailed() | SetUpFailed():
+        case SamplingFailed() | CannotStart():
             return str(error)
         case RedisError():
             return f"The results could not be stored. {explain(error)}"

@@ -1,14 +1,16 @@
 """A fit's priors as files for other programs. A new format is a module here and a line in this table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from marshmallow import Schema
 
 from crowdprior import limits
 from crowdprior.priors.exports import arviz, npz, stan, tidy, webppl
-from crowdprior.priors.prior import Prior
+from crowdprior.priors.item import BinnedItem, FittedItem
 from crowdprior.priors.queries import DEFAULT_DRAWS, ItemsQuery, MassQuery, draw_count
+from crowdprior.priors.sizes import check_draws
 
 
 @dataclass(frozen=True)
@@ -16,7 +18,7 @@ class Export:
     description: str
     media_type: str
     # From the priors, and how many draws to write.
-    write: Callable[[Sequence[Prior], int], bytes]
+    write: Callable[[Sequence[BinnedItem], int], bytes]
     # How many draws unless the caller says. None for a format that holds none.
     draws: int | None = None
     most_values: int = limits.VALUES_PER_CALL
@@ -27,7 +29,17 @@ class Export:
     @property
     def query(self) -> type[Schema]:
         count = {} if self.draws is None else {"n": draw_count(self.draws)}
-        return ItemsQuery.from_dict(count | (MassQuery().fields if self.has_hdi else {}))
+        mass = MassQuery().fields if self.has_hdi else {}
+        return ItemsQuery.from_dict(count | mass)
+
+
+def write_export(export: Export, items: Sequence[FittedItem], query: Mapping[str, Any]) -> bytes:
+    """Write these items. `query` is the export's own, checked, and without `item`."""
+    count = query.get("n", 0)
+    bins_and_mass = {name: value for name, value in query.items() if name != "n"}
+    binned = [item.on_bins(**bins_and_mass) for item in items]
+    check_draws(binned, count, export.most_values, export.padded)
+    return export.write(binned, count)
 
 
 EXPORTS = {

@@ -6,20 +6,27 @@ from typing import Any
 import numpy as np
 
 from crowdprior.bins import Bin
-from crowdprior.priors.prior import Prior
+from crowdprior.priors.item import BinnedItem
 
 
 def stacked(by_item: Sequence[Any], fill: Any) -> np.ndarray:
-    """Join arrays of (…, bin) into one of (…, item, bin)."""
+    """Join arrays of (…, bin) into one of (…, item, bin), with `fill` where an item has fewer bins."""
     arrays = [np.asarray(values) for values in by_item]
-    shape = (*arrays[0].shape[:-1], len(arrays), max(values.shape[-1] for values in arrays))
+    most_bins = max(values.shape[-1] for values in arrays)
+    shape = (*arrays[0].shape[:-1], len(arrays), most_bins)
     result = np.full(shape, fill, object if isinstance(fill, str) else float)
     for number, values in enumerate(arrays):
         result[..., number, : values.shape[-1]] = values
     return result
 
 
-def bounds(priors: Sequence[Prior], end: str) -> np.ndarray:
+def bounds(priors: Sequence[BinnedItem], end: str) -> np.ndarray:
     """Give (item, bin): infinite at an open end, and NaN for padding and for a bin that is only a label."""
-    bins = ([Bin(**bin) for bin in prior.bins] for prior in priors)
-    return stacked([[bin.extent[end == "upper"] if bin.has_bounds else np.nan for bin in own] for own in bins], np.nan)
+    return stacked([[_bound(Bin(**bin), end) for bin in prior.bins] for prior in priors], np.nan)
+
+
+def _bound(bin: Bin, end: str) -> float:
+    if not bin.has_bounds:
+        return np.nan
+    lower, upper = bin.extent
+    return lower if end == "lower" else upper

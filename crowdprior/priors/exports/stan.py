@@ -6,21 +6,22 @@ import numpy as np
 import orjson
 
 from crowdprior.priors.exports.padding import bounds, stacked
-from crowdprior.priors.prior import Prior
+from crowdprior.priors.item import BinnedItem
 
 NOT_FINITE = {"nan": "NaN", "inf": "Inf", "-inf": "-Inf"}
 
 
-def data(priors: Sequence[Prior], count: int) -> bytes:
+def data(priors: Sequence[BinnedItem], count: int) -> bytes:
     """Write the priors and `count` draws as Stan's JSON, padded with 0."""
     draws = [prior.draws(count) if count else np.empty((0, len(prior.bins))) for prior in priors]
-    means = stacked([prior.probabilities for prior in priors], 0)
+    means = stacked([prior.served["probabilities"] for prior in priors], 0)
     document = {
         "J": means.shape[0],
         "K": means.shape[1],
         "bins": [len(prior.bins) for prior in priors],
         "Q": means,
-        **{f"bin_{end}": _spelt_out(bounds(priors, end)) for end in ("lower", "upper")},
+        "bin_lower": _spelt_out(bounds(priors, "lower")),
+        "bin_upper": _spelt_out(bounds(priors, "upper")),
         "D": len(draws[0]),
         "Q_draws": stacked(draws, 0),
     }
@@ -28,4 +29,5 @@ def data(priors: Sequence[Prior], count: int) -> bytes:
 
 
 def _spelt_out(values: np.ndarray) -> list[list[float | str]]:
+    """Write what JSON has no number for as the text that Stan reads."""
     return [[NOT_FINITE.get(str(value), value) for value in row] for row in values.tolist()]

@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from crowdprior.priors.prior import Prior
+from crowdprior.priors.item import BinnedItem
 from crowdprior.priors.tables import bin_columns
 
 # A list, not an object, so that no item's name can mean something to JavaScript. And in a string, because a literal
@@ -28,16 +28,16 @@ var crowdDraw = cache(function(item, d) {
 """
 
 
-def program(priors: Sequence[Prior], count: int) -> bytes:
+def program(priors: Sequence[BinnedItem], count: int) -> bytes:
     """Write the priors and `count` draws as a WebPPL program."""
     entries = orjson.dumps([_entry(prior, count) for prior in priors], option=orjson.OPT_SERIALIZE_NUMPY)
     # ASCII only: JSON allows line separators in a string, and WebPPL's JavaScript does not.
     return (PROGRAM % (priors[0].served["fit"], json.dumps(entries.decode()))).encode()
 
 
-def _entry(prior: Prior, count: int) -> dict[str, Any]:
+def _entry(prior: BinnedItem, count: int) -> dict[str, Any]:
     return {
-        "item": prior.item,
+        "item": prior.item.name,
         "describes": prior.served["describes"],
         "ps": prior.served["probabilities"],
         "vs": bin_columns(prior.bins),

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from marshmallow import ValidationError, fields, validates_schema
 
+from crowdprior.priors import asking
 from crowdprior.priors.bayes import BayesQuery, Solution, solve, weights
 from crowdprior.priors.queries import about
 from crowdprior_service.api.access import for_readers
@@ -51,4 +52,4 @@ def apply_bayes(query: dict[str, Any]) -> Solution:
     if isinstance(given := query.pop("prior" if forwards else "posterior"), list):
         return solve(np.array([given]) / sum(given), None, forwards, query)
     source, _, item = given.partition("/")
-    return store().results.prior(resolve(source)[0], item).update(backwards=not forwards, **query)
+    return asking.apply_bayes(store().results.item(resolve(source)[0], item), query, forwards)

@@ -1,12 +1,10 @@
 """A fit's priors as files for R, Stan, WebPPL, NumPy and ArviZ, and the whole fit as a bundle."""
 
-from functools import partial
 from typing import Any
 
 from flask import Response
 from marshmallow import Schema
 
-from crowdprior.priors import bundle
 from crowdprior.priors.exports import EXPORTS, Export
 from crowdprior.priors.priors import BUNDLE
 from crowdprior_service.api.plumbing import Blueprint, download, store
@@ -18,9 +16,7 @@ blueprint = Blueprint("exports", __name__, url_prefix="/v1/exports", description
 @source_route(blueprint, f"/<source>/{BUNDLE}", bytes, query=Schema.from_dict({}), media_type="application/zip")
 def get_bundle(fit_id: str) -> Response:
     """The priors with their draws, factors, diagnostics and lineage: the file that `crowdprior.load` opens."""
-    results = store().results
-    content = bundle.write(results.priors(fit_id), partial(results.get, fit_id, "draws"), store().fits.get(fit_id))
-    return download(content, BUNDLE, "application/zip")
+    return download(store().results.priors(fit_id).export(BUNDLE), BUNDLE, "application/zip")
 
 
 def _add_route(file: str, export: Export) -> None:

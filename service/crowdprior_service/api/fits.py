@@ -2,7 +2,7 @@
 
 from typing import Any, TypedDict
 
-from flask import request, url_for
+from flask import url_for
 from marshmallow import Schema, fields
 
 from crowdprior.fitting.request import FitChoices, request_for
@@ -11,7 +11,7 @@ from crowdprior.fitting.shapes import Fit, Request
 from crowdprior.priors.queries import about
 from crowdprior.readers.summary import Reading
 from crowdprior_service.api.plumbing import Blueprint, PageQuery, WaitQuery, json_body, store, wait_for
-from crowdprior_service.api.uploads import StudyFilesSchema, as_json, either_body, form_fields, has_files, read_files
+from crowdprior_service.api.uploads import StudyFilesSchema, either_body, form_fields, has_files, read_files
 from crowdprior_service.store.fits import TitledFit
 
 blueprint = Blueprint("fits", __name__, url_prefix="/v1/fits", description=__doc__)
@@ -52,10 +52,8 @@ def request_for_dataset(body: dict[str, Any], reading_notes: list[str] | None = 
 
 
 def choices_from_form(form: dict[str, Any]) -> dict[str, Any]:
-    """Take a fit's fields out of the form, as they would be in JSON."""
-    choices = {name: form.pop(name) for name in FitChoices().fields if name in form}
-    choices |= {name: as_json(choices[name]) for name in ("seed", "settings") if name in choices}
-    return choices | {"exclude": [name for name in request.form.getlist("exclude") if name]}
+    """Take a fit's fields out of the form."""
+    return {name: form.pop(name) for name in FitChoices().fields if name in form}
 
 
 def request_from_files() -> Request:

@@ -27,7 +27,7 @@ def get_priors(fit_id: str) -> Any:
     if not request.query_string:
         return json_response(store().results.get(fit_id, "priors"))
     query = MassQuery().load(request.args)
-    return {"items": {item: prior.view(**query).served for item, prior in store().results.priors(fit_id).items()}}
+    return {"items": {item.name: item.on_bins(**query).served for item in store().results.items(fit_id)}}
 
 
 @takes_mass
@@ -36,7 +36,7 @@ def get_prior(fit_id: str, item: str) -> Any:
     """One item's prior. By a name, Content-Location has the pinned address."""
     if not request.query_string:
         return json_response(store().results.get(fit_id, "prior", item))
-    return store().results.prior(fit_id, item).view(**MassQuery().load(request.args)).served
+    return store().results.item(fit_id, item).on_bins(**MassQuery().load(request.args)).served
 
 
 @for_readers

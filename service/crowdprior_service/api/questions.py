@@ -7,7 +7,8 @@ from flask import Response
 from marshmallow import Schema, fields
 
 from crowdprior.priors.asking import ASKED, Asked
-from crowdprior.priors.contrasts import Contrast, ContrastQuery
+from crowdprior.priors.contrasts import Contrast, difference
+from crowdprior.priors.designs import ContrastQuery
 from crowdprior.priors.priors import Priors
 from crowdprior.priors.queries import ChosenQuery, OtherEndsQuery, about
 from crowdprior.priors.questions import QUESTIONS, Question
@@ -52,9 +53,9 @@ def _add_for_design(path: str, shape: Any, query: type[Schema], answer: Callable
     _add_route(f"{path}.csv", bytes, query, as_csv, f"{summary} As tidy CSV, with the factors.", media_type="text/csv")
 
 
-def _add_question(name: str, asked: Asked) -> None:
+def _add_question(name: Any, asked: Asked) -> None:
     def of_one(fit_id: str, item: str, **query: Any) -> Any:
-        return asked.answer(store().results.prior(fit_id, item), **query)
+        return asked.answer(store().results.item(fit_id, item), query)
 
     def of_all(priors: Priors, **query: Any) -> Any:
         return priors.ask(name, **query)
@@ -64,10 +65,10 @@ def _add_question(name: str, asked: Asked) -> None:
     _add_for_design(name, shape, query, of_all, f"For every item, the {asked.about}.")
 
 
-def _add_comparisons(name: str, question: Question) -> None:
+def _add_comparisons(name: Any, question: Question) -> None:
     def of_one(fit_id: str, item: str, **query: Any) -> Difference:
-        other = store().results.prior(resolve(query.pop("other_source", fit_id))[0], query.pop("other_item", item))
-        return store().results.prior(fit_id, item).minus(other, name, **query)
+        other = store().results.item(resolve(query.pop("other_source", fit_id))[0], query.pop("other_item", item))
+        return difference(store().results.item(fit_id, item), other, name, query)
 
     def of_all(priors: Priors, **query: Any) -> Any:
         other = store().results.priors(resolve(query.pop("other_source", priors.source))[0])

@@ -18,12 +18,14 @@ from crowdprior_service.api.plumbing import body_bytes
 
 FILE = {"type": "string", "format": "binary"}
 TABLES = ("responses", "bins", "participants")
+JSON_FIELDS = {"seed", "settings", "options"}
 
 
 class StudyFilesSchema(ReadOptionsSchema):
     responses = fields.List(fields.Raw(metadata=FILE), required=True, metadata=about("One file or several."))
     bins = fields.Raw(metadata=FILE)
     participants = fields.Raw(metadata=FILE)
+    options = fields.String(metadata=about("Any of the fields that are no files, together as a JSON object."))
 
 
 class StudyJsonSchema(ReadOptionsSchema):
@@ -45,7 +47,15 @@ def form_fields() -> dict[str, Any]:
             raise BadInput(f"{name} came as text, not as a file. With curl, write -F {name}=@{name}.csv.")
         if len(set(values)) > 1 and name != "exclude" and not (name in FIELDS and FIELDS[name].metadata["join"]):
             raise BadInput.of_field(name, "takes one value, and was given several")
-    return {name: values if len(set(values)) > 1 else values[0] for name, values in form.items()}
+    given: dict[str, Any] = {name: values if len(set(values)) > 1 else values[0] for name, values in form.items()}
+    if "exclude" in given:
+        given["exclude"] = form["exclude"]
+    for name in given.keys() & JSON_FIELDS:
+        given[name] = as_json(given[name])
+    options = given.pop("options", {})
+    if not isinstance(options, dict) or options.keys() & given.keys():
+        raise BadInput.of_field("options", "must be a JSON object, of fields that the form does not have as well")
+    return given | options
 
 
 def as_json(text: str) -> Any:

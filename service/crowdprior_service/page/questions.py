@@ -7,7 +7,7 @@ from flask import Blueprint, request
 
 from crowdprior.errors import BadInput, Refused
 from crowdprior.priors.asking import ASKED
-from crowdprior.priors.contrasts import factor_levels
+from crowdprior.priors.designs import factor_levels
 from crowdprior.priors.priors import Priors
 from crowdprior_service.api.access import for_readers
 from crowdprior_service.api.plumbing import store
@@ -34,12 +34,13 @@ def show(source: str, kind: str) -> Any:
             answer = _answer(priors, pinned, kind == "contrast")
         except Refused as error:
             refusal = error
+    factors = factor_levels({item: prior.factors for item, prior in priors.items()})
     page = render(
         "questions.html",
         source=pinned,
         kind=kind,
         items=list(priors),
-        factors={factor: levels for factor, levels in factor_levels(priors).items() if len(levels) > 1},
+        factors={factor: levels for factor, levels in factors.items() if len(levels) > 1},
         answer=answer,
         refusal=refusal,
     )
@@ -47,7 +48,7 @@ def show(source: str, kind: str) -> Any:
 
 
 def _answer(priors: Priors, source: str, is_contrast: bool) -> dict[str, Any]:
-    question = request.args["question"]
+    question: Any = request.args["question"]
     if question not in ASKED:
         raise BadInput(f"There is no question {question!r}.")
     # The page calls every HDI a 95% one.

@@ -5,12 +5,14 @@ from functools import partial
 
 import orjson
 
-from crowdprior.errors import Conflict, Refused
+from crowdprior.errors import Conflict, NoSuchItem, Refused
 from crowdprior.fitting.checks.criticism import Criticism
 from crowdprior.fitting.fit import Result
-from crowdprior.priors.draws import Draws, unpack
-from crowdprior.priors.prior import Prior
+from crowdprior.priors.bundling import write_bundle
+from crowdprior.priors.item import FittedItem
+from crowdprior.priors.origin import Json, Origin
 from crowdprior.priors.priors import Priors
+from crowdprior.shapes import ServedPrior
 from crowdprior_service.store import keys
 from crowdprior_service.store.fits import Fits
 from crowdprior_service.store.keys import Connection
@@ -42,10 +44,16 @@ class Results:
         self.redis, self.fits = redis, fits
 
     def priors(self, fit_id: str) -> Priors:
-        return Priors(orjson.loads(self.get(fit_id, "priors"))["items"], partial(self._draws, fit_id), fit_id)
+        return Priors(self.served(fit_id), Stored(self, fit_id), fit_id)
 
-    def prior(self, fit_id: str, item: str) -> Prior:
-        return Prior(orjson.loads(self.get(fit_id, "prior", item)), partial(self._draws, fit_id), fit_id)
+    def served(self, fit_id: str) -> dict[str, ServedPrior]:
+        return orjson.loads(self.get(fit_id, "priors"))["items"]
+
+    def items(self, fit_id: str) -> list[FittedItem]:
+        return [FittedItem(prior, Stored(self, fit_id)) for prior in self.served(fit_id).values()]
+
+    def item(self, fit_id: str, item: str) -> FittedItem:
+        return FittedItem(orjson.loads(self.get(fit_id, "prior", item)), Stored(self, fit_id))
 
     def beliefs(self, fit_id: str, item: str) -> bytes:
         return zlib.decompress(self.get(fit_id, "beliefs", item))
@@ -65,15 +73,29 @@ class Results:
         """Store something worked out later, such as the report, for as long as the fit is there."""
         self.redis.eval(KEEP, 1, keys.results(fit_id), field, value)
 
-    def _draws(self, fit_id: str, item: str) -> Draws:
-        return unpack(self.get(fit_id, "draws", item))
-
     def _why_missing(self, fit_id: str, kind: str, item: str | None) -> Refused:
         fit = self.fits.get(fit_id)
         if fit["state"] == "failed":
             return Conflict(f"This fit failed, so it serves nothing. {fit['error']}")
         if fit["state"] != "succeeded":
             return Conflict(f"This fit is still {fit['state']}. GET /v1/fits/{fit_id}?wait=30 waits for it.")
-        if item is not None and item not in (priors := self.priors(fit_id)):
-            return priors.lacks(item)
+        if item is not None and item not in self.served(fit_id):
+            return NoSuchItem.among(item, self.served(fit_id))
         return Conflict(fit["error"] or f"The {kind} of this fit are still being worked out. Try again in a moment.")
+
+
+class Stored(Origin):
+    """A fit in the store, as the origin of its priors."""
+
+    def __init__(self, results: Results, fit_id: str) -> None:
+        self.results = results
+        self.fit_id = fit_id
+
+    def packed_draws(self, item: str) -> bytes:
+        return self.results.get(self.fit_id, "draws", item)
+
+    def fit(self) -> Json:
+        return dict(self.results.fits.get(self.fit_id))
+
+    def bundle(self) -> bytes:
+        return write_bundle(self.results.served(self.fit_id), self)

@@ -132,11 +132,11 @@ def test_arviz_opens_the_posterior_with_its_chains_apart(service, fit_id, priors
     assert list(q["item"].values) == list(priors)
     for item, bins in BINS.items():
         own = q.sel(item=item).dropna("bin")
-        assert_array_equal(own, results.prior(fit_id, item).chains())
+        assert_array_equal(own, results.item(fit_id, item).on_bins().chains())
         assert list(own["label"].values) == [bin.label for bin in bins]
         assert float(arviz.rhat(own.to_dataset())["Q"].max()) < 1.02
     thinned = arviz.from_netcdf(save("posterior.nc", "thinned.nc", n=8, item="NA")).posterior["Q"]
-    stored = results.prior(fit_id, "NA").chains()
+    stored = results.item(fit_id, "NA").on_bins().chains()
     assert_array_equal(thinned[:, :, 0], stored[:, [0, stored.shape[1] // 2]])
 
 

@@ -1,0 +1,131 @@
+"""One item of a fit, with its draws. Questions, contrasts and exports work on this; users hold a `Prior` around it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from crowdprior.bins import Bin
+from crowdprior.errors import BadInput
+from crowdprior.priors.draws import unpack
+from crowdprior.priors.number_line import NumberLine
+from crowdprior.priors.origin import Origin
+from crowdprior.priors.summaries import DEFAULT_MASS, distribution, interval, pooled, thinned
+from crowdprior.priors.tables import Row, TidyTable, estimate_rows
+from crowdprior.shapes import Floats, RestsOn, ServedBin, ServedPrior, Subject
+
+
+@dataclass(frozen=True, eq=False)
+class FittedItem:
+    """Its methods take parameters that a schema in `queries` has checked."""
+
+    served: ServedPrior
+    origin: Origin
+
+    @property
+    def name(self) -> str:
+        return self.served["item"]
+
+    @property
+    def subject(self) -> Subject:
+        return {"item": self.name, "fit": self.served["fit"], "describes": self.served["describes"]}
+
+    @property
+    def factors(self) -> dict[str, str]:
+        return self.served.get("factors", {})
+
+    @property
+    def rests_on(self) -> RestsOn:
+        return self.served.get("rests_on", "bins")
+
+    def on_line(self, lowest: float | None = None, highest: float | None = None) -> tuple[NumberLine, Floats]:
+        """Give the finest spans that the prior has on the number line, and its draws as (chain, draw, span)."""
+        if self.rests_on == "comparisons":
+            raise BadInput(
+                f"{self.name!r} has only comparisons, which say which bins are likelier but not by how much. They give "
+                "no trustworthy expected value, quantile or range. Ask some participants for sliders or numbers too."
+            )
+        draws = unpack(self.origin.packed_draws(self.name))
+        if draws.cells is None:
+            return self.bins_on_line(lowest, highest), draws.chains
+        return NumberLine.of_cells(self.name, draws.cells, lowest, highest), draws.chains
+
+    def bins_on_line(self, lowest: float | None = None, highest: float | None = None) -> NumberLine:
+        return NumberLine.of(self.name, [Bin(**bin) for bin in self.served["bins"]], lowest, highest)
+
+    def on_bins(
+        self,
+        edges: Sequence[float] | None = None,
+        lowest: float | None = None,
+        highest: float | None = None,
+        mass: float = DEFAULT_MASS,
+    ) -> "BinnedItem":
+        """Look at the prior on the study's bins, or on the bins between other edges."""
+        return BinnedItem(self, edges, lowest, highest, mass)
+
+
+@dataclass(frozen=True, eq=False)
+class BinnedItem:
+    """An item on the bins that a caller asked for. With no `edges`, they are the study's."""
+
+    item: FittedItem
+    edges: Sequence[float] | None
+    lowest: float | None
+    highest: float | None
+    # Of the HDIs.
+    mass: float
+
+    @property
+    def bins(self) -> list[ServedBin]:
+        if self.edges is None:
+            return self.item.served["bins"]
+        bins: list[Any] = [vars(Bin.between(lower, upper)) for lower, upper in pairwise(self.edges)]
+        return bins
+
+    def chains(self) -> Floats:
+        """Give every draw as (chain, draw, bin). The same chain and draw of two items belong together."""
+        if self.edges is None:
+            return unpack(self.item.origin.packed_draws(self.item.name)).on_bins()
+        line, chains = self.item.on_line(self.lowest, self.highest)
+        return line.rebin(chains, self.edges)
+
+    def draws(self, most: int) -> Floats:
+        """Give at most this many draws, as (draw, bin)."""
+        return thinned(pooled(self.chains()), most)
+
+    @cached_property
+    def served(self) -> ServedPrior:
+        """The prior as it is served, but on these bins and with HDIs of this mass."""
+        served = self.item.served
+        if self.edges is None and self.mass == served["hdi"]["mass"]:
+            return served
+        if self.edges is None:
+            return {**served, "hdi": interval(pooled(self.chains()), self.mass)}
+        summary = distribution(pooled(self.chains()), self.mass)
+        rebinned: Any = {**served, **summary, "bins": self.bins, "rests_on": "bins"}
+        if served["mean_slider"]:
+            # Only its mean: the bootstrap's intervals cannot be moved to other bins.
+            average = np.array(served["mean_slider"]["probabilities"])
+            line = self.item.bins_on_line(self.lowest, self.highest)
+            rebinned["mean_slider"] = {"probabilities": line.rebin(average, self.edges).tolist()}
+        return rebinned
+
+
+def bin_table(priors: Iterable[ServedPrior]) -> TidyTable:
+    """Give a row for each item and bin."""
+    return TidyTable.of((row, prior.get("factors", {})) for prior in priors for row in _bin_rows(prior))
+
+
+def _bin_rows(prior: ServedPrior) -> Iterator[Row]:
+    slider = prior["mean_slider"]
+    for bin, row in enumerate(estimate_rows(prior)):
+        yield {
+            "item": prior["item"],
+            **row,
+            "mean_slider": slider["probabilities"][bin] if slider else None,
+            "describes": prior["describes"],
+            "fit": prior["fit"],
+        }
