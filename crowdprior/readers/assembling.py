@@ -71,7 +71,7 @@ def _rising(rows: Checked, findings: Findings) -> Mask:
     twice = ~first_of_each(answer_and_level, np.ones(len(rows), bool)) & ~np.isnan(rows.level)
     findings.flag(rows, twice, lambda row: f"{_whose(rows, row)} gives the level {rows.level[row]:g} twice")
     backwards = go_backwards(answer, rows.level, rows.value)
-    findings.leave_out(rows, backwards, "quantiles in answers that go backwards")
+    findings.leave_out(rows, backwards, "quantiles in answers that go backwards", rows.participant)
     return ~backwards
 
 
@@ -104,11 +104,9 @@ def _whole_answers(rows: Checked, items: Items, options: ReadOptions, findings: 
     }
     keep = np.ones(len(size), bool)
     for cause, dropped in reasons_to_drop.items():
-        findings.leave_out(first_rows, dropped & keep, cause)
+        findings.leave_out(first_rows, dropped & keep, cause, first_rows.participant)
         keep &= ~dropped
-    read_as_zero = blank_count[keep].sum()
-    if read_as_zero:
-        findings.remark(f"Blank sliders read as zero: {read_as_zero}.")
+    findings.count("Blank sliders read as zero", rows.participant[blank & keep[answer]])
     return row_at[np.repeat(keep, size)]
 
 

@@ -1,6 +1,7 @@
 """What turns up while a study is read: faults, which are reported together, and rows that are left out."""
 
 import shlex
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice, zip_longest
@@ -9,6 +10,7 @@ import numpy as np
 
 from crowdprior import limits
 from crowdprior.errors import BadInput, Fault
+from crowdprior.readers.notes import NOBODY, NoteSources
 from crowdprior.readers.summary import LeftOut
 from crowdprior.readers.table import Column, Rows, Table
 from crowdprior.shapes import Mask
@@ -33,7 +35,9 @@ class Findings:
 
     faults: list[FaultGroup] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
-    remarks: list[str] = field(default_factory=list)
+    # For each note, how many of each participant's rows led to it.
+    counted: dict[str, Counter[str]] = field(default_factory=dict)
+    remarks: dict[str, Counter[str]] = field(default_factory=dict)
 
     def flag(
         self,
@@ -53,10 +57,11 @@ class Findings:
             first.append(_fault(text, rows.file.text(row), int(rows.row[row]), column_name, fixes))
         self.faults.append(FaultGroup(int(bad.sum()), first))
 
-    def leave_out(self, rows: Rows, dropped: Mask, cause: str) -> None:
-        """Count, file by file, the rows that the caller drops."""
+    def leave_out(self, rows: Rows, dropped: Mask, cause: str, participant: Column) -> None:
+        """Count, file by file, the rows that the caller drops. `participant` says whose each row is."""
         if not dropped.any():
             return
+        self.count(f"Left out {cause}", participant[dropped])
         files = rows.file[dropped].distinct()
         row_numbers = rows.row[dropped]
         for code, name in enumerate(files.texts):
@@ -69,11 +74,23 @@ class Findings:
         rows = list(table.above_header)
         if rows:
             self.left_out.append(LeftOut(cause="rows above the header", file=table.name, count=len(rows), rows=rows))
+            self.count("Left out rows above the header", Column.filled(NOBODY, len(rows)))
 
-    def remark(self, text: str) -> None:
-        """Add a note for the user, unless it is there already."""
-        if text not in self.remarks:
-            self.remarks.append(text)
+    def count(self, text: str, participant: Column) -> None:
+        """Add these participants' rows to a note that ends in a count."""
+        if len(participant):
+            self.counted.setdefault(text, Counter()).update(participant.counts())
+
+    def remark(self, text: str, participant: Column | None = None) -> None:
+        """Add a note for the user. One that only some answers lead to has the `participant` of each."""
+        rows_of = {NOBODY: 1} if participant is None else participant.counts()
+        if rows_of:
+            self.remarks.setdefault(text, Counter()).update(rows_of)
+
+    def note_sources(self, listed_items: Iterable[str]) -> NoteSources:
+        counted = {text: dict(rows_of) for text, rows_of in self.counted.items()}
+        remarks = {text: dict(rows_of) for text, rows_of in self.remarks.items()}
+        return NoteSources(counted=counted, remarks=remarks, listed_items=list(listed_items))
 
     def no_answers(self) -> BadInput:
         """Make the refusal for a study of which nothing is left. Faults, which may be the reason, come first."""

@@ -1,7 +1,9 @@
 """The bins of a study that has no bins file: for each item, those that its sliders name."""
 
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -14,22 +16,42 @@ from crowdprior.readers.items import Items, flag_items
 from crowdprior.readers.locating import bin_numbers
 from crowdprior.readers.names import flaw
 from crowdprior.readers.options import ReadOptions
+from crowdprior.readers.summary import Inference
 from crowdprior.readers.table import Column, groups, pairs
-from crowdprior.shapes import Floats, Ints, Mask
+from crowdprior.shapes import Floats, Mask
 from crowdprior.study.scale import YES_OR_NO, Scale
 
 BinsOf = dict[str, tuple[Bin, ...]]
-# The first bin's number, in a form that can name its bins in this one way only.
-_COUNTS_FROM: dict[tuple[str, ...], int] = {("index0",): 0, ("index1",): 1}
+FROM_CHOICES = "With no bins file and no sliders, an item's bins are only those up to the last that was used."
+FROM_BALLS = "With no bins file, an item's bins are only those that got a ball."
+# The readings of a form that can name its bins in one way only, by counting.
+_BY_INDEX = (("index0",), ("index1",))
 
 
-def infer_bins(parts: list[Entries], items: Items, options: ReadOptions, findings: Findings) -> Items:
-    """Give the items with the bins that their answers show. Where files differ, the first one counts."""
+def infer_bins(
+    parts: list[Entries], items: Items, options: ReadOptions, findings: Findings
+) -> tuple[Items, dict[str, Inference]]:
+    """Give the items with the bins that their answers show, and how those were inferred that rest on what was chosen.
+
+    Where files differ, the first one counts.
+    """
     bins_of: BinsOf = {}
+    inferred: dict[str, Inference] = {}
     for entries in parts:
-        bins_of = _bins_named(entries, entries.tasks == SLIDER, options, findings) | bins_of
-    bins_of |= _without_sliders(parts, bins_of, options, findings)
-    bins_of |= _shared_categories(bins_of, items)
+        named = _bins_named(entries, entries.tasks == SLIDER, options, findings)
+        if entries.form.balls:
+            findings.remark(FROM_BALLS, entries.participant)
+            inferred |= {name: _inference(entries, options) for name in named if name not in bins_of}
+        bins_of = named | bins_of
+    with_sliders = set(bins_of)
+    for entries in parts:
+        rows = _showing_bins(entries) & ~entries.item.isin(with_sliders)
+        findings.remark(FROM_CHOICES, entries.participant[rows])
+        for name, bins in _bins_named(entries, rows, options, findings).items():
+            if name not in bins_of or len(bins) >= len(bins_of[name]):
+                bins_of[name] = bins
+                inferred[name] = _inference(entries, options)
+    bins_of |= shared_categories(bins_of, items)
     for entries in parts:
         bins_of = _default_bins(entries) | bins_of
     findings.stop_at_faults()
@@ -39,7 +61,7 @@ def infer_bins(parts: list[Entries], items: Items, options: ReadOptions, finding
         causes = [_fault(bins_of.get(name), needed) for name, needed in zip(names, names_a_bin, strict=True)]
         flag_items(entries, causes, findings)
     findings.stop_at_faults()
-    return items | {name: replace(items[name], scale=Scale(bins)) for name, bins in bins_of.items()}
+    return items | {name: replace(items[name], scale=Scale(bins)) for name, bins in bins_of.items()}, inferred
 
 
 def _default_bins(entries: Entries) -> BinsOf:
@@ -52,7 +74,7 @@ def _default_bins(entries: Entries) -> BinsOf:
     return bins_of
 
 
-def _shared_categories(bins_of: BinsOf, items: Items) -> BinsOf:
+def shared_categories(bins_of: BinsOf, items: Items) -> BinsOf:
     """Give an item's groups the same categories, whichever of them each group chose."""
     without_group = {}
     categories = defaultdict[str, set[Bin]](set)
@@ -71,38 +93,56 @@ def _fault(bins: tuple[Bin, ...] | None, needed: bool) -> str:
     return next((cause for _, cause in faults), "")
 
 
-def _without_sliders(parts: list[Entries], known: BinsOf, options: ReadOptions, findings: Findings) -> BinsOf:
-    """Give the bins of items with no sliders. Choices show them, and other tasks do if they surely go by index."""
-    bins_of: BinsOf = {}
-    for entries in parts:
-        rows = ~entries.item.isin(known)
-        if entries.form.readings not in _COUNTS_FROM:
-            rows &= entries.tasks == CHOICE
-        for name, bins in _bins_named(entries, rows, options, findings).items():
-            bins_of[name] = max(bins, bins_of.get(name, ()), key=len)
-    if bins_of:
-        findings.remark("With no bins file and no sliders, an item's bins are only those up to the last that was used.")
-    return bins_of
+def _showing_bins(entries: Entries) -> Mask:
+    """Mark the rows that show the bins of an item with no sliders: choices, and others if they surely go by index."""
+    names_a_bin = ~entries.bin.blank
+    if entries.form.readings in _BY_INDEX:
+        return names_a_bin
+    return names_a_bin & (entries.tasks == CHOICE)
+
+
+def _inference(entries: Entries, options: ReadOptions) -> Inference:
+    bins_by = options.bins_by if options.bins_by in ("label", "value") else None
+    if entries.form.readings in _BY_INDEX:
+        (bins_by,) = entries.form.readings
+    return Inference(bins_by=bins_by, scale=options.scale, decimal=options.decimal)
 
 
 def _bins_named(entries: Entries, rows: Mask, options: ReadOptions, findings: Findings) -> BinsOf:
     """Give the bins that these rows name, for each of their items."""
-    texts, codes_of = _texts_by_item(entries, rows)
-    _, index_of_text = bin_numbers(texts, options.decimal)
-    indices_of = {name: index_of_text[codes] for name, codes in codes_of.items()}
-    if entries.form.readings in _COUNTS_FROM:
-        first_index = _COUNTS_FROM[entries.form.readings]
-        return {name: _numbered_bins(indices - first_index + 1) for name, indices in indices_of.items()}
-    if entries.form.balls:
-        findings.remark("With no bins file, an item's bins are only those that got a ball.")
-    if options.bins_by not in ("label", "value") and all(map(_is_a_count, indices_of.values())):
+    texts_of = _texts_by_item(entries, rows)
+    with_choices = set(entries.item[entries.tasks == CHOICE].compact().texts)
+    bins_of = bins_from_texts(texts_of, with_choices, _inference(entries, options))
+    causes = {name: unclear_bins(texts) for name, texts in texts_of.items() if name not in bins_of}
+    flag_items(entries, [causes.get(name, "") for name in entries.item.texts], findings)
+    return bins_of
+
+
+def bins_from_texts(texts_of: dict[str, list[str]], with_choices: Container[str], how: Inference) -> BinsOf:
+    """Give each item the bins that its answers name in these texts. An item whose bins are unclear gets none."""
+    all_texts = Column.of(chain.from_iterable(texts_of.values())).texts
+    _, indices = bin_numbers(all_texts, how["decimal"])
+    index_of = dict(zip(all_texts, indices, strict=True))
+    indices_of = {name: np.array([index_of[text] for text in texts]) for name, texts in texts_of.items()}
+    if how["bins_by"] == "index0":
+        return {name: _numbered_bins(indices + 1) for name, indices in indices_of.items()}
+    if how["bins_by"] == "index1":
+        return {name: _numbered_bins(indices) for name, indices in indices_of.items()}
+    if not how["bins_by"] and all(map(_is_a_count, indices_of.values())):
         return {name: _bins_called(indices) for name, indices in indices_of.items()}
-    texts_of = {name: list(texts[codes]) for name, codes in codes_of.items()}
-    return _labelled_bins(entries, texts_of, options, findings)
+    labelled = {name: _labelled_bins(texts, name in with_choices, how) for name, texts in texts_of.items()}
+    return {name: bins for name, bins in labelled.items() if bins}
 
 
-def _texts_by_item(entries: Entries, rows: Mask) -> tuple[np.ndarray, dict[str, Ints]]:
-    """Give the distinct texts by which these rows name bins, and which of those texts each item has."""
+def unclear_bins(texts: list[str]) -> str:
+    """Word the fault of an item whose answers name bins in these texts."""
+    unclear = [text for text in texts if not labels.span(text)] or texts
+    advice = "send a bins file or bin_labels, or set scale=categories"
+    return f"has the bins {listed(unclear)}, whose bounds and order are not clear; {advice}"
+
+
+def _texts_by_item(entries: Entries, rows: Mask) -> dict[str, list[str]]:
+    """Give the distinct texts by which these rows name each item's bins."""
     cells = Column.concat([entries.bin[rows], entries.other_bin[rows]]).distinct()
     item_of_cell = np.tile(entries.item.codes[rows], 2)
     filled = ~cells.blank
@@ -110,7 +150,7 @@ def _texts_by_item(entries: Entries, rows: Mask) -> tuple[np.ndarray, dict[str, 
     check_counts(bins=np.bincount(item_codes).max(initial=0))
     names = entries.item.texts
     by_item = zip(names, groups(item_codes, len(names)), strict=True)
-    return cells.texts, {name: text_codes[mentions] for name, mentions in by_item if len(mentions)}
+    return {name: list(cells.texts[text_codes[mentions]]) for name, mentions in by_item if len(mentions)}
 
 
 def _bins_called(numbers: Floats) -> tuple[Bin, ...]:
@@ -131,24 +171,13 @@ def _is_a_count(numbers: Floats) -> bool:
     return numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
 
 
-def _labelled_bins(
-    entries: Entries, texts_of: dict[str, list[str]], options: ReadOptions, findings: Findings
-) -> BinsOf:
+def _labelled_bins(texts: list[str], has_choices: bool, how: Inference) -> tuple[Bin, ...]:
     """Make bins of labels: with the bounds that they show, or else as categories where those are meant."""
-    bins_of = {}
-    causes = {}
-    with_choices = set(entries.item[entries.tasks == CHOICE].compact().texts)
-    for name, texts in texts_of.items():
-        usable = not any(map(flaw, texts))
-        bounded = labels.bins_from_labels(texts, options.decimal) if usable else None
-        categories = options.scale == "categories" or (name in with_choices and not options.scale)
-        if bounded:
-            bins_of[name] = tuple(sorted(bounded, key=lambda bin: bin.extent))
-        elif usable and categories:
-            bins_of[name] = tuple(map(Bin, sorted(texts)))
-        else:
-            advice = "send a bins file or bin_labels, or set scale=categories"
-            unclear = [text for text in texts if not labels.span(text)] or texts
-            causes[name] = f"has the bins {listed(unclear)}, whose bounds and order are not clear; {advice}"
-    flag_items(entries, [causes.get(name, "") for name in entries.item.texts], findings)
-    return bins_of
+    if any(map(flaw, texts)):
+        return ()
+    bounded = labels.bins_from_labels(texts, how["decimal"])
+    if bounded:
+        return tuple(sorted(bounded, key=lambda bin: bin.extent))
+    if how["scale"] == "categories" or (has_choices and not how["scale"]):
+        return tuple(map(Bin, sorted(texts)))
+    return ()

@@ -52,8 +52,11 @@ def with_items(parts: list[Entries], catalogue: Catalogue, findings: Findings) -
     for entries in parts:
         codes, matches = _match_items(entries, catalogue)
         may_lack_bins = _may_lack_bins(entries, codes, matches, catalogue)
-        if catalogue.items and any(match.listed_as is None for match in matches):
-            findings.remark("Items that are not in the bins file get their bins from the fit.")
+        if catalogue.items:
+            unlisted = np.array([match.listed_as is None for match in matches], bool)[codes]
+            findings.remark(
+                "Items that are not in the bins file get their bins from the fit.", entries.participant[unlisted]
+            )
         causes = []
         for (item, listed_as), excused in zip(matches, may_lack_bins, strict=True):
             namesake = items.setdefault(item.name, item)
@@ -68,7 +71,7 @@ def with_items(parts: list[Entries], catalogue: Catalogue, findings: Findings) -
 
 def settle_scales(parts: list[Entries], items: Items, options: ReadOptions, findings: Findings) -> Items:
     """Give bins that are only labels the scale that the caller stated, and probabilities theirs."""
-    settled = {name: _with_stated_scale(item, options) for name, item in items.items()}
+    settled = {name: with_stated_scale(item, options.scale) for name, item in items.items()}
     for entries in parts:
         causes = dict.fromkeys(entries.item.texts, "")
         for name in entries.item[entries.tasks == PROBABILITY].compact().texts:
@@ -211,10 +214,11 @@ def _item_fault(item: Item, namesake: Item, lacks_bins: bool, catalogue: Catalog
     return ""
 
 
-def _with_stated_scale(item: Item, options: ReadOptions) -> Item:
+def with_stated_scale(item: Item, scale: str | None) -> Item:
+    """Give an item whose bins are only labels the option `scale`, unless its bins file stated one."""
     stated = None
     if item.scale.kind != "numbers":
-        stated = item.scale.stated or cast(Any, options.scale)
+        stated = item.scale.stated or cast(Any, scale)
     return replace(item, scale=Scale(item.scale.bins, stated))
 
 

@@ -8,7 +8,7 @@ import orjson
 from crowdprior.errors import BadInput
 from crowdprior.readers.entries import CHOICE, CODES, QUANTILE, SLIDER, Entries, Form, task_codes
 from crowdprior.readers.findings import either
-from crowdprior.readers.names import is_missing, keyword, tidy, tidy_id
+from crowdprior.readers.names import is_missing, keyword, tidy
 from crowdprior.readers.numerals import numeral
 from crowdprior.readers.options import BINS_BY
 from crowdprior.readers.pooling import check_pooling
@@ -22,11 +22,8 @@ from crowdprior.readers.unpacking import unpack
 _LIKE_IDS = "id$|^(user|ppt|sub|session$|expert|forecaster|rater)|participant|worker|respondent"
 
 
-def melt(sheet: Sheet, slots: list[Slot], source: str) -> tuple[Sheet, Entries]:
-    """Give an entry for each row and slot, and the sheet with those columns used.
-
-    `source` tells this table from the study's others.
-    """
+def melt(sheet: Sheet, slots: list[Slot]) -> tuple[Sheet, Entries]:
+    """Give an entry for each row and slot, and the sheet with those columns used."""
     table = sheet.table
     check_values(len(table) * len(slots))
     _check_lists(sheet, slots)
@@ -35,7 +32,8 @@ def melt(sheet: Sheet, slots: list[Slot], source: str) -> tuple[Sheet, Entries]:
     level = sheet.column("level")
     if QUANTILE not in tasks:
         sheet = sheet.without_roles("level")
-    participant = _participants(sheet, source, has_sliders=SLIDER in tasks)
+    _check_participants(sheet, has_sliders=SLIDER in tasks)
+    participant = sheet.participants()
     if len({slot.item for slot in slots}) < 2:
         check_pooling(sheet, participant, [slot.column for slot in slots], tasks)
     entries = Entries(
@@ -139,25 +137,15 @@ def _is_words(text: str) -> bool:
     return bool(number.unit) if number else not is_missing(text)
 
 
-def _participants(sheet: Sheet, source: str, has_sliders: bool) -> Column:
-    """Give each row's participant: from its column, or else from the row's number or the file's name."""
-    ids = sheet.options.ids
-    prefix = f"{source}/" if sheet.one_of_several and ids in ("per_row", "per_file") else ""
-
-    def full_id(text: str) -> str:
-        name = tidy_id(text)
-        return prefix + name if name else ""
-
-    if ids == "per_row":
-        return Column.of(f"{prefix}{row}" for row in sheet.table.row.tolist())
-    if "participant" in sheet.roles:
-        return sheet.column("participant").distinct(full_id)
+def _check_participants(sheet: Sheet, has_sliders: bool) -> None:
+    """Refuse a table that does not say who answered, unless it can only be one person's file."""
+    if "participant" in sheet.roles or sheet.options.ids == "per_row":
+        return
     # Unasked it is safe only with sliders and no trials, where a second person in the file shows as a repeat.
     safe_unasked = has_sliders and "trial" not in sheet.roles and sheet.options.repeats != "true"
-    if sheet.one_of_several and (safe_unasked or ids == "per_file"):
-        sheet.findings.remark("Files with no participant column were each taken as one participant.")
-        return Column.filled(source, len(sheet.table))
-    raise _lacks_participant(sheet)
+    if not sheet.one_of_several or not (safe_unasked or sheet.options.ids == "per_file"):
+        raise _lacks_participant(sheet)
+    sheet.findings.remark("Files with no participant column were each taken as one participant.")
 
 
 def _lacks_participant(sheet: Sheet) -> BadInput:

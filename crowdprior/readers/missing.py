@@ -59,5 +59,5 @@ def _without_blank_answers(entries: Entries, findings: Findings) -> Entries:
     if entries.form.layout == "own":
         # In our own layout nobody would write a row with nothing in it, so something was lost.
         empty &= ~entries.value.blank
-    findings.leave_out(entries, empty, "answers that are blank or missing")
+    findings.leave_out(entries, empty, "answers that are blank or missing", entries.participant)
     return entries.where(~empty)

@@ -24,10 +24,9 @@ from crowdprior.readers.participants import read_groups, with_groups
 from crowdprior.readers.responses import by_form, read_responses
 from crowdprior.readers.roles import assign_roles
 from crowdprior.readers.sheet import describe, open_sheet
-from crowdprior.readers.summary import FileRead, Reading
+from crowdprior.readers.summary import FileRead, Inference, Reading
 from crowdprior.readers.table import Table
 from crowdprior.readers.values import certainty
-from crowdprior.study.study import Study
 from crowdprior.uploads import Upload
 
 
@@ -79,8 +78,9 @@ def _read(tables: list[Table], bins: Table | None, people: Table | None, options
     parts, items = with_items(parts, catalogue, findings)
     check_counts(items=len(items))
     check_spellings(parts, catalogue, findings)
+    inferred: dict[str, Inference] = {}
     if not catalogue.items:
-        items = infer_bins(parts, items, options, findings)
+        items, inferred = infer_bins(parts, items, options, findings)
 
     certain = certainty(parts, options, findings)
     checked = []
@@ -91,15 +91,16 @@ def _read(tables: list[Table], bins: Table | None, people: Table | None, options
     items = settle_scales(parts, items, options, findings)
     study, gone = assemble(Checked.concat(checked), items, options, findings)
 
-    if "index0" in bins_by.values():
+    # Bins that the answers name keep their numbers as labels, so nothing need be said of them.
+    if "index0" in bins_by.values() and (catalogue.items or options.bins_by):
         findings.remark(f"Bins were read as {IN_WORDS['index0']}.")
-    _remark_on_unanswered(study, catalogue, findings)
     files = []
     for sheet, entries in tables_read:
         file = describe(sheet, entries.form.layout)
         file["bins_by"] = bins_by[entries.form]
         files.append(file)
-    return Reading(study, files + other_files, findings.left_out, findings.remarks, gone)
+    note_sources = findings.note_sources(name for name in catalogue.items if name != EVERY_ITEM)
+    return Reading(study, files + other_files, findings.left_out, note_sources, gone, inferred)
 
 
 def _read_catalogue(bins: Table | None, options: ReadOptions, findings: Findings) -> tuple[Catalogue, list[FileRead]]:
@@ -111,17 +112,6 @@ def _read_catalogue(bins: Table | None, options: ReadOptions, findings: Findings
     sheet = assign_roles(sheet, BINS, nameable=False)
     files = [] if bins is None else [describe(sheet, "bins")]
     return read_bins(sheet), files
-
-
-def _remark_on_unanswered(study: Study, catalogue: Catalogue, findings: Findings) -> None:
-    answered = {EVERY_ITEM}
-    for item in study.items:
-        # The bins file may list an item by its full name, without its last factor, or by any one factor.
-        without_last_factor = item.name.rpartition("/")[0]
-        answered.update([item.name, without_last_factor, *item.name.split("/")])
-    unanswered = catalogue.items.keys() - answered
-    if unanswered:
-        findings.remark(f"Left out items of the bins file that nobody answered: {len(unanswered)}.")
 
 
 def _only_table(tables: list[Table]) -> Table | None:

@@ -1,6 +1,7 @@
 """A study's tables of responses, each taken through the steps: unnest, assign roles, select, and melt into entries."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -11,12 +12,13 @@ from crowdprior.readers.entries import Entries
 from crowdprior.readers.findings import Findings, either, listed, refusal, shown
 from crowdprior.readers.melting import melt
 from crowdprior.readers.names import keyword
+from crowdprior.readers.notes import NOBODY
 from crowdprior.readers.options import COLUMN_OPTIONS, ReadOptions
 from crowdprior.readers.roles import assign_roles
 from crowdprior.readers.sheet import Sheet, open_sheet
 from crowdprior.readers.slots.finding import find_slots
 from crowdprior.readers.stacking import stack_groups
-from crowdprior.readers.table import Table, check_values
+from crowdprior.readers.table import Column, Table, check_values
 from crowdprior.readers.tasks import name_tasks
 
 
@@ -41,13 +43,13 @@ def read_responses(
     for number in sorted(range(len(tables)), key=unfinished.__getitem__):
         table = tables[number]
         if unfinished[number] and kinds_answered.isdisjoint(_trial_kinds(table)):
-            findings.leave_out(table, table.row > 0, "rows of files with no answers")
+            findings.leave_out(table, table.row > 0, "rows of files with no answers", Column.filled(NOBODY, len(table)))
             continue
         stem = table.name.removesuffix(PurePosixPath(table.name).suffix)
         stems[stem] += 1
         source = stem if stems[stem] == 1 else f"{stem} ({stems[stem]})"
         sheet = open_sheet(table, options, findings, len(tables) > 1, catalogue.name)
-        sheet, entries = _read_table(sheet, catalogue, source)
+        sheet, entries = _read_table(replace(sheet, source=source), catalogue)
         sheets.append(sheet)
         if entries is not None:
             value_count += len(entries)
@@ -71,7 +73,7 @@ def by_form(tables: list[TableRead]) -> list[list[Entries]]:
     return list(groups.values())
 
 
-def _read_table(sheet: Sheet, catalogue: Catalogue, source: str) -> tuple[Sheet, Entries | None]:
+def _read_table(sheet: Sheet, catalogue: Catalogue) -> tuple[Sheet, Entries | None]:
     """Take one table through the steps. It has no entries if all its rows are left out."""
     _check_not_bins(sheet)
     sheet = selecting.take_captions(sheet)
@@ -93,7 +95,7 @@ def _read_table(sheet: Sheet, catalogue: Catalogue, source: str) -> tuple[Sheet,
     sheet = selecting.select_answers(sheet, slots)
     if not len(sheet.table):
         return sheet, None
-    return melt(sheet, slots, source)
+    return melt(sheet, slots)
 
 
 def _items_may_be_in_cells(sheet: Sheet) -> bool:

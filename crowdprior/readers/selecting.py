@@ -71,8 +71,8 @@ def select_answers(sheet: Sheet, slots: list[Slot]) -> Sheet:
     empty = no_item | participant.blank if "participant" in sheet.roles else no_item
     if empty.any():
         empty = empty & ~sheet.given(*answer_columns, *sheet.positions("bin"))
-    sheet.findings.leave_out(sheet.table, empty, "rows with no answer")
-    return replace(sheet, table=sheet.table.where(~empty & ~totals))
+    sheet = replace(sheet, table=sheet.table.where(~totals))
+    return sheet.without_rows(empty[~totals], "rows with no answer")
 
 
 def where_key(text: str) -> str:

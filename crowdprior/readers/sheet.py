@@ -10,7 +10,8 @@ import numpy as np
 from crowdprior.errors import BadInput
 from crowdprior.readers.columns import NUMBER, find, reference_to
 from crowdprior.readers.findings import Findings, Fixes, listed, refusal, shown
-from crowdprior.readers.names import is_missing, keyword
+from crowdprior.readers.names import is_missing, keyword, tidy_id
+from crowdprior.readers.notes import NOBODY
 from crowdprior.readers.numerals import numeral
 from crowdprior.readers.options import ReadOptions, joined
 from crowdprior.readers.summary import FileRead
@@ -34,6 +35,8 @@ class Sheet:
     rows_in_file: int
     one_of_several: bool = False
     bins_file: str = ""
+    # What tells this table from the study's others.
+    source: str = ""
     # The columns of each role, such as participant or value.
     roles: Mapping[str, list[int]] = field(default_factory=dict)
     # What columns were used for, beside those with a role.
@@ -77,7 +80,9 @@ class Sheet:
 
     def without_rows(self, rows: Mask, cause: str) -> Self:
         """Leave these rows out, and count them under this cause."""
-        self.findings.leave_out(self.table, rows, cause)
+        if not rows.any():
+            return self
+        self.findings.leave_out(self.table, rows, cause, self.participants())
         return replace(self, table=self.table.where(~rows))
 
     # Finding columns
@@ -141,6 +146,21 @@ class Sheet:
         if role == "item" and self.options.item_name:
             return Column.filled(self.options.item_name, len(self.table))
         return Column.filled("", len(self.table))
+
+    def participants(self) -> Column:
+        """Give each row's participant: from its column, or else from the row's number or the file's name."""
+        ids = self.options.ids
+        prefix = f"{self.source}/" if self.one_of_several and ids in ("per_row", "per_file") else ""
+
+        def full_id(text: str) -> str:
+            name = tidy_id(text)
+            return prefix + name if name else NOBODY
+
+        if ids == "per_row":
+            return Column.of(f"{prefix}{row}" for row in self.table.row.tolist())
+        if "participant" in self.roles:
+            return self.column("participant").distinct(full_id)
+        return Column.filled(self.source if self.one_of_several else NOBODY, len(self.table))
 
     @property
     def has_item(self) -> bool:

@@ -1,23 +1,20 @@
 """A study that has been read, with an account of how its files were understood."""
 
-import math
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple, TypedDict
+from typing import NotRequired, TypedDict
 
 import numpy as np
 
-from crowdprior.shapes import Floats, Mask, ServedBin
+from crowdprior.readers.notes import NoteSources, outliers, word_notes
+from crowdprior.shapes import ServedBin
 from crowdprior.study import storage
 from crowdprior.study.study import Study
-from crowdprior.study.tasks import TASKS, Numbers, Sliders
+from crowdprior.study.tasks import TASKS, Sliders
 
 MOST_LISTED = 1_000
-# How far from the median a number is pointed out, in widths of the middle 80% of its item's numbers.
-OUTLIER_SPREADS = 20
 
 
 class FileRead(TypedDict):
@@ -47,8 +44,19 @@ class LeftOut(TypedDict):
     rows: list[int]
 
 
+class Inference(TypedDict):
+    """The reading options under which an item's bins were inferred from what people chose."""
+
+    bins_by: str | None
+    scale: str | None
+    decimal: str | None
+
+
 class Dataset(TypedDict):
-    """How a study was understood. `counts` has its participants, items, and answers to each task."""
+    """How a study was understood. `counts` has its participants, items, and answers to each task.
+
+    A summary that was stored before 0.3.0 lacks the parts that are not required.
+    """
 
     id: str
     counts: dict[str, int]
@@ -57,12 +65,8 @@ class Dataset(TypedDict):
     items: list[ItemRead]
     left_out: list[LeftOut]
     worth_a_look: list[dict[str, str]]
-
-
-class Outlier(NamedTuple):
-    participant: str
-    item: str
-    value: float
+    note_sources: NotRequired[NoteSources]
+    inferred_bins: NotRequired[dict[str, Inference]]
 
 
 @dataclass(frozen=True)
@@ -72,9 +76,10 @@ class Reading:
     study: Study
     files: list[FileRead] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
-    remarks: list[str] = field(default_factory=list)
+    note_sources: NoteSources = field(default_factory=lambda: NoteSources(counted={}, remarks={}, listed_items=[]))
     # Participants whose answers were all left out.
     gone: list[str] = field(default_factory=list)
+    inferred_bins: dict[str, Inference] = field(default_factory=dict)
 
     @cached_property
     def content(self) -> bytes:
@@ -86,20 +91,7 @@ class Reading:
 
     @property
     def notes(self) -> list[str]:
-        """Give the notes for reports. They name no participant, and no file, which may be named after one."""
-        count_by_cause: Counter[str] = Counter()
-        for part in self.left_out:
-            count_by_cause[part["cause"]] += part["count"]
-        notes = [f"Left out {cause}: {count}." for cause, count in count_by_cause.items()]
-        notes += self.remarks
-        if self._outliers:
-            items = list(dict.fromkeys(repr(outlier.item) for outlier in self._outliers))
-            where = ", ".join(items[:5])
-            if len(items) > 5:
-                where += " and others"
-            count = len(self._outliers)
-            notes.append(f"Numbers far from all others were kept, and may sway a mean: {count}, in {where}.")
-        return notes
+        return word_notes(self.study, self.note_sources)
 
     def describe(self) -> Dataset:
         return {
@@ -115,21 +107,13 @@ class Reading:
             "worth_a_look": [
                 {"participant": name, "cause": cause} for name, cause in islice(self._worth_a_look(), MOST_LISTED)
             ],
+            "note_sources": self.note_sources,
+            "inferred_bins": self.inferred_bins,
         }
-
-    @cached_property
-    def _outliers(self) -> list[Outlier]:
-        outliers = []
-        for item in self.study.items:
-            numbers = item[Numbers]
-            for row in np.flatnonzero(_far_from_median(numbers.value)):
-                participant = self.study.participants[numbers.participant[row]]
-                outliers.append(Outlier(participant, item.name, numbers.value[row]))
-        return outliers
 
     def _worth_a_look(self) -> Iterator[tuple[str, str]]:
         """Give the participants whom the user may want to exclude, each with the cause."""
-        for outlier in self._outliers:
+        for outlier in outliers(self.study):
             yield outlier.participant, f"said {outlier.value:g} for {outlier.item!r}, far from all others"
         for name in self.gone:
             yield name, "gave no answer that could be used, and is left out"
@@ -147,19 +131,6 @@ def counts(study: Study) -> dict[str, int]:
     for task in TASKS.values():
         totals[task.words.plural] = sum(len(item[task]) for item in study.items)
     return totals
-
-
-def _far_from_median(values: Floats) -> Mask:
-    """Mark the outliers among an item's numbers, if it has at least four."""
-    ordered = np.sort(values[~np.isnan(values)])
-    if len(ordered) < 4:
-        return np.zeros(len(values), bool)
-    tenth = math.ceil(len(ordered) / 10)
-    median = ordered[len(ordered) // 2]
-    middle_width = ordered[-1 - tenth] - ordered[tenth]
-    # Where most people agree the width is near 0, and any other number would be an outlier.
-    spread = max(middle_width, abs(median) / 2) or 1
-    return abs(values - median) > OUTLIER_SPREADS * spread
 
 
 def _level_sliders(study: Study) -> Iterator[tuple[str, str]]:

@@ -95,6 +95,11 @@ class Column:
         codes = column.codes if none_merged else column.spread(merged.codes)
         return Column(codes, merged.texts, all_used=True)
 
+    def counts(self) -> dict[str, int]:
+        """Count the rows that hold each text."""
+        column = self.distinct()
+        return dict(zip(column.texts, np.bincount(column.codes).tolist(), strict=True))
+
     @property
     def blank(self) -> Mask:
         return self.map(lambda text: not text.strip())

@@ -44,7 +44,7 @@ def unpack(sheet: Sheet, entries: Entries) -> Entries:
         path = f"{entries.column.text(row)}.{first_key}"
         return f"{value} holds several values; name one in value_column, as in {shown(path)}"
 
-    sheet.findings.leave_out(entries, blank, "slider answers that are blank")
+    sheet.findings.leave_out(entries, blank, "slider answers that are blank", entries.participant)
     sheet.findings.flag(entries, too_few | too_many, cause, entries.column)
 
     row, place = expand(np.where(blank | too_few | too_many, 0, size))
@@ -83,5 +83,5 @@ def _without_other_inputs(sheet: Sheet, entries: Entries, names: Column, sliders
     if not sheet.bins_file or len(families(slider_names)) != 1:
         return entries
     other_inputs = sliders & ~names.map(has_digit)
-    sheet.findings.leave_out(entries, other_inputs, "other inputs in a form with sliders")
+    sheet.findings.leave_out(entries, other_inputs, "other inputs in a form with sliders", entries.participant)
     return entries.where(~other_inputs)

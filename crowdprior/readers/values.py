@@ -106,7 +106,7 @@ def amounts(
         bin[to_place] = scale.bin_of(parsed.value[to_place])
         outside[to_place] = bin[to_place] == NOWHERE
         placed = to_place[is_number[to_place] & ~outside[to_place]]
-        between_points[placed] = _misfits(scale, parsed.value[placed], bin[placed], findings)
+        between_points[placed] = _misfits(scale, parsed.value[placed], bin[placed], rows.participant[placed], findings)
     findings.flag(rows, outside, partial(_outside_bins, rows, bins), rows.column)
     once_per_item = first_of_each(rows.item.codes, between_points)
     findings.flag(rows, once_per_item, partial(_between_points, rows, bins), rows.column)
@@ -139,14 +139,16 @@ def _fixes(rows: Entries, parsed: Parsed, options: ReadOptions) -> list[dict[str
     return [{"missing": joined(split(options.missing) + words)}]
 
 
-def _misfits(scale: Scale, values: Floats, bin: Ints, findings: Findings) -> Mask:
+def _misfits(scale: Scale, values: Floats, bin: Ints, participant: Column, findings: Findings) -> Mask:
     """Mark the numbers whose meaning the nearest point would change: there are two points, or too few for them."""
     lower, upper = scale.extents[:, bin]
     rounding_error = np.where(lower == upper, values - lower, 0)
     between = abs(rounding_error) > 1e-9 * abs(values)
     if not between.any():
         return between
-    findings.remark("Some numbers lie between two point bins. Their shares count them at the nearer.")
+    findings.remark(
+        "Some numbers lie between two point bins. Their shares count them at the nearer.", participant[between]
+    )
     too_coarse = between.mean() > 0.5 and np.mean(rounding_error**2) > values.var() / 4
     return between & (len(scale) == 2 or too_coarse)
 
@@ -165,4 +167,5 @@ def _check_units(rows: Entries, item_rows: Ints, units: Column, bins: tuple[Bin,
         findings.flag(rows, ~units.blank, rows.quoting("may be in metres or millions"), rows.column)
     cause = rows.quoting(f"is in another unit than the item's, which is {shown(usual)}")
     findings.flag(rows, ~units.isin(("", usual)), cause, rows.column)
-    findings.remark("Some numbers were typed with a unit, which was taken to be that of their item.")
+    with_unit = rows.participant[~units.blank]
+    findings.remark("Some numbers were typed with a unit, which was taken to be that of their item.", with_unit)

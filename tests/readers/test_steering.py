@@ -164,7 +164,8 @@ def test_a_buttons_stimulus_is_not_taken_for_an_item():
         "b.csv": f"{header}\n{button.format('b')}",
     }
     reading = read(files, None, task="number")
-    assert (names(reading), reading.notes[-1]) == (["x"], "Left out rows of files with no answers: 1.")
+    assert names(reading) == ["x"]
+    assert "Left out rows of files with no answers: 1." in reading.notes
     page = f'{header}\n{button.format("a")}\nform,a,,"{{""rain"": 3, ""snow"": 4}}"\n'
     assert names(read(page, None, task="number", **fixes(page, None, task="number")[1])) == ["rain", "snow"]
 
