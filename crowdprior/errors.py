@@ -1,9 +1,9 @@
 """What can go wrong, in the caller's terms. The library, the API and the client raise the same errors."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, Self
+from typing import Any, Self, TypedDict
 
 from crowdprior import limits
 
@@ -20,11 +20,23 @@ class Fault:
     column: str | None = None
     # Each is a set of reading options that would settle it, to be put in the place of any of the same name.
     fixes: list[dict[str, str]] = field(default_factory=list, hash=False)
+    # What each fix gave when it was tried, such as "2 items, 250 participants". Empty if they were not tried.
+    outcomes: list[str] = field(default_factory=list, compare=False)
 
     def __str__(self) -> str:
         place = [self.file, self.row and f"row {self.row}", self.column and f"column {self.column!r}"]
         where = ", ".join(str(part) for part in place if part)
         return f"{where}: {self.cause}" if where else self.cause
+
+
+class FaultEntry(TypedDict):
+    """One thing wrong with the input, and where. `fixes` are sets of options that may settle it, the best first."""
+
+    cause: str
+    file: str | None
+    row: int | None
+    column: str | None
+    fixes: list[dict[str, str]]
 
 
 NO_SUCH_ITEM = Fault("is not in this fit", column="item")
@@ -85,8 +97,11 @@ class Refused(CrowdpriorError):
         self.status = status or self.status
 
     @property
-    def errors(self) -> list[dict[str, Any]]:
-        return [asdict(fault) for fault in self.faults]
+    def errors(self) -> list[FaultEntry]:
+        return [
+            FaultEntry(cause=fault.cause, file=fault.file, row=fault.row, column=fault.column, fixes=fault.fixes)
+            for fault in self.faults
+        ]
 
 
 class NotFound(Refused):

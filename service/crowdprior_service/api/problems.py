@@ -11,7 +11,7 @@ from redis.exceptions import RedisError
 from werkzeug.exceptions import HTTPException
 
 from crowdprior import limits
-from crowdprior.errors import BadInput, Fault, Refused, TooLarge, Unavailable
+from crowdprior.errors import BadInput, FaultEntry, Refused, TooLarge, Unavailable
 from crowdprior_service.logs import log
 from crowdprior_service.store.connection import FULL, explain
 
@@ -25,7 +25,7 @@ class Problem(TypedDict):
     title: str
     status: int
     detail: str
-    errors: list[Fault]
+    errors: list[FaultEntry]
 
 
 def as_refusal(error: Exception) -> Refused:
@@ -61,7 +61,7 @@ def problem_json(problem: Refused, **more: Any) -> bytes:
         "title": HTTPStatus(problem.status).phrase,
         "status": problem.status,
         "detail": problem.detail,
-        "errors": problem.faults,
+        "errors": problem.errors,
     }
     return orjson.dumps({**document, **more})
 
