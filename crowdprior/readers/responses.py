@@ -15,6 +15,7 @@ from crowdprior.readers.names import keyword
 from crowdprior.readers.notes import NOBODY
 from crowdprior.readers.options import COLUMN_OPTIONS, ReadOptions
 from crowdprior.readers.roles import assign_roles
+from crowdprior.readers.rounds import with_rounds_as_patterns
 from crowdprior.readers.sheet import Sheet, open_sheet
 from crowdprior.readers.slots.finding import find_slots
 from crowdprior.readers.stacking import stack_groups
@@ -79,6 +80,7 @@ def _read_table(sheet: Sheet, catalogue: Catalogue) -> tuple[Sheet, Entries | No
     sheet = selecting.take_captions(sheet)
     sheet = unnesting.open_paths(sheet)
     sheet = selecting.select_columns(sheet)
+    sheet = with_rounds_as_patterns(sheet)
     sheet = stack_groups(sheet)
     sheet = assign_roles(sheet, RESPONSES)
     _check_header(sheet)
