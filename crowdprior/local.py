@@ -7,8 +7,9 @@ from crowdprior.errors import FitFailed
 from crowdprior.fitting import fit as fitting
 from crowdprior.fitting.chains import SamplingFailed
 from crowdprior.fitting.checks.criticism import Criticism
-from crowdprior.fitting.request import FitChoices, fit_id, now, request_for
+from crowdprior.fitting.request import FitChoices, fit_id, now
 from crowdprior.fitting.shapes import Outcome, Request
+from crowdprior.fitting.uploaded import request_for_upload
 from crowdprior.keywords import StudyFile, StudyFiles
 from crowdprior.priors.bundling import write_bundle
 from crowdprior.priors.origin import Json, Origin
@@ -62,18 +63,28 @@ def read(
     return _read_files(study_files(responses, bins, participants), study_fields(options))
 
 
+def dry_run(files: list[tuple[str, Upload]], fields: dict[str, Any]) -> Dataset:
+    """Make every check that `fit_files` makes before it fits, and say how the study was understood."""
+    reading, _ = _read_and_check(files, fields)
+    return reading.describe()
+
+
 def fit_files(files: list[tuple[str, Upload]], fields: dict[str, Any], progress: bool) -> Priors:
     """Read a study and fit it. `fields` has a fit's choices and the reading options."""
-    choice_names = FitChoices().fields.keys()
-    choices = checked(FitChoices, {name: value for name, value in fields.items() if name in choice_names})
-    reading = _read_files(files, {name: value for name, value in fields.items() if name not in choice_names})
-    request = request_for(reading.study, reading.dataset_id, choices, reading.notes)
+    reading, request = _read_and_check(files, fields)
     try:
         with progress_bar(progress) as show:
             result = fitting.fit(reading.study, fit_id(request), request, show)
     except SamplingFailed as error:
         raise FitFailed(_record(request, state="failed", error=str(error), diagnostics=error.diagnostics)) from error
     return Priors(result.priors.served, ThisProcess(result, reading.describe()), result.priors.source)
+
+
+def _read_and_check(files: list[tuple[str, Upload]], fields: dict[str, Any]) -> tuple[Reading, Request]:
+    choice_names = FitChoices().fields.keys()
+    choices = checked(FitChoices, {name: value for name, value in fields.items() if name in choice_names})
+    reading = _read_files(files, {name: value for name, value in fields.items() if name not in choice_names})
+    return reading, request_for_upload(reading, choices)
 
 
 def _read_files(files: list[tuple[str, Upload]], options: dict[str, Any]) -> Reading:

@@ -59,7 +59,7 @@ def _settings(context: click.Context, parameter: click.Parameter, given: tuple[s
 @click.option("--participants", type=FILE, help="A file with each participant's group.")
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="A folder for the priors and the report.")
 @overwrite_option
-@click.option("--dry-run", is_flag=True, help="Only show how the files are understood.")
+@click.option("--dry-run", is_flag=True, help="Only check everything, and show how the files are understood.")
 @click.option("--model", help="crowd or franke2016.  [default: crowd]")
 @click.option("--seed", type=int, help="By default a fixed one.")
 @click.option("--exclude", multiple=True, metavar="PARTICIPANT", help="Leave one out. May be repeated.")
@@ -83,7 +83,7 @@ def fit(
         click.echo(f"Sending the study to {url}", err=True)
     if dry_run:
         dataset = _dry_run(url, study)
-        return printing.show(dataset, printing.dry_run_lines(dataset), as_json)
+        return printing.show(dataset, printing.dry_run_lines(dataset, study.get("exclude", ())), as_json)
     priors = _fit_there(url, name, study) if url else _fit_here(study)
     if out:
         save_results(priors, out, overwrite)
@@ -92,12 +92,14 @@ def fit(
 
 
 def _dry_run(url: str | None, study: dict[str, Any]) -> Any:
-    files = {field: study[field] for field in study.keys() - {"model", "seed", "exclude", "settings"}}
     if url:
-        return connect(url).dry_run(**files)
-    from crowdprior.local import read
+        return connect(url).dry_run(**study)
+    from crowdprior.local import dry_run
+    from crowdprior.uploads import study_fields, study_files
 
-    return read(**files).describe()
+    fields = dict(study)
+    files = study_files(fields.pop("responses"), fields.pop("bins", None), fields.pop("participants", None))
+    return dry_run(files, study_fields(fields))
 
 
 def _fit_here(study: dict[str, Any]) -> "crowdprior.Priors":

@@ -1,6 +1,7 @@
 """Answers as text for a terminal."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ import click
 Answer = Mapping[str, Any]
 
 BAR_WIDTH = 30
+FILES_NAMED = 3
 
 
 def printable(text: str) -> str:
@@ -50,19 +52,33 @@ def counts_line(dataset: Answer) -> str:
 
 def caution_lines(dataset: Answer) -> Iterator[str]:
     """Say what was left out of a study, and who is worth a look."""
-    for left in dataset["left_out"]:
-        rows = ", ".join(map(str, left["rows"])) + (", …" if left["count"] > len(left["rows"]) else "")
-        yield f"Left out of {left['file']} ({left['count']:,}; rows {rows}): {left['cause']}"
-    yield from (f"Worth a look: {entry['participant']}: {entry['cause']}" for entry in dataset["worth_a_look"])
+    # Here, so that other commands start without NumPy.
+    from crowdprior.readers.alike import alike_left_out
+
+    for files, first, total in alike_left_out(dataset["left_out"]):
+        rows = ", ".join(map(str, first["rows"]))
+        if first["count"] > len(first["rows"]):
+            rows += ", …"
+        if len(files) == 1:
+            yield f"Left out of {first['file']} ({total:,}; rows {rows}): {first['cause']}"
+        else:
+            yield f"Left out of {len(files):,} files ({total:,}; in {first['file']}, rows {rows}): {first['cause']}"
+    participants_by_cause = defaultdict(list)
+    for entry in dataset["worth_a_look"]:
+        participants_by_cause[entry["cause"]].append(entry["participant"])
+    for cause, participants in participants_by_cause.items():
+        yield f"Worth a look: {', '.join(participants)}: {cause}"
 
 
-def dry_run_lines(dataset: Answer) -> Iterator[str]:
+def dry_run_lines(dataset: Answer, exclude: Sequence[str]) -> Iterator[str]:
     """Say how a study's files were understood."""
-    for file in dataset["files"]:
-        bins = f", bins by {file['bins_by']}" if file["bins_by"] else ""
-        yield f"{file['name']}: {file['rows']:,} rows, {file['layout']} layout{bins}"
-        yield "  used: " + ", ".join(f"{column} as {role}" for column, role in file["used"].items())
-        yield "  not stored: " + (", ".join(file["ignored"]) or "none")
+    from crowdprior.readers.alike import alike_files
+
+    for names, first, row_count, ignored in alike_files(dataset["files"]):
+        bins = f", bins by {first['bins_by']}" if first["bins_by"] else ""
+        yield f"{_files_in_brief(names)}: {row_count:,} rows, {first['layout']} layout{bins}"
+        yield "  used: " + ", ".join(f"{column} as {role}" for column, role in first["used"].items())
+        yield "  not stored: " + (", ".join(ignored) or "none")
     yield counts_line(dataset)
     rows = (
         (item["name"], item["participants"], ", ".join(item["tasks"]), _bins_in_brief(item["bins"]))
@@ -71,7 +87,15 @@ def dry_run_lines(dataset: Answer) -> Iterator[str]:
     yield from table(("item", "participants", "tasks", "bins"), rows)
     yield from (f"Note: {note}" for note in dataset["notes"])
     yield from caution_lines(dataset)
+    if exclude:
+        yield f"The fit would exclude {', '.join(exclude)}."
     yield "This was a dry run, so nothing was stored."
+
+
+def _files_in_brief(names: Sequence[str]) -> str:
+    if len(names) <= FILES_NAMED:
+        return ", ".join(names)
+    return f"{len(names):,} files ({', '.join(names[:FILES_NAMED])}, …)"
 
 
 def _bins_in_brief(bins: Sequence[Answer]) -> str:

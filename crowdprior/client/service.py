@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from crowdprior.client.connection import Connection, parsed, path
 from crowdprior.client.remote import OnService
 from crowdprior.errors import BadInput, CrowdpriorError, FitFailed, Unreachable
-from crowdprior.keywords import BayesKeywords, FitKeywords, ReadingKeywords, StudyFile, StudyFiles
+from crowdprior.keywords import BayesKeywords, FitKeywords, StudyFile, StudyFiles
 from crowdprior.plain import plain_fields, seconds
 from crowdprior.priors.asking import with_arrays
 from crowdprior.priors.bayes import Solution
@@ -88,7 +88,7 @@ class Client:
         bins: "StudyFile | None" = None,
         *,
         participants: "StudyFile | None" = None,
-        **reading: Unpack[ReadingKeywords],
+        **keywords: Unpack[FitKeywords],
     ) -> Json:
         """Show how a study's files are understood. Nothing is stored.
 
@@ -96,6 +96,8 @@ class Client:
         ----------
         responses, bins, participants, **reading
             As for `crowdprior.fit`.
+        model, seed, exclude, settings
+            If any is given, what a fit would refuse is refused here too.
 
         Returns
         -------
@@ -107,7 +109,7 @@ class Client:
         >>> client.dry_run("responses.csv", "bins.csv")["counts"]["participants"]
         24
         """
-        upload = _upload(responses, bins, participants, reading)
+        upload = _upload(responses, bins, participants, keywords)
         return self._connection.json("POST", path("datasets"), params={"dry_run": "true"}, **upload)
 
     @public

@@ -145,6 +145,41 @@ def test_where_may_be_repeated_and_an_option_with_one_value_may_not(cli, folder,
     assert "only once" in cli(*words, "--item-column", "item", "--item-column=task", url=url, code=2)
 
 
+@pytest.mark.parametrize("local", [True, False])
+def test_a_dry_run_checks_exclusions_and_settings_as_a_fit_does(cli, folder, service, local):
+    url = None if local else service.url
+    stored = service.get("/v1/datasets").json()["total"]
+    rows = ["p1,ferry,3,9", "p2,ferry,4,8", "7,ferry,,", "quit,,,", "tester,ferry,1,1"]
+    (folder / "a.csv").write_text("\n".join(["participant,item,bin1,bin2", *rows]))
+    words = ["fit", "a.csv", "--dry-run", "--where", "participant!=tester"]
+    dropouts = ["--exclude=7.0", "--exclude=quit", "--exclude=tester"]
+    assert "would exclude 7.0, quit, tester, p1." in cli(*words, *dropouts, "--exclude=p1", url=url)
+    assert "no participant 'p9'." in cli(*words, *dropouts, "--exclude=p9", url=url, code=3)
+    assert "leaves no answers" in cli(*words, "--exclude=p1", "--exclude=p2", url=url, code=3)
+    assert "settings.drows" in cli(*words, "--set", "drows=500", url=url, code=3)
+    assert service.get("/v1/datasets").json()["total"] == stored
+
+
+@pytest.mark.parametrize("local", [True, False])
+def test_a_fit_takes_a_dropout_among_its_exclusions(cli, folder, service, local):
+    with (folder / "responses.csv").open("a") as file:
+        file.write("quit" + "," * (folder / "responses.csv").read_text().splitlines()[0].count(","))
+    answer = cli(*FIT, "--exclude=quit", "--exclude=p01", "--json", url=None if local else service.url)
+    assert answer["fit"]["exclude"] == ["p01"]
+
+
+def test_a_dry_run_tells_files_that_were_read_alike_once(cli, folder):
+    names = [f"{number:02}.csv" for number in range(60)]
+    for name in names:
+        (folder / name).write_text(f"participant,item,bin1,bin2\n{name},ferry,5,5\n{name},,,\n")
+    (folder / "other.csv").write_text("subject,item,bin1,bin2\np1,ferry,3,9\n")
+    lines = cli("fit", *names, "other.csv", "--dry-run", url=None).splitlines()
+    assert lines[0].startswith("60 files (00.csv, 01.csv, 02.csv, …): 120 rows")
+    assert lines[3].startswith("other.csv: 1 rows")
+    assert "Left out of 60 files (60; in 00.csv, rows 3): rows with no answer" in lines
+    assert len(lines) < 16
+
+
 def test_exit_codes_say_what_went_wrong(cli):
     assert "CROWDPRIOR_URL" in cli("list", url=None, code=2)
     assert "keeps nothing" in cli(*FIT, "--publish", "x", url=None, code=2)

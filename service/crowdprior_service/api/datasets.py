@@ -7,11 +7,22 @@ from marshmallow import Schema, fields
 from marshmallow.validate import Length, Regexp
 
 from crowdprior import limits
+from crowdprior.fitting.request import FitChoices
+from crowdprior.fitting.uploaded import request_for_upload
 from crowdprior.priors.queries import about
-from crowdprior.readers.summary import Dataset
+from crowdprior.readers.summary import Dataset, Reading
 from crowdprior.study.writing import bins_csv, responses_csv
+from crowdprior_service.api.fits import choices_from_form
 from crowdprior_service.api.plumbing import Blueprint, PageQuery, store
-from crowdprior_service.api.uploads import StudyFilesSchema, StudyJsonSchema, either_body, read_upload
+from crowdprior_service.api.uploads import (
+    StudyFilesSchema,
+    StudyJsonSchema,
+    either_body,
+    form_fields,
+    has_files,
+    read_files,
+    read_upload,
+)
 from crowdprior_service.store.datasets import TitledDataset
 
 blueprint = Blueprint("datasets", __name__, url_prefix="/v1/datasets", description=__doc__)
@@ -42,12 +53,23 @@ class DatasetList(TypedDict):
 @blueprint.call("POST", "", Dataset, query=DryRunQuery, statuses={201: "Created", 200: "Already stored, or a dry run."})
 @blueprint.doc(requestBody=either_body(StudyJsonSchema, StudyFilesSchema))
 def add_dataset(dry_run: bool) -> Any:
-    """Store a study. The same answers get the same id."""
-    reading = read_upload()
+    """Store a study. The same answers get the same id. A dry run of files also checks any of a fit's fields."""
     if dry_run:
-        return reading.describe()
+        return _dry_run().describe()
+    reading = read_upload()
     location = {"Location": url_for(".get_dataset", dataset_id=reading.dataset_id)}
     return reading.describe(), 201 if store().datasets.add(reading) else 200, location
+
+
+def _dry_run() -> Reading:
+    if not has_files():
+        return read_upload()
+    form = form_fields()
+    choices = choices_from_form(form)
+    reading = read_files(form)
+    if choices:
+        request_for_upload(reading, FitChoices().load(choices))
+    return reading
 
 
 @blueprint.call("GET", "", DatasetList, query=PageQuery)

@@ -8,6 +8,7 @@ from marshmallow import Schema, fields
 from crowdprior.fitting.request import FitChoices, request_for
 from crowdprior.fitting.request import fit_id as id_of
 from crowdprior.fitting.shapes import Fit, Request
+from crowdprior.fitting.uploaded import request_for_upload
 from crowdprior.priors.queries import about
 from crowdprior.readers.summary import Reading
 from crowdprior_service.api.plumbing import Blueprint, PageQuery, WaitQuery, json_body, store, wait_for
@@ -65,7 +66,7 @@ def request_from_files() -> Request:
 
 def request_for_reading(reading: Reading, choices: dict[str, Any]) -> Request:
     """Check loaded choices against a study that was just read, and store the study."""
-    checked = request_for(reading.study, reading.dataset_id, choices, reading.notes)
+    checked = request_for_upload(reading, choices)
     # The study is stored last, so that a refusal leaves nothing behind.
     store().fits.check_room(id_of(checked))
     store().datasets.add(reading)
