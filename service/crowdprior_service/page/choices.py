@@ -11,6 +11,7 @@ from marshmallow import Schema
 from crowdprior.fitting.checks.shapes import Checks
 from crowdprior.fitting.models import DEFAULT_MODEL, MODELS
 from crowdprior.fitting.request import DEFAULT_SEED
+from crowdprior.readers.names import tidy_id
 from crowdprior.readers.summary import Dataset
 from crowdprior_service.api.uploads import as_json
 
@@ -32,6 +33,7 @@ def described(schema: Schema) -> list[dict[str, Any]]:
             "help": field.metadata["description"],
             "choices": getattr(field.validate, "choices", None),
             "default": field.load_default or None,
+            "takes_lines": field.metadata.get("join") == "\n".join,
         }
         for name, field in schema.fields.items()
     ]
@@ -65,6 +67,13 @@ def is_choice(field: str) -> bool:
 def excluded(participants: Collection[str]) -> list[str]:
     """Give the ids that are ticked or pasted."""
     return sorted({*request.form.getlist("exclude"), *pasted_ids(request.form.get("pasted", ""), set(participants))})
+
+
+def ticked(participants: Collection[str]) -> set[str]:
+    """Give the ids whose boxes are ticked: those of the excluded, and any that was ticked for other files."""
+    known = set(participants)
+    spellings = {spelling for given in excluded(known) for spelling in (given, tidy_id(given))}
+    return {*request.form.getlist("exclude"), *(spellings & known)}
 
 
 def pasted_ids(text: str, known: set[str]) -> list[str]:

@@ -9,18 +9,28 @@ from jinja2 import ChoiceLoader, PackageLoader
 from markupsafe import Markup
 
 from crowdprior.errors import Fault
+from crowdprior.readers.alike import alike_files, alike_left_out
 from crowdprior.report.templating import NOTHING_BUT_STYLE, TEMPLATES, hashed
 from crowdprior_service.api.access import SIGN_IN, WRITE, caller_access
 from crowdprior_service.api.plumbing import PageQuery
 from crowdprior_service.api.problems import problem_response
 
-SCRIPT, STYLE = ((files(__package__) / "templates" / name).read_text("utf-8") for name in ("page.js", "page.css"))
+
+def _text_of(*names: str) -> str:
+    return "\n".join((files(__package__) / "templates" / name).read_text("utf-8") for name in names)
+
+
+STYLE = _text_of("page.css")
+SCRIPT = _text_of("page.js")
+UPLOAD_SCRIPT = _text_of("dry-run.js", "pickers.js", "exclusions.js", "files.js")
+SCRIPT_HASHES = f"{hashed(SCRIPT)} {hashed(UPLOAD_SCRIPT)}"
 # The page's style joins the report's, which ends that policy.
-POLICY = f"{NOTHING_BUT_STYLE} {hashed(STYLE)}; form-action 'self'; connect-src 'self'; script-src {hashed(SCRIPT)}"
+POLICY = f"{NOTHING_BUT_STYLE} {hashed(STYLE)}; form-action 'self'; connect-src 'self'; script-src {SCRIPT_HASHES}"
 HEADERS = {"Content-Security-Policy": POLICY, "Cache-Control": "no-store"}
 ROWS_PER_PAGE = 50
 
 _templates = TEMPLATES.overlay(loader=ChoiceLoader([PackageLoader(__package__), PackageLoader("crowdprior.report")]))
+_templates.globals.update(alike_files=alike_files, alike_left_out=alike_left_out)
 
 
 def render(template: str, **values: Any) -> str:
@@ -31,6 +41,7 @@ def render(template: str, **values: Any) -> str:
         may_write=caller_access() == WRITE,
         sign_in=SIGN_IN,
         script=Markup(SCRIPT),
+        upload_script=Markup(UPLOAD_SCRIPT),
         page_style=Markup(STYLE),
     )
 

@@ -21,6 +21,7 @@ from crowdprior.study.scale import Scale
 from harness.exports import magpie_export
 from harness.planted import backwards
 from harness.running import COMMAND, Service, small_study, study_files
+from tests.service.web.steps import choose, click, control, settle
 
 pytestmark = pytest.mark.browser
 
@@ -28,26 +29,6 @@ NAMES = ["$a_b$", "<script>", "<script>alert(1)</script>", "it's a/b?"]
 QUALTRICS = Path(__file__).parents[2] / "readers" / "inputs" / "qualtrics.csv"
 PHONE = {"width": 360, "height": 740}
 ENDLESS = {"model": "franke2016", "settings": {"warmup": 20_000, "draws": 20_000}}
-
-
-def choose(page, files, folder):
-    """From real files, which a browser keeps after Back."""
-    for field, (name, content) in files.items():
-        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        page.set_input_files(f"#{field}", folder / name)
-        settle(page)
-
-
-def settle(page):
-    expect(page.locator("#study")).to_have_attribute("aria-busy", "false")
-
-
-def control(page, name):
-    return page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name))
-
-
-def click(page, name):
-    control(page, name).click()
 
 
 def press(page, name):
@@ -91,7 +72,7 @@ def test_from_a_raw_export_to_a_csv_a_name_and_a_removed_study(service, open_pag
     page.get_by_label("Keep only the rows where").select_option("trial_name is sliders")
     expect(page.locator("#reading")).to_contain_text("8 participants and 4 items")
     page.get_by_label("101", exact=True).check()
-    page.get_by_label("Ids to exclude").fill("102, 103")
+    page.get_by_label("Ids to exclude").fill("101\n102, 103")
     click(page, "Check, and store nothing")
     expect(page.locator("#ready")).to_contain_text("5 participants will be fitted, without 101, 102, 103.")
     command = shlex.split(page.locator("#ready pre").inner_text())

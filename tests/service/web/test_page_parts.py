@@ -9,7 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crowdprior.readers.options import ReadOptions
 from crowdprior_service.page.choices import pasted_ids
+from crowdprior_service.page.columns import Mark, options_after
 from crowdprior_service.page.plots import plot
 from harness.running import COMMAND, Service, small_study, study_files
 from tests.consumers import run, with_r_package
@@ -50,6 +52,23 @@ def test_bars_and_intervals_are_as_long_as_the_axis_says(weights, scale):
 )
 def test_pasted_ids(text, ids):
     assert pasted_ids(text, {"p1", "Doe, J", "lab 2"}) == ids
+
+
+@pytest.mark.parametrize(
+    ("given", "mark", "changed"),
+    [
+        ({"slider_columns": "s1,s10"}, ("s2", "slider_columns"), {"slider_columns": "s1,s2,s10"}),
+        ({"slider_columns": "s10,s1"}, ("s2", "slider_columns"), {"slider_columns": "s10,s2,s1"}),
+        ({"slider_columns": "high"}, ("low", "slider_columns"), {"slider_columns": "low,high"}),
+        ({"slider_columns": "s*"}, ("s10", ""), {"slider_columns": "s1,s2"}),
+        ({"item_column": "high"}, ("low", "item_column"), {"item_column": "high,low"}),
+        ({"item_column": "LOW,elsewhere"}, ("low", "bin_column"), {"item_column": "elsewhere", "bin_column": "low"}),
+        ({"bin_column": "#1"}, ("low", ""), {"bin_column": ""}),
+        ({"bin_column": "low"}, ("low", "bin_column"), {}),
+    ],
+)
+def test_marking_a_column(given, mark, changed):
+    assert options_after([Mark(*mark)], ["low", "high", "s1", "s10", "s2"], ReadOptions(**given)) == changed
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
-// The page works without this. With it, chosen files outlast a dry run, and progress moves without a reload.
+// Every page works without this. With it, a refused form stays as it was filled in, and progress moves without a reload.
 const NO_ANSWER = "The service does not answer.";
-const study = document.getElementById("study");
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 
 // Give the reply and its page, or nothing. A relative address would inherit any password, which fetch refuses.
 async function ask(path, options) {
@@ -18,85 +18,49 @@ async function ask(path, options) {
 let sent = 0;
 let underWay = Promise.resolve();
 
+// How a form is sent and its answer shown. The upload page has ways of its own.
+const PLAIN_FORM = {
+  body: (form) => new FormData(form),
+  isInUse: () => false,
+  // Show the page that came back, or nothing, and give what is left to say under the form.
+  show: (page) => page?.querySelector(".problem") ?? NO_ANSWER,
+};
+
 // One request at a time, and only the newest counts: each dry run reads the files anew.
-function send(form, path) {
+function send(form, path, ways) {
   const turn = ++sent;
   const message = form.querySelector(".message");
-  const show = (...content) => {
-    form.ariaBusy = "false";
-    all("[inert]").forEach((part) => (part.inert = false));
-    message.replaceChildren(...content);
-  };
   message.textContent = "Working…";
   form.ariaBusy = "true";
-  return (underWay = underWay.then(async () => {
+  underWay = underWay.then(async () => {
     if (turn !== sent) return;
-    const [reply, page] = await ask(path, { method: "POST", body: new FormData(form) });
+    const [reply, page] = await ask(path, { method: "POST", body: ways.body(form) });
     if (reply?.redirected) location.assign(reply.url);
+    while (turn === sent && ways.isInUse()) await pause(20);
     if (turn !== sent) return;
-    if (!reply) return show(NO_ANSWER, form === study ? " Or a file has changed: then choose it again." : "");
-    if (reply.redirected) return show();
-    if (!page.getElementById("study")) return show(page.querySelector(".problem") ?? NO_ANSWER);
-    show();
-    showDryRun(page);
-  }));
+    message.replaceChildren(reply?.redirected ? "" : ways.show(page));
+    form.ariaBusy = "false";
+  });
+  return underWay;
 }
 
-document.addEventListener("submit", async (event) => {
+// Whatever is still under way no longer counts.
+function dropAnswers(form) {
+  sent++;
+  form.querySelector(".message").replaceChildren();
+  form.ariaBusy = "false";
+}
+
+async function submit(event, ways) {
   const form = event.target;
-  if (form.method !== "post") return;
   event.preventDefault();
   const here = location.pathname + location.search;
-  await send(form, event.submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? here);
+  await send(form, event.submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? here, ways);
   form.querySelector(".problem")?.scrollIntoView({ block: "nearest" });
-});
-
-// The dry run, which follows every change to the study's form.
-
-let focused = document.body;
-study?.addEventListener("focusin", ({ target }) => (focused = target));
-
-function showDryRun(page) {
-  const opened = all("details[id][open]", study);
-  const scrolled = all("[id].scroll", study).map((part) => [part.id, part.scrollTop]);
-  all("[data-dry-run]").forEach((part) => part.replaceChildren(...page.getElementById(part.id).childNodes));
-  opened.forEach(({ id }) => document.getElementById(id)?.setAttribute("open", ""));
-  scrolled.forEach(([id, top]) => document.getElementById(id)?.scrollTo(0, top));
-  if (!focused.isConnected) document.getElementById(focused.id || "reading")?.focus({ preventScroll: true });
 }
 
-function dryRun() {
-  if (study.elements.responses.files.length) send(study, "/");
-  else all("#reading, #ready").forEach((part) => part.replaceChildren());
-}
-
-function setOptions(control) {
-  for (const [name, value] of Object.entries(JSON.parse(control.dataset.set))) study.elements[name].value = value;
-  // The other controls were made for the options as they were.
-  document.getElementById("reading").inert = true;
-}
-
-study?.addEventListener("change", ({ target }) => {
-  if (target.matches(".show-all input")) return;
-  if (target.selectedOptions?.[0].dataset.set) setOptions(target.selectedOptions[0]);
-  history.replaceState(new FormData(study).getAll("exclude"), "");
-  dryRun();
-});
-
-study?.addEventListener("click", ({ target }) => {
-  if (!target.matches("button[data-set]")) return;
-  setOptions(target);
-  dryRun();
-});
-
-// After Back a browser restores the fields, but not the boxes of a dry run. Those who were ticked join the list of ids.
-addEventListener("pageshow", ({ persisted }) => {
-  if (!study || persisted) return;
-  setTimeout(() => {
-    const { pasted } = study.elements;
-    pasted.value = [...new Set([...pasted.value.split("\n"), ...(history.state ?? [])])].join("\n").trim();
-    dryRun();
-  });
+document.addEventListener("submit", (event) => {
+  if (event.target.method === "post" && !event.defaultPrevented) submit(event, PLAIN_FORM);
 });
 
 // Lines to paste.
@@ -114,7 +78,7 @@ document.addEventListener("click", async ({ target }) => {
 
 async function watch(state) {
   while (state?.querySelector("progress")) {
-    await new Promise((resume) => setTimeout(resume, 500));
+    await pause(500);
     const [reply, page] = await ask(`${location.pathname}/state`, { signal: AbortSignal.timeout(10_000) });
     if (!reply || reply.status >= 500) {
       state.querySelector("label").textContent = `${NO_ANSWER} The fit carries on when it is back, and so does this page.`;

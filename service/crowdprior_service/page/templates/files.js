@@ -1,0 +1,89 @@
+// The chosen files: a list in which each can be removed, or moved to another box.
+
+const FILE_BOXES = { responses: "Responses", bins: "Bins", participants: "Groups" };
+// A longer list starts closed, since each file is three stops for the Tab key.
+const MOST_FILES_IN_SIGHT = 5;
+const chosenFiles = document.getElementById("chosen-files");
+const filesIn = (box) => [...study.elements[box].files];
+let lastResponses = [];
+
+function filesChanged() {
+  const responses = filesIn("responses").map((file) => file.name);
+  if (responses.length) {
+    const isOtherStudy = lastResponses.length && !responses.some((name) => lastResponses.includes(name));
+    if (isOtherStudy) clearExclusions();
+    lastResponses = responses;
+  }
+  listFiles();
+  dryRun();
+}
+
+function listFiles() {
+  const rows = Object.keys(FILE_BOXES).flatMap((box) => filesIn(box).map((file) => fileRow(file, box)));
+  const list = chosenFiles.querySelector("ul");
+  if (rows.length > MOST_FILES_IN_SIGHT && rows.length > list.children.length) chosenFiles.open = false;
+  list.replaceChildren(...rows);
+  chosenFiles.querySelector("summary").textContent = `Chosen files (${rows.length})`;
+  chosenFiles.hidden = !rows.length;
+}
+
+function fileRow(file, box) {
+  const row = document.createElement("li");
+  const name = document.createElement("span");
+  name.textContent = `${FILE_BOXES[box]}: ${file.name}`;
+  row.append(name);
+  for (const [other, label] of Object.entries(FILE_BOXES)) {
+    if (other !== box) row.append(fileButton(`Move to ${label}`, file, () => moveFile(file, box, other)));
+  }
+  row.append(fileButton("Remove", file, () => removeFile(file, box)));
+  return row;
+}
+
+function fileButton(words, file, act) {
+  const button = document.createElement("button");
+  button.type = "button";
+  button.textContent = words;
+  button.ariaLabel = `${words}: ${file.name}`;
+  button.onclick = () => {
+    act();
+    filesChanged();
+    const next = chosenFiles.hidden ? study.elements.responses : chosenFiles.querySelector("summary");
+    next.focus();
+  };
+  return button;
+}
+
+function removeFile(file, box) {
+  putFiles(box, filesIn(box).filter((other) => other !== file));
+}
+
+// Bins and Groups take one file each. If one is there already, the two change places.
+function moveFile(file, from, to) {
+  const present = filesIn(to);
+  removeFile(file, from);
+  if (study.elements[to].multiple) return putFiles(to, [...present, file]);
+  putFiles(to, [file]);
+  putFiles(from, [...filesIn(from), ...present]);
+}
+
+function putFiles(box, files) {
+  const transfer = new DataTransfer();
+  files.forEach((file) => transfer.items.add(file));
+  study.elements[box].files = transfer.files;
+}
+
+for (const box of Object.keys(FILE_BOXES)) {
+  study.elements[box].addEventListener("change", filesChanged);
+  // Chromium says "cancel" when the same file is chosen again, though it then sends what the file holds now.
+  study.elements[box].addEventListener("cancel", filesChanged);
+}
+
+// A reload starts afresh in every browser. After Back the fields are filled in again, a moment after this event.
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted) return;
+  setTimeout(() => {
+    if (performance.getEntriesByType("navigation")[0]?.type === "reload") study.reset();
+    if (filesIn("responses").length) filesChanged();
+    else listFiles();
+  });
+});
