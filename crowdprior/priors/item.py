@@ -1,17 +1,17 @@
 """One item of a fit, with its draws. Questions, contrasts and exports work on this; users hold a `Prior` around it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from crowdprior.bins import Bin
+from crowdprior.bins import Bin, edges_in_lower_bin
 from crowdprior.errors import BadInput
 from crowdprior.priors.draws import unpack
-from crowdprior.priors.number_line import NumberLine
+from crowdprior.priors.number_line import NumberLine, edges_kept_below
 from crowdprior.priors.origin import Origin
 from crowdprior.priors.summaries import DEFAULT_MASS, distribution, interval, pooled, thinned
 from crowdprior.priors.tables import Row, TidyTable, estimate_rows
@@ -41,6 +41,10 @@ class FittedItem:
     def rests_on(self) -> RestsOn:
         return self.served.get("rests_on", "bins")
 
+    @property
+    def edges_in_lower_bin(self) -> list[float]:
+        return edges_in_lower_bin([Bin(**bin) for bin in self.served["bins"]])
+
     def on_line(self, lowest: float | None = None, highest: float | None = None) -> tuple[NumberLine, Floats]:
         """Give the finest spans that the prior has on the number line, and its draws as (chain, draw, span)."""
         if self.rests_on == "comparisons":
@@ -51,7 +55,8 @@ class FittedItem:
         draws = unpack(self.origin.packed_draws(self.name))
         if draws.cells is None:
             return self.bins_on_line(lowest, highest), draws.chains
-        return NumberLine.of_cells(self.name, draws.cells, lowest, highest), draws.chains
+        line = NumberLine.of_cells(self.name, draws.cells, lowest, highest)
+        return replace(line, edges_in_lower_bin=self.edges_in_lower_bin), draws.chains
 
     def bins_on_line(self, lowest: float | None = None, highest: float | None = None) -> NumberLine:
         return NumberLine.of(self.name, [Bin(**bin) for bin in self.served["bins"]], lowest, highest)
@@ -82,8 +87,10 @@ class BinnedItem:
     def bins(self) -> list[ServedBin]:
         if self.edges is None:
             return self.item.served["bins"]
-        bins: list[Any] = [vars(Bin.between(lower, upper)) for lower, upper in pairwise(self.edges)]
-        return bins
+        kept_below = edges_kept_below(list(self.edges), self.item.edges_in_lower_bin)
+        bins = [Bin.between(lower, upper).with_edges_below(kept_below) for lower, upper in pairwise(self.edges)]
+        served: list[Any] = [vars(bin) for bin in bins]
+        return served
 
     def chains(self) -> Floats:
         """Give every draw as (chain, draw, bin). The same chain and draw of two items belong together."""

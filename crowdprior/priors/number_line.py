@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from crowdprior import limits
-from crowdprior.bins import Bin
+from crowdprior.bins import Bin, edges_in_lower_bin
 from crowdprior.errors import BadInput, Fault
 from crowdprior.shapes import Floats, Mask
 
@@ -25,6 +25,8 @@ class NumberLine:
     item: str
     lower: Floats
     upper: Floats
+    # The study's edges that its labels give to the bin below, as `more than 100` does.
+    edges_in_lower_bin: Sequence[float] = ()
 
     @classmethod
     def of(cls, item: str, bins: Sequence[Bin], lowest: float | None = None, highest: float | None = None) -> Self:
@@ -44,7 +46,7 @@ class NumberLine:
             lower[0] = _closed_below(item, lowest, lower[0], upper[0])
         if highest is not None:
             upper[-1] = _closed_above(item, highest, lower[-1], upper[-1])
-        return cls(item, lower, upper)
+        return cls(item, lower, upper, edges_in_lower_bin(bins))
 
     @classmethod
     def of_cells(cls, item: str, cells: Floats, lowest: float | None = None, highest: float | None = None) -> Self:
@@ -126,11 +128,13 @@ class NumberLine:
     def _shares_in_bins(self, edges: Floats) -> Floats:
         """Give the share of each span's mass that falls in each bin between these edges, as (span, bin).
 
-        A point on an edge goes to the higher bin, unless the edge is the last, or is repeated to make a point bin.
+        A point on an edge goes to the higher bin, unless the edge is the last, is repeated to make a point bin, or
+        belongs to the lower bin in the study.
         """
         self._require_spanned_by(edges)
         includes_its_point = np.append(False, edges[1:] == edges[:-1])
         includes_its_point[-1] = True
+        includes_its_point |= np.isin(edges, edges_kept_below(edges.tolist(), self.edges_in_lower_bin))
         up_to_edge = self.share_below(edges) + self.share_at(edges) * includes_its_point
         return np.diff(up_to_edge, axis=1)
 
@@ -144,6 +148,11 @@ class NumberLine:
             if np.isinf(most - least):
                 advice = "An edge may be -inf or inf, and lowest and highest close the study's open bins."
             raise BadInput.of_field("edges", cause, advice)
+
+
+def edges_kept_below(edges: Sequence[float], in_lower_bin: Sequence[float]) -> list[float]:
+    """Give those of a caller's inner edges that go to the bin below, as in the study. A repeated one is a point bin."""
+    return [edge for edge in in_lower_bin if edge in edges[1:-1] and edges.count(edge) == 1]
 
 
 def _closed_below(item: str, lowest: float, lower: float, upper: float) -> float:

@@ -14,16 +14,20 @@ from crowdprior.readers.names import loose
 from crowdprior.readers.numerals import numeral
 from crowdprior.study.scale import Scale
 
+_BELOW = "(?:<=?|≤|less than|fewer than|under|below|up to|at most|no more than)"
+_ABOVE = "(?:>=?|≥|more than|greater than|over|above|at least|no less than)"
 _FORMS = [
     re.compile(form)
     for form in (
-        r"(?:<=?|≤|less than|fewer than|under|below|up to|at most) ?(?P<upper>.+)",
+        rf"{_BELOW} ?(?P<upper>.+)",
         r"(?P<upper>.+) (?:or|and) (?:less|fewer|under|below|lower)",
-        r"(?:>=?|≥|more than|greater than|over|above|at least) ?(?P<lower>.+)",
+        rf"{_ABOVE} ?(?P<lower>.+)",
         r"(?P<lower>.+?)(?: ?\+(?: [^\W\d]+)?| (?:or|and) (?:more|over|above|up|higher))",
         r"[(\[](?:-inf|(?P<lower>[^,;]+))[,;] ?(?:inf|(?P<upper>[^,;]+))[)\]]",
         r"[(\[](?P<lower>.*?[0-9].*?) ?[-–] ?(?P<upper>.+)[)\]]",
         r"(?:from |between )?(?P<lower>.*?[0-9].*?) ?(?:[-–—]|\.\.+| to | and ) ?(?P<upper>.+)",
+        rf"{_ABOVE}? ?(?P<lower>.*?[0-9].*?),? ?(?:[-–—]| to | and | but | ) ?{_BELOW} ?(?P<upper>.+)",
+        rf"{_ABOVE} ?(?P<lower>.*?[0-9].*?) ?(?:[-–—]| to ) ?(?P<upper>.+)",
     )
 ]
 _NUMBER = re.compile(r"(?:(?<![0-9])-)?[0-9][0-9,]*(?:\.[0-9]+)?")

@@ -9,7 +9,7 @@ import numpy as np
 from crowdprior.bins import Bin
 from crowdprior.readers import labels
 from crowdprior.readers.entries import NUMBER, PROBABILITY, Entries
-from crowdprior.readers.findings import Findings, either, shown
+from crowdprior.readers.findings import Findings, either, listed, shown
 from crowdprior.readers.numerals import Parsed, read_numbers
 from crowdprior.readers.options import ReadOptions, joined, split
 from crowdprior.readers.table import Column, first_of_each, groups
@@ -105,6 +105,9 @@ def amounts(
         scale = Scale(item_bins)
         bin[to_place] = scale.bin_of(parsed.value[to_place])
         outside[to_place] = bin[to_place] == NOWHERE
+        if scale.kind == "numbers":
+            # A quantile is only a cut, which may well lie on such an edge.
+            outside[to_place] |= is_number[to_place] & np.isin(parsed.value[to_place], scale.excluded_edges)
         placed = to_place[is_number[to_place] & ~outside[to_place]]
         between_points[placed] = _misfits(scale, parsed.value[placed], bin[placed], rows.participant[placed], findings)
     findings.flag(rows, outside, partial(_outside_bins, rows, bins), rows.column)
@@ -116,8 +119,9 @@ def amounts(
 def _outside_bins(rows: Entries, bins: list[tuple[Bin, ...]], row: int) -> str:
     value = shown(rows.value.text(row))
     item = shown(rows.item.text(row))
-    if all(bin.has_bounds for bin in bins[rows.item.codes[row]]):
-        return f"{value} is outside all bins of item {item}"
+    item_bins = bins[rows.item.codes[row]]
+    if all(bin.has_bounds for bin in item_bins):
+        return f"{value} is outside all bins of item {item}, which are {listed([bin.label for bin in item_bins], 6)}"
     return f"{value} cannot be binned, as the bins of item {item} have no bounds; give them in a bins file"
 
 

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
-from crowdprior.bins import Bin
+from crowdprior.bins import Bin, edges_in_lower_bin
 from crowdprior.shapes import Floats, Ints, ScaleKind, ServedBin
 
 NOWHERE = -1
@@ -55,7 +56,7 @@ class Scale:
     def cuts(self) -> Floats:
         """The least value that falls in each bin but the first.
 
-        A shared edge belongs to the higher bin unless the lower is that very point, and a gap to the nearer.
+        A shared edge belongs to the higher bin unless a label or a point says otherwise, and a gap to the nearer.
         """
         lower, upper = self.extents
         previous_end = upper[:-1]
@@ -66,12 +67,25 @@ class Scale:
         cuts[has_gap] = [float(f"{cut:.15g}") for cut in cuts[has_gap]]
 
         previous_is_point = lower[:-1] == previous_end
-        edge_is_taken = previous_is_point & ~has_gap
+        next_is_point = next_start == upper[1:]
+        by_label = np.isin(cuts, edges_in_lower_bin(self.bins)) & ~next_is_point
+        edge_is_taken = (previous_is_point | by_label) & ~has_gap
         just_above = np.nextafter(cuts, np.inf)
         return np.where(edge_is_taken, just_above, cuts)
 
+    @cached_property
+    def excluded_edges(self) -> list[float]:
+        """The bounds that the labels put in no bin: 0 below `(0, 10]`, or 5 between `under 5` and `over 5`."""
+        first = self.bins[0]
+        last = self.bins[-1]
+        edges = [first.lower if first.holds_lower is False else None, last.upper if last.holds_upper is False else None]
+        for below, above in pairwise(self.bins):
+            if below.upper == above.lower and below.holds_upper is False and above.holds_lower is False:
+                edges.append(below.upper)
+        return [edge for edge in edges if edge is not None]
+
     def bin_of(self, values: Floats) -> Ints:
-        """Give each value's bin, or NOWHERE."""
+        """Give each value's bin, or NOWHERE if it is beyond them all."""
         if self.kind != "numbers" or not self.bins:
             return np.full(len(values), NOWHERE)
         lower, upper = self.extents
