@@ -130,9 +130,10 @@ def test_exclusions_do_not_pass_to_another_study(page, tmp_path):
     expect(page.locator("#ready")).to_contain_text("4 participants will be fitted.")
 
     box(page, "p3").check()
-    choose_four(page, tmp_path, "third.csv")
+    (tmp_path / "third study").mkdir()
+    choose(page, {"responses": ("second.csv", sliders("p1", "p2", "p3", "p10"))}, tmp_path / "third study")
     expect(page.locator("#ready")).to_contain_text("4 participants will be fitted.")
-    click(page, "Exclude them here too")
+    click(page, "Exclude the same ids again")
     expect(box(page, "p3")).to_be_checked()
 
 

@@ -10,6 +10,10 @@ study.addEventListener("change", ({ target }) => {
   dryRun();
 });
 
+study.addEventListener("change", ({ target }) => {
+  if (target === idList || target.name === "exclude") clearedNotice.hidden = true;
+});
+
 // Split the list as pasted_ids in choices.py does.
 function listedIds() {
   const known = new Set(all("[name=exclude]").map((box) => box.value));

@@ -1,21 +1,29 @@
 // The chosen files: a list in which each can be removed, or moved to another box.
 
-const FILE_BOXES = { responses: "Responses", bins: "Bins", participants: "Groups" };
+const FILE_BOXES = { responses: "Responses", participants: "Groups", bins: "Bins" };
 // A longer list starts closed, since each file is three stops for the Tab key.
 const MOST_FILES_IN_SIGHT = 5;
 const chosenFiles = document.getElementById("chosen-files");
 const filesIn = (box) => [...study.elements[box].files];
-let lastResponses = [];
+// Names alone would not do, since many studies have a responses.csv.
+const identity = (file) => JSON.stringify([file.name, file.size, file.lastModified]);
+let lastResponses = new Set();
 
 function filesChanged() {
-  const responses = filesIn("responses").map((file) => file.name);
+  const responses = filesIn("responses").map(identity);
   if (responses.length) {
-    const isOtherStudy = lastResponses.length && !responses.some((name) => lastResponses.includes(name));
+    const isOtherStudy = lastResponses.size && !responses.some((file) => lastResponses.has(file));
     if (isOtherStudy) clearExclusions();
-    lastResponses = responses;
+    lastResponses = new Set(responses);
   }
   listFiles();
   dryRun();
+}
+
+// Chromium says "cancel" when the same paths are chosen again, though it then sends what the files hold now.
+function sameFilesChosen() {
+  if (filesIn("responses").length) lastResponses.clear();
+  filesChanged();
 }
 
 function listFiles() {
@@ -74,8 +82,7 @@ function putFiles(box, files) {
 
 for (const box of Object.keys(FILE_BOXES)) {
   study.elements[box].addEventListener("change", filesChanged);
-  // Chromium says "cancel" when the same file is chosen again, though it then sends what the file holds now.
-  study.elements[box].addEventListener("cancel", filesChanged);
+  study.elements[box].addEventListener("cancel", sameFilesChosen);
 }
 
 // A reload starts afresh in every browser. After Back the fields are filled in again, a moment after this event.
