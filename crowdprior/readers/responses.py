@@ -12,7 +12,6 @@ from crowdprior.readers.entries import Entries
 from crowdprior.readers.findings import Findings, either, listed, refusal, shown
 from crowdprior.readers.melting import melt
 from crowdprior.readers.names import keyword
-from crowdprior.readers.notes import NOBODY
 from crowdprior.readers.options import COLUMN_OPTIONS, ReadOptions
 from crowdprior.readers.roles import assign_roles
 from crowdprior.readers.rounds import with_rounds_as_patterns
@@ -43,12 +42,12 @@ def read_responses(
     # Whole files come first, since they show which kinds of trial hold answers.
     for number in sorted(range(len(tables)), key=unfinished.__getitem__):
         table = tables[number]
-        if unfinished[number] and kinds_answered.isdisjoint(_trial_kinds(table)):
-            findings.leave_out(table, table.row > 0, "rows of files with no answers", Column.filled(NOBODY, len(table)))
-            continue
         stem = table.name.removesuffix(PurePosixPath(table.name).suffix)
         stems[stem] += 1
         source = stem if stems[stem] == 1 else f"{stem} ({stems[stem]})"
+        if unfinished[number] and kinds_answered.isdisjoint(_trial_kinds(table)):
+            findings.leave_out(table, table.row > 0, "rows of files with no answers", _who_left(table, options, source))
+            continue
         sheet = open_sheet(table, options, findings, len(tables) > 1, catalogue.name)
         sheet, entries = _read_table(replace(sheet, source=source), catalogue)
         sheets.append(sheet)
@@ -141,6 +140,12 @@ def _may_be_unfinished(tables: list[Table], options: ReadOptions) -> list[bool]:
         return has_fewer_columns and lacks_a_role and bool(_trial_kinds(table))
 
     return [is_unfinished(table) for table in tables]
+
+
+def _who_left(table: Table, options: ReadOptions, source: str) -> Column:
+    """Give each row's participant in a file with no answers, so that a list of exclusions may name them."""
+    sheet = Sheet(table, options, Findings(), table.header, len(table), one_of_several=True, source=source)
+    return assign_roles(sheet, {"participant": RESPONSES["participant"]}).participants()
 
 
 def _trial_kinds(table: Table) -> set[str]:

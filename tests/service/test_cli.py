@@ -168,6 +168,12 @@ def test_a_fit_takes_a_dropout_among_its_exclusions(cli, folder, service, local)
     assert answer["fit"]["exclude"] == ["p01"]
 
 
+def test_a_dropout_whose_file_has_no_answers_may_be_excluded(cli, folder):
+    (folder / "a.csv").write_text("trial_type,subject,item,bin1,bin2\nsliders,s1,ferry,3,9\n")
+    (folder / "b.csv").write_text("trial_type,subject\ninstructions,s2\n")
+    assert "would exclude s2." in cli("fit", "a.csv", "b.csv", "--dry-run", "--exclude=s2", url=None)
+
+
 def test_a_dry_run_tells_files_that_were_read_alike_once(cli, folder):
     names = [f"{number:02}.csv" for number in range(60)]
     for name in names:
