@@ -30,6 +30,17 @@ def firefox(tmp_path):
     browser.cleanup()
 
 
+def test_a_file_that_grew_after_its_dry_run_is_not_sent_cut_short(service, firefox, tmp_path):
+    file = tmp_path / "growing.csv"
+    file.write_text("participant,item,bin1,bin2\np1,ferry,3,9\n")
+    firefox.navigate(service.url)
+    firefox.find_element(By.ID, "responses").send_keys(str(file))
+    eventually(lambda: "will be fitted" in firefox.find_element(By.ID, "ready").text)
+    file.write_text(file.read_text() + "p2,ferry,4,8\n")
+    firefox.find_element(By.CSS_SELECTOR, "button.main").click()
+    eventually(lambda: "growing.csv was changed" in firefox.find_element(By.CLASS_NAME, "message").text)
+
+
 def test_from_a_raw_export_to_a_csv_a_name_and_a_removed_study(service, firefox, tmp_path):
     def find(path):
         waiting = Wait(firefox, 120, ignored_exceptions=errors.NoSuchElementException)

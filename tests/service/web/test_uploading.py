@@ -90,7 +90,7 @@ def test_a_file_that_changed_after_its_dry_run_is_not_fitted(page, tmp_path):
     (tmp_path / "four.csv").write_text(sliders("p1", "p2", "p3"))
     os.utime(tmp_path / "four.csv", (0, time.time() + 60))
     click(page, "Start the fit")
-    expect(page.locator("#study .message")).to_contain_text("Choose the file again")
+    expect(page.locator("#study .message")).to_contain_text("four.csv was changed")
     expect(page.locator("#ready")).to_be_empty()
 
 

@@ -1,7 +1,6 @@
 // The dry run, which follows every change to the study's form.
 
 const study = document.getElementById("study");
-const NO_FILE_OR_ANSWER = "A file was changed or moved after you chose it, or the service does not answer. Choose the file again.";
 
 // A control that is replaced, or moves, between press and release loses its click. So a dry run waits for these.
 const IN_USE = `:is(
@@ -11,6 +10,10 @@ const IN_USE = `:is(
 )`;
 
 const STUDY_FORM = {
+  async objection() {
+    const file = await changedFile();
+    return file && `${file.name} was changed or moved after you chose it. Choose the file again.`;
+  },
   body() {
     const body = new FormData(study);
     // The boxes only show what the list of ids says.
@@ -18,7 +21,7 @@ const STUDY_FORM = {
     return body;
   },
   isInUse: () => study.querySelector(IN_USE),
-  show(page) {
+  show(page, objection) {
     if (page?.getElementById("study")) {
       setOptions(page.getElementById("marked").value);
       showDryRun(page);
@@ -26,7 +29,7 @@ const STUDY_FORM = {
     }
     // The last dry run is no longer true.
     document.getElementById("ready").replaceChildren();
-    const problem = page?.querySelector(".problem") ?? problemSaying(page ? NO_ANSWER : NO_FILE_OR_ANSWER);
+    const problem = page?.querySelector(".problem") ?? problemSaying(objection ?? NO_ANSWER);
     pointTo(problem);
     return problem;
   },
@@ -55,7 +58,10 @@ function showDryRun(page) {
   for (const part of all("[data-dry-run]")) part.replaceChildren(...page.getElementById(part.id).childNodes);
   for (const [id, top] of scrolled) document.getElementById(id)?.scrollTo(0, top);
   if (!focused.isConnected) successorOf(focused).focus({ preventScroll: true });
-  pointTo(study.querySelector("[data-dry-run] .problem"));
+  const problem = study.querySelector("[data-dry-run] .problem");
+  // From there it is a short way, and the field stays in sight.
+  if (focused.closest("#typed-bins")) problem?.scrollIntoView({ block: "nearest" });
+  pointTo(problem);
 }
 
 function successorOf(control) {

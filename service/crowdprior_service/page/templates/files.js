@@ -3,6 +3,8 @@
 const FILE_BOXES = { responses: "Responses", participants: "Groups", bins: "Bins" };
 // A longer list starts closed, since each file is three stops for the Tab key.
 const MOST_FILES_IN_SIGHT = 5;
+// The service refuses a larger one anyway.
+const LARGEST_FILE_CHECKED = 2 ** 28;
 const chosenFiles = document.getElementById("chosen-files");
 const filesIn = (box) => [...study.elements[box].files];
 // Names alone would not do, since many studies have a responses.csv.
@@ -24,6 +26,16 @@ function filesChanged() {
 function sameFilesChosen() {
   if (filesIn("responses").length) lastResponses.clear();
   filesChanged();
+}
+
+// Chromium will not read a file that changed on disk. Firefox would send it with its old length, cut short or never ending.
+async function changedFile() {
+  for (const file of Object.keys(FILE_BOXES).flatMap(filesIn)) {
+    if (file.size > LARGEST_FILE_CHECKED) continue;
+    const content = await file.arrayBuffer().catch(() => null);
+    if (content?.byteLength !== file.size) return file;
+  }
+  return null;
 }
 
 function listFiles() {

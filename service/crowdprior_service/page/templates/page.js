@@ -20,9 +20,11 @@ let underWay = Promise.resolve();
 
 // How a form is sent and its answer shown. The upload page has ways of its own.
 const PLAIN_FORM = {
+  // Say why the form cannot be sent, if it cannot.
+  objection: async () => null,
   body: (form) => new FormData(form),
   isInUse: () => false,
-  // Show the page that came back, or nothing, and give what is left to say under the form.
+  // Show the page that came back, and give what is left to say under the form.
   show: (page) => page?.querySelector(".problem") ?? NO_ANSWER,
 };
 
@@ -34,11 +36,12 @@ function send(form, path, ways) {
   form.ariaBusy = "true";
   underWay = underWay.then(async () => {
     if (turn !== sent) return;
-    const [reply, page] = await ask(path, { method: "POST", body: ways.body(form) });
+    const objection = await ways.objection();
+    const [reply, page] = objection ? [] : await ask(path, { method: "POST", body: ways.body(form) });
     if (reply?.redirected) location.assign(reply.url);
     while (turn === sent && ways.isInUse()) await pause(20);
     if (turn !== sent) return;
-    message.replaceChildren(reply?.redirected ? "" : ways.show(page));
+    message.replaceChildren(reply?.redirected ? "" : ways.show(page, objection));
     form.ariaBusy = "false";
   });
   return underWay;
