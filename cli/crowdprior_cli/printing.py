@@ -63,6 +63,8 @@ def caution_lines(dataset: Answer) -> Iterator[str]:
             yield f"Left out of {first['file']} ({total:,}; rows {rows}): {first['cause']}"
         else:
             yield f"Left out of {len(files):,} files ({total:,}; in {first['file']}, rows {rows}): {first['cause']}"
+    for rule in dataset.get("required", []):
+        yield f"Required {rule['rule']}: {rule['left_out']:,} left out, {rule['without_cell']:,} kept with no cell."
     participants_by_cause = defaultdict(list)
     for entry in dataset["worth_a_look"]:
         participants_by_cause[entry["cause"]].append(entry["participant"])
