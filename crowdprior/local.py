@@ -7,11 +7,12 @@ from crowdprior.errors import FitFailed
 from crowdprior.fitting import fit as fitting
 from crowdprior.fitting.chains import SamplingFailed
 from crowdprior.fitting.checks.criticism import Criticism
-from crowdprior.fitting.request import FitChoices, fit_id, now
+from crowdprior.fitting.request import FitChoices, now
 from crowdprior.fitting.shapes import Outcome, Request
 from crowdprior.fitting.uploaded import request_for_upload
 from crowdprior.keywords import StudyFile, StudyFiles
 from crowdprior.priors.bundling import write_bundle
+from crowdprior.priors.direct import DirectAnswers
 from crowdprior.priors.origin import Json, Origin
 from crowdprior.priors.priors import Priors
 from crowdprior.priors.queries import checked
@@ -19,16 +20,21 @@ from crowdprior.progress import progress_bar
 from crowdprior.readers.options import ReadOptions, ReadOptionsSchema
 from crowdprior.readers.reading import read_study
 from crowdprior.readers.summary import Dataset, Reading
+from crowdprior.shapes import ServedPrior
+from crowdprior.study.direct import answers_behind
 from crowdprior.uploads import Upload, study_fields, study_files
 
 
 class ThisProcess(Origin):
     """A fit that was just made here. Its checks are worked out on first use."""
 
+    has_answers = True
+
     def __init__(self, result: fitting.Result, dataset: Dataset) -> None:
         self.result = result
         self.understood = dataset
         self.record = _record(result.request, state="succeeded", progress=1.0, checks="ready", **result.outcome)
+        self.items = {item.name: item for item in result.sampled.program.study.items}
         self.notes = result.outcome["notes"]
 
     @cached_property
@@ -37,6 +43,9 @@ class ThisProcess(Origin):
 
     def packed_draws(self, item: str) -> bytes:
         return self.result.packed[item]
+
+    def direct_answers(self, prior: ServedPrior) -> DirectAnswers:
+        return answers_behind(prior, self.items[prior["item"]])
 
     def fit(self) -> Json:
         return self.record
@@ -74,7 +83,7 @@ def fit_files(files: list[tuple[str, Upload]], fields: dict[str, Any], progress:
     reading, request = _read_and_check(files, fields)
     try:
         with progress_bar(progress) as show:
-            result = fitting.fit(reading.study, fit_id(request), request, show)
+            result = fitting.fit(reading.study, request, show)
     except SamplingFailed as error:
         raise FitFailed(_record(request, state="failed", error=str(error), diagnostics=error.diagnostics)) from error
     return Priors(result.priors.served, ThisProcess(result, reading.describe()), result.priors.source)
@@ -98,4 +107,4 @@ def _record(request: Request, **ending: Any) -> Any:
     """Describe a fit as the service would. `ending` has the fields that say how it went."""
     unstarted = {"state": "queued", "progress": 0.0, "attempts": 1, **dict.fromkeys(Outcome.__annotations__)}
     unstarted |= {"notes": [], "checks": None, "published": [], "error": None}
-    return {"id": fit_id(request), **request, "created": now(), **unstarted, **ending}
+    return {**request, "created": now(), **unstarted, **ending}

@@ -13,6 +13,7 @@ Vector = list[float]
 Value = TypeVar("Value")
 Describes = Literal["beliefs", "best_guesses"]
 ScaleKind = Literal["numbers", "ordered", "categories"]
+Basis = Literal["answers", "plain_average", "posterior", "smoothed"]
 RestsOn = Literal["values", "bins", "comparisons"]
 
 
@@ -52,6 +53,13 @@ class Average(TypedDict):
     upper: Vector
 
 
+class PlainAverage(TypedDict):
+    """The mean of the direct answers over the bins, with no smoothing, and how many participants gave them."""
+
+    participants: int
+    probabilities: Vector
+
+
 class Subject(TypedDict):
     """Numbers alone describe `best_guesses`, which are sharper than `beliefs`."""
 
@@ -72,6 +80,8 @@ class ServedPrior(Subject, Distribution):
     scale: NotRequired[ScaleKind]
     factors: NotRequired[dict[str, str]]
     rests_on: NotRequired[RestsOn]
+    # Only from crowd's version 3 on, and there null for an item with only comparisons.
+    plain_average: NotRequired[PlainAverage | None]
 
 
 class ServedPriors(TypedDict):
@@ -90,8 +100,13 @@ class Answer(Subject):
 
 
 class Difference(Answer):
-    """`joint` is true within a fit; two fits count as independent. `probability_greater` is the share above 0."""
+    """`joint` is true within a fit; two fits count as independent. `probability_greater` is that of being above 0.
+
+    `basis` says what it was worked out from, and `note` says that in words.
+    """
 
     other: Subject
     joint: bool
     probability_greater: Any
+    basis: Basis
+    note: str

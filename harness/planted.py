@@ -14,7 +14,7 @@ from crowdprior.study.tasks import Comparisons, Numbers, Sliders
 
 def fitted(study, model="crowd", seed=1, on_progress=lambda share: None, **settings):
     request = request_for(study, "", FitChoices().load({"model": model, "seed": seed, "settings": settings}))
-    return fit(study, "", request, on_progress)
+    return fit(study, request, on_progress)
 
 
 def checks_of(result):

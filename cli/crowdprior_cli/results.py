@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from crowdprior import limits
 from crowdprior_cli.saving import save
@@ -25,9 +25,16 @@ def save_results(priors: "Priors", out: Path, overwrite: bool) -> None:
     save(out / "priors.csv", table)
     save(out / "bundle.zip", priors.export("bundle.zip"))
     save(out / "priors.json", json.dumps({"items": priors.served}).encode())
-    save(out / "fit.json", json.dumps(priors.fit, indent=2).encode())
+    save(out / "fit.json", _shareable(priors.fit))
     save(out / "posterior.nc", priors.export("posterior.nc", n=draws))
     save(out / "checks.json", json.dumps(priors.criticism.checks).encode())
     # Again, now that it can say how the checks went.
-    save(out / "fit.json", json.dumps(priors.fit, indent=2).encode(), overwrite=True)
+    save(out / "fit.json", _shareable(priors.fit), overwrite=True)
     save(out / "report.html", priors.report())
+
+
+def _shareable(fit: dict[str, Any]) -> bytes:
+    """Write a fit's record with a count in place of the ids of those who were excluded, since labs deposit it."""
+    record = {name: value for name, value in fit.items() if name != "exclude"}
+    record["participants_excluded"] = len(fit["exclude"])
+    return json.dumps(record, indent=2).encode()

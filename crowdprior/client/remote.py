@@ -1,29 +1,60 @@
 """A fit on a service, as the origin of its priors."""
 
 import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
 
 from requests import Response
 
 from crowdprior.client.connection import Connection, parsed, path
-from crowdprior.errors import Conflict
-from crowdprior.priors.origin import Json, Origin
+from crowdprior.errors import Conflict, Refused
+from crowdprior.plain import plain_fields
+from crowdprior.priors.asking import with_arrays
+from crowdprior.priors.origin import DrawsWithheld, Json, Origin
 from crowdprior.priors.priors import BUNDLE
 
 CHECKS_PAUSE_SECONDS = 0.2
 
 
+@dataclass(frozen=True)
+class RemoteQuestions:
+    """Has the service work out an answer."""
+
+    connection: Connection
+    source: str
+
+    @property
+    def url(self) -> str:
+        return self.connection.url
+
+    def ask(self, question: str, query: Mapping[str, Any]) -> Any:
+        address = path("questions", self.source, *question.split("/"))
+        return with_arrays(self.connection.json("POST", address, body=plain_fields(query)))
+
+    def bayes(self, item: str, query: Mapping[str, Any], forwards: bool) -> Any:
+        given = {"prior" if forwards else "posterior": f"{self.source}/{item}"}
+        return with_arrays(self.connection.json("POST", path("bayes"), body=plain_fields({**query, **given})))
+
+    def export(self, file: str, query: Mapping[str, Any]) -> bytes:
+        return self.connection.send("GET", path("exports", self.source, file), params=plain_fields(query)).content
+
+
 class OnService(Origin):
     """`source` is the fit's id or a pinned name@version. Each item's draws are fetched once."""
+
+    service: RemoteQuestions
 
     def __init__(self, connection: Connection, fit_id: str, source: str) -> None:
         self.connection = connection
         self.fit_id = fit_id
         self.source = source
+        self.service = RemoteQuestions(connection, source)
         self.fetched: dict[str, bytes] = {}
 
     def packed_draws(self, item: str) -> bytes:
         if item not in self.fetched:
-            self.fetched[item] = self.connection.send("GET", path("draws", self.source, item)).content
+            self.fetched[item] = self._fetch_draws(item)
         return self.fetched[item]
 
     def fit(self) -> Json:
@@ -39,7 +70,17 @@ class OnService(Origin):
         return self._after_checks("report").content
 
     def bundle(self) -> bytes:
-        return self.connection.send("GET", path("exports", self.source, BUNDLE)).content
+        return self.service.export(BUNDLE, {})
+
+    def _fetch_draws(self, item: str) -> bytes:
+        try:
+            return self.connection.send("GET", path("draws", self.source, item)).content
+        except Refused as error:
+            if error.status != DrawsWithheld.status:
+                raise
+            withheld = DrawsWithheld(error.detail, error.faults)
+            withheld.service = self.service
+            raise withheld from None
 
     def _after_checks(self, resource: str) -> Response:
         """Fetch what needs the checks. Asking runs failed ones again, which may take longer than one call is held."""

@@ -36,24 +36,28 @@ def shortfalls(found: Diagnostics) -> list[str]:
 
 
 def diagnose(items: Iterable[Floats], parameters: list[Floats], divergences: int, chains: int) -> Diagnostics:
-    """Diagnose each item's Q shaped (draw, bin) and parameters shaped (draw,), the chains one after another."""
-    columns = [q[:, start : start + BLOCK].T for q in items for start in range(0, q.shape[1], BLOCK)]
-    bins, blocks = sum(map(len, columns)), columns + ([np.array(parameters)] if parameters else [])
+    """Diagnose each item's Q shaped (draw, bin) and parameters shaped (draw,), the chains one after another.
+
+    With no items, Q's draws are independent of one another, and so all count.
+    """
+    q_blocks = [q[:, start : start + BLOCK].T for q in items for start in range(0, q.shape[1], BLOCK)]
+    blocks = [*q_blocks, np.array(parameters)] if parameters else q_blocks
     rhat, bulk, tail = np.hstack([convergence(block.reshape(len(block), chains, -1)) for block in blocks])
-    # Where all agree, a bin may be the very same in every draw. Parameters show whether the chains moved.
-    settled = np.flatnonzero(np.concatenate([np.ptp(block, axis=1) == 0 for block in columns]))
-    rhat[settled], bulk[settled], tail[settled] = 1, columns[0].shape[1], columns[0].shape[1]
-    worst = (rhat.max(), bulk.min(), tail.min(), bulk[:bins].min())
-    rhat, bulk, tail, bulk_q = (None if np.isnan(value) else float(value) for value in worst)
+    draw_count = blocks[0].shape[1]
+    bin_count = sum(map(len, q_blocks))
     return {
-        "max_rhat": rhat,
-        "min_ess_bulk": bulk,
-        "min_ess_tail": tail,
-        "min_ess_bulk_q": bulk_q,
+        "max_rhat": _unless_nan(rhat.max()),
+        "min_ess_bulk": _unless_nan(bulk.min()),
+        "min_ess_tail": _unless_nan(tail.min()),
+        "min_ess_bulk_q": _unless_nan(bulk[:bin_count].min() if bin_count else draw_count),
         "divergences": divergences,
         "chains": chains,
-        "draws": columns[0].shape[1] // chains,
+        "draws": draw_count // chains,
     }
+
+
+def _unless_nan(value: float) -> float | None:
+    return None if np.isnan(value) else float(value)
 
 
 def convergence(x: Floats) -> Floats:

@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 from crowdprior.fitting.chains import CHAINS
 from crowdprior.fitting.checks.criticism import Criticism, criticise
 from crowdprior.fitting.models import MODELS
+from crowdprior.fitting.request import kept_study
 from crowdprior.fitting.sampling import ItemPosterior, Sampled
 from crowdprior.fitting.shapes import Outcome, Parameter, Request
 from crowdprior.priors.draws import Draws, pack, unpack
@@ -46,17 +47,18 @@ class Result:
             return criticise(self.sampled, self.priors, self.request)
 
 
-def fit(whole: Study, fit_id: str, request: Request, on_progress: Progress) -> Result:
+def fit(whole: Study, request: Request, on_progress: Progress) -> Result:
     """Carry out a request."""
     began, before = time.monotonic(), os.times()
-    study, model = with_bins(whole.without(request["exclude"])), MODELS[request["model"]]
+    study = with_bins(kept_study(whole, request))
+    model = MODELS[request["model"]]
     # Chains already fill the cores, and sums must not depend on how many there are.
     with threadpool_limits(1):
         sampled = model.fit(study, request["settings"], np.random.default_rng(request["seed"]), on_progress)
         posterior = sampled.posterior
         items = list(zip(study.items, posterior.items, strict=True))
         packed = {item.name: _packed(own.draws) for item, own in items}
-        served = {item.name: _served(item, own, fit_id, request, packed) for item, own in items}
+        served = {item.name: _served(item, own, request, packed) for item, own in items}
     own_cpu, stan_cpu = np.subtract(os.times(), before)[:4].reshape(2, 2).sum(axis=1).round(3).tolist()
     parameters = {name: Parameter(**estimate(draws), fixed=False) for name, draws in posterior.parameters.items()}
     parameters |= {name: Parameter(mean=value, hdi=None, fixed=True) for name, value in posterior.fixed.items()}
@@ -76,18 +78,18 @@ def fit(whole: Study, fit_id: str, request: Request, on_progress: Progress) -> R
         },
         "notes": [*request["reading_notes"], *_exclusion_notes(whole, study, request["exclude"]), *posterior.notes],
     }
-    return Result(request, Priors(served, PackedDraws(packed), fit_id), packed, outcome, sampled)
+    return Result(request, Priors(served, PackedDraws(packed), request["id"]), packed, outcome, sampled)
 
 
 def _packed(draws: Draws) -> bytes:
     chains = normalised(draws.chains).reshape(CHAINS, -1, draws.chains.shape[1])
-    return pack(Draws(chains, draws.cells))
+    return pack(draws._replace(chains=chains))
 
 
-def _served(item: Item, own: ItemPosterior, fit_id: str, request: Request, packed: dict[str, bytes]) -> ServedPrior:
-    return {
+def _served(item: Item, own: ItemPosterior, request: Request, packed: dict[str, bytes]) -> ServedPrior:
+    served: ServedPrior = {
         "item": item.name,
-        "fit": fit_id,
+        "fit": request["id"],
         "model": request["model"],
         "participants": len(item.participants),
         "tasks": item.tasks,
@@ -100,10 +102,17 @@ def _served(item: Item, own: ItemPosterior, fit_id: str, request: Request, packe
         "factors": item.factors,
         "rests_on": own.rests_on,
     }
+    if request["model"] == "crowd":
+        served["plain_average"] = own.plain_average
+    return served
 
 
 def _exclusion_notes(whole: Study, kept: Study, exclude: list[str]) -> list[str]:
-    notes = [f"{len(exclude)} of {len(whole.participants)} participants were excluded on request."] if exclude else []
-    if emptied := sorted({item.name for item in whole.items} - {item.name for item in kept.items}):
-        notes.append(f"That left no answers, and so no prior, for: {', '.join(emptied)}.")
+    """Give counts only. An item's name may be a group that only an excluded participant belonged to."""
+    notes = []
+    if exclude:
+        notes.append(f"{len(exclude)} of {len(whole.participants)} participants were excluded on request.")
+    if len(kept.items) < len(whole.items):
+        emptied = len(whole.items) - len(kept.items)
+        notes.append(f"That left no answers, and so no prior, for {emptied} of {len(whole.items)} items.")
     return notes

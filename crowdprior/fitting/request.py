@@ -1,7 +1,8 @@
 """A request for a fit: what a caller chooses, checked and put in the one form that gives equal requests one id."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+import hmac
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
@@ -14,7 +15,10 @@ from crowdprior.errors import BadInput, Fault, TooLarge
 from crowdprior.fitting.models import DEFAULT_MODEL, MODELS
 from crowdprior.fitting.shapes import Request
 from crowdprior.priors.queries import about
+from crowdprior.readers.excluding import items_with_inferred_bins, notes_without, study_without
+from crowdprior.readers.summary import Dataset
 from crowdprior.study.binning import with_bins
+from crowdprior.study.storage import to_bytes
 from crowdprior.study.study import Study
 
 DEFAULT_SEED = 2016
@@ -36,11 +40,12 @@ class FitChoices(Schema):
             raise ValidationError({"settings": error.messages}) from error
 
 
-def request_for(study: Study, dataset_id: str, choices: Mapping[str, Any], notes: Sequence[str] = ()) -> Request:
-    """Check loaded Choices against their study. `notes` say what was left out when it was read."""
+def request_for(study: Study, dataset_id: str, choices: Mapping[str, Any], summary: Dataset | None = None) -> Request:
+    """Check loaded FitChoices against their study. `summary` says how it was read, if it came from files."""
     model = MODELS[choices["model"]]
     exclude = excluded_participants(study, choices["exclude"])
-    kept = study.without(exclude)
+    inferred_bins = items_with_inferred_bins(summary) if summary and exclude else {}
+    kept = study_without(study, exclude, inferred_bins)
     if not kept.items:
         raise BadInput("exclude leaves no answers to fit.")
     people = len(study.participants)
@@ -50,7 +55,7 @@ def request_for(study: Study, dataset_id: str, choices: Mapping[str, Any], notes
     bins = sum(len(item.scale) for item in with_bins(kept).items)
     if bins > limits.BINS_PER_FIT:
         raise TooLarge(f"The items have {bins:,} bins in all; one fit takes {limits.BINS_PER_FIT:,}. Split the study.")
-    return {
+    request: Any = {
         "dataset": dataset_id,
         "model": choices["model"],
         # A corrected model must not be answered with the old one's fit.
@@ -59,8 +64,17 @@ def request_for(study: Study, dataset_id: str, choices: Mapping[str, Any], notes
         "settings": choices["settings"],
         "seed": choices["seed"],
         "exclude": exclude,
-        "reading_notes": list(notes),
+        "reading_notes": notes_without(study, summary, exclude) if summary else [],
     }
+    if inferred_bins:
+        kept_items = {item.name for item in kept.items}
+        request["inferred_bins"] = {name: how for name, how in inferred_bins.items() if name in kept_items}
+    return {"id": _fit_id(request, study)} | request
+
+
+def kept_study(whole: Study, request: Request) -> Study:
+    """Give the study as a request fits it, with nothing left of what the excluded said."""
+    return study_without(whole, request["exclude"], request.get("inferred_bins", {}))
 
 
 def excluded_participants(study: Study, ids: Iterable[str]) -> list[str]:
@@ -82,7 +96,11 @@ def excluded_participants(study: Study, ids: Iterable[str]) -> list[str]:
     return sorted(found)
 
 
-def fit_id(request: Request) -> str:
+def _fit_id(request: Mapping[str, Any], study: Study) -> str:
+    """Hash a request. A reader knows its id and all but `exclude`, so that goes in under a key: the answers."""
+    if request["exclude"]:
+        sealed = hmac.digest(b"exclude" + to_bytes(study), orjson.dumps(request["exclude"]), "sha256")
+        request = {**request, "exclude": sealed.hex()}
     return hashlib.sha256(orjson.dumps(request, option=orjson.OPT_SORT_KEYS)).hexdigest()[:16]
 
 

@@ -17,7 +17,7 @@ from crowdprior.fitting.shapes import Diagnostics
 from crowdprior.priors import draws as stored
 from crowdprior.priors.summaries import evenly, normalised
 from crowdprior.progress import Progress
-from crowdprior.shapes import Describes, Floats, Ints, RestsOn
+from crowdprior.shapes import Describes, Floats, Ints, PlainAverage, RestsOn
 from crowdprior.study.study import Item, Study
 
 DEFAULT_GROWTH = 16
@@ -51,11 +51,12 @@ class ItemPosterior(NamedTuple):
     draws: stored.Draws
     describes: Describes = "beliefs"
     rests_on: RestsOn = "bins"
+    plain_average: PlainAverage | None = None
 
 
 @dataclass(frozen=True)
 class Posterior:
-    """The diagnostics cover Q and `parameters`."""
+    """The diagnostics cover `parameters`, and Q if Stan samples it."""
 
     items: list[ItemPosterior]
     # Estimated scalars, each (draw,). One that no answer informs is left out.
@@ -72,6 +73,9 @@ class Posterior:
 
 class Program(ABC):
     """A Stan program bound to one study: how it is sampled and read, and how it answers the study's questions again."""
+
+    # Whether Q comes from Stan's chains. If it does not, their convergence says nothing about it.
+    samples_q = True
 
     def __init__(self, study: Study, settings: Mapping[str, Any]) -> None:
         self.study, self.settings = study, settings
@@ -179,6 +183,6 @@ def _summarise(
     draws = chains.read([*plan.variables, "divergent__"], kept)
     divergent = draws if len(kept) == chains.draws else chains.read(["divergent__"])
     posterior = program.posterior(draws, rng)
-    q = (item.draws.on_bins() for item in posterior.items)
+    q = (item.draws.on_bins() for item in posterior.items if program.samples_q)
     found = diagnose(q, [*posterior.parameters.values()], int(divergent["divergent__"].sum()), CHAINS)
     return posterior, {**found, "draws": chains.draws}

@@ -1,6 +1,6 @@
 """The shape of a fit's record, which types the code and makes the OpenAPI document."""
 
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from crowdprior.shapes import Hdi
 
@@ -8,6 +8,7 @@ from crowdprior.shapes import Hdi
 class Request(TypedDict):
     """All that settles a fit's numbers and notes. `model_hash` is the SHA-256 of the model's name and version."""
 
+    id: str
     dataset: str
     model: str
     model_version: int
@@ -16,6 +17,8 @@ class Request(TypedDict):
     seed: int
     exclude: list[str]
     reading_notes: list[str]
+    # With `exclude`: the items whose bins came from what people chose, and are inferred again from those who are kept.
+    inferred_bins: NotRequired[dict[str, Any]]
 
 
 class Parameter(TypedDict):
@@ -27,7 +30,10 @@ class Parameter(TypedDict):
 
 
 class Diagnostics(TypedDict):
-    """Over Q and the estimated parameters, but `min_ess_bulk_q` over Q alone. `draws` is per chain."""
+    """Over what Stan samples: the parameters, and under franke2016 Q too. `draws` is per chain.
+
+    `min_ess_bulk_q` is over Q alone. Under crowd, whose draws of Q are independent, it is their number.
+    """
 
     max_rhat: float | None
     min_ess_bulk: float | None
@@ -72,7 +78,6 @@ class Outcome(TypedDict):
 class Fit(Request, Outcome):
     """`attempts` is above 1 if it was interrupted, and `published` has each name@version."""
 
-    id: str
     created: str
     state: Literal["queued", "running", "succeeded", "failed"]
     progress: float

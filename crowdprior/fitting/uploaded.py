@@ -14,7 +14,7 @@ def request_for_upload(reading: Reading, choices: Mapping[str, Any]) -> Request:
     """Check loaded choices against a reading. A list of exclusions may name dropouts, who are left out already."""
     left_out = dropouts(reading)
     exclude = [given for given in choices["exclude"] if tidy_id(given) not in left_out]
-    return request_for(reading.study, reading.dataset_id, {**choices, "exclude": exclude}, reading.notes)
+    return request_for(reading.study, reading.dataset_id, {**choices, "exclude": exclude}, reading.describe())
 
 
 def dropouts(reading: Reading) -> set[str]:

@@ -19,8 +19,8 @@ def answer_table(answers: Any, priors: Mapping[str, ServedPrior]) -> TidyTable:
     for answer in _by_item(answers):
         factors = priors[answer["item"]].get("factors", {}) if answer["item"] in priors else {}
         for row in _rows(answer):
-            row = {"item": answer["item"], **row, "describes": answer["describes"], "fit": answer["fit"]}
-            entries.append((row, factors))
+            about = {name: answer[name] for name in ("describes", "fit", "basis", "note") if name in answer}
+            entries.append(({"item": answer["item"], **row, **about}, factors))
     return TidyTable.of(entries)
 
 
@@ -52,4 +52,5 @@ def _contrast_rows(contrast: Json) -> Iterator[tuple[Row, Mapping[str, str]]]:
     for part in (contrast, *contrast["each"]):
         counts = {"items": len(part["weights"]), "items_left_out": len(contrast["left_out"])}
         for row in estimate_rows({**contrast, **part}):
-            yield {**row, **counts, "fit": contrast["fit"]}, part["by"]
+            about = {"fit": contrast["fit"], "over": part["over"], "basis": contrast["basis"], "note": contrast["note"]}
+            yield {**row, **counts, **about}, part["by"]

@@ -11,6 +11,7 @@ from crowdprior import limits
 from crowdprior.errors import BadInput
 from crowdprior.priors import bayes, planning, queries, stand_in
 from crowdprior.priors.item import FittedItem
+from crowdprior.priors.origin import DrawsWithheld
 from crowdprior.priors.queries import checked
 from crowdprior.priors.questions import QUESTIONS
 from crowdprior.priors.summaries import distribution, estimate, pooled
@@ -83,7 +84,18 @@ def apply_bayes(item: FittedItem, query: Query, forwards: bool) -> bayes.Solutio
     parameters = checked(bayes.BayesQuery, query)
     binned = item.on_bins(parameters.get("edges"), parameters.get("lowest"), parameters.get("highest"))
     given: bayes.Given = {**item.subject, "bins": binned.bins}
-    return with_arrays(bayes.solve(pooled(binned.chains()), given, forwards, parameters))
+    try:
+        return with_arrays(bayes.solve(pooled(binned.chains()), given, forwards, parameters))
+    except DrawsWithheld as withheld:
+        return withheld.service.bayes(item.name, parameters, forwards)
+
+
+def answer(question: str, item: FittedItem, query: Query) -> Any:
+    """Answer one of ASKED."""
+    try:
+        return ASKED[question].answer(item, query)
+    except DrawsWithheld as withheld:
+        return withheld.service.ask(question, {**query, "item": item.name})["items"][item.name]
 
 
 def with_arrays(value: Any) -> Any:
@@ -92,6 +104,8 @@ def with_arrays(value: Any) -> Any:
         return {field: with_arrays(inner) for field, inner in value.items()}
     if isinstance(value, list) and value and isinstance(value[0], int | float):
         return np.array(value)
+    if isinstance(value, list):
+        return [with_arrays(inner) for inner in value]
     return value
 
 

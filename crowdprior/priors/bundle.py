@@ -2,7 +2,7 @@
 
 import io
 import zlib
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, NotRequired, TypedDict
 from zipfile import BadZipFile, ZipFile
 
 import msgspec
@@ -30,13 +30,14 @@ Count = Annotated[int, msgspec.Meta(ge=1)]
 
 
 class DrawsFile(TypedDict):
-    """Where an item's draws are, and their shape. `cells` are those of its Draws."""
+    """Where an item's draws are, and their shape. `cells` and `plain` are those of its Draws."""
 
     file: str
     chains: Count
     draws: Count
     columns: Count
     cells: tuple[Vector, Vector, Vector] | None
+    plain: NotRequired[Vector]
 
 
 class Manifest(TypedDict):
@@ -75,7 +76,8 @@ class Bundle(Origin):
         where = self.manifest["draws"][item]
         values = np.frombuffer(self.archive.read(where["file"]), "<f4")
         chains = values.reshape(where["chains"], where["draws"], where["columns"])
-        return Draws(chains, None if where["cells"] is None else np.array(where["cells"], float))
+        cells = None if where["cells"] is None else np.array(where["cells"], float)
+        return Draws(chains, cells, np.array(where["plain"], float) if "plain" in where else None)
 
 
 def open_bundle(content: bytes, name: str, mass: float | None = None) -> Priors:
@@ -138,7 +140,17 @@ def _draws_match(draws: Draws, prior: ServedPrior) -> bool:
         return False
     if draws.cells is not None and draws.cells.shape[1] != draws.chains.shape[2]:
         return False
+    if not _plain_average_matches(draws, prior):
+        return False
     if not 0 < draws.chains.min() <= draws.chains.max() < np.inf:
         return False
     mean = draws.normalised().on_bins().mean(axis=(0, 1))
     return np.allclose(mean, prior["probabilities"])
+
+
+def _plain_average_matches(draws: Draws, prior: ServedPrior) -> bool:
+    average = prior.get("plain_average")
+    if not average:
+        return draws.plain is None
+    shares = average["probabilities"] if draws.cells is None else draws.plain
+    return shares is not None and len(shares) == draws.chains.shape[2] and bool(np.isclose(sum(shares), 1))

@@ -40,6 +40,8 @@ def _files(priors: Served, origin: Origin) -> Iterator[tuple[str, bytes]]:
         file = f"draws/{number}.f32"
         shape = dict(zip(("chains", "draws", "columns"), draws.chains.shape, strict=True))
         draws_files[item] = {"file": file, **shape, "cells": None if draws.cells is None else draws.cells.tolist()}
+        if draws.plain is not None:
+            draws_files[item]["plain"] = draws.plain.tolist()
         yield file, draws.chains.tobytes()
 
     lineage = _lineage(origin.fit())

@@ -10,7 +10,7 @@ import numpy as np
 
 from crowdprior.bins import Bin, edges_in_lower_bin
 from crowdprior.errors import BadInput
-from crowdprior.priors.draws import unpack
+from crowdprior.priors.draws import Draws, unpack
 from crowdprior.priors.number_line import NumberLine, edges_kept_below
 from crowdprior.priors.origin import Origin
 from crowdprior.priors.summaries import DEFAULT_MASS, distribution, interval, pooled, thinned
@@ -24,6 +24,7 @@ class FittedItem:
 
     served: ServedPrior
     origin: Origin
+    is_plain_average: bool = False
 
     @property
     def name(self) -> str:
@@ -45,6 +46,31 @@ class FittedItem:
     def edges_in_lower_bin(self) -> list[float]:
         return edges_in_lower_bin([Bin(**bin) for bin in self.served["bins"]])
 
+    @property
+    def has_plain_average(self) -> bool:
+        return bool(self.served.get("plain_average"))
+
+    def direct_participants(self) -> int:
+        """Count those who answered in the item's most direct task, as far as this caller can know."""
+        average = self.served.get("plain_average")
+        if average:
+            return average["participants"]
+        if self.origin.has_answers:
+            return len(self.origin.direct_answers(self.served).who)
+        return self.served["participants"]
+
+    def as_plain_average(self) -> "FittedItem":
+        """Give the same item with one draw, which is its plain average. It must have one."""
+        return replace(self, is_plain_average=True)
+
+    def draws(self) -> Draws:
+        draws = unpack(self.origin.packed_draws(self.name))
+        average = self.served.get("plain_average")
+        if not self.is_plain_average or not average:
+            return draws
+        shares = average["probabilities"] if draws.plain is None else draws.plain
+        return Draws(np.reshape(shares, (1, 1, -1)), draws.cells)
+
     def on_line(self, lowest: float | None = None, highest: float | None = None) -> tuple[NumberLine, Floats]:
         """Give the finest spans that the prior has on the number line, and its draws as (chain, draw, span)."""
         if self.rests_on == "comparisons":
@@ -52,11 +78,14 @@ class FittedItem:
                 f"{self.name!r} has only comparisons, which say which bins are likelier but not by how much. They give "
                 "no trustworthy expected value, quantile or range. Ask some participants for sliders or numbers too."
             )
-        draws = unpack(self.origin.packed_draws(self.name))
+        draws = self.draws()
         if draws.cells is None:
             return self.bins_on_line(lowest, highest), draws.chains
-        line = NumberLine.of_cells(self.name, draws.cells, lowest, highest)
-        return replace(line, edges_in_lower_bin=self.edges_in_lower_bin), draws.chains
+        return self.cells_on_line(draws.cells, lowest, highest), draws.chains
+
+    def cells_on_line(self, cells: Floats, lowest: float | None, highest: float | None) -> NumberLine:
+        line = NumberLine.of_cells(self.name, cells, lowest, highest)
+        return replace(line, edges_in_lower_bin=self.edges_in_lower_bin)
 
     def bins_on_line(self, lowest: float | None = None, highest: float | None = None) -> NumberLine:
         return NumberLine.of(self.name, [Bin(**bin) for bin in self.served["bins"]], lowest, highest)
@@ -95,12 +124,14 @@ class BinnedItem:
     def chains(self) -> Floats:
         """Give every draw as (chain, draw, bin). The same chain and draw of two items belong together."""
         if self.edges is None:
-            return unpack(self.item.origin.packed_draws(self.item.name)).on_bins()
+            return self.item.draws().on_bins()
         line, chains = self.item.on_line(self.lowest, self.highest)
         return line.rebin(chains, self.edges)
 
     def draws(self, most: int) -> Floats:
         """Give at most this many draws, as (draw, bin)."""
+        if not most:
+            return np.empty((0, len(self.bins)))
         return thinned(pooled(self.chains()), most)
 
     @cached_property
@@ -113,6 +144,7 @@ class BinnedItem:
             return {**served, "hdi": interval(pooled(self.chains()), self.mass)}
         summary = distribution(pooled(self.chains()), self.mass)
         rebinned: Any = {**served, **summary, "bins": self.bins, "rests_on": "bins"}
+        rebinned.pop("plain_average", None)
         if served["mean_slider"]:
             # Only its mean: the bootstrap's intervals cannot be moved to other bins.
             average = np.array(served["mean_slider"]["probabilities"])

@@ -1,11 +1,37 @@
 """Where a fit comes from: this process, a service, its store, or a bundle."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
 
-from crowdprior.errors import NotHere
+from crowdprior.errors import NotHere, Refused
+from crowdprior.priors.direct import DirectAnswers
+from crowdprior.shapes import ServedPrior
 
 Json = dict[str, Any]
+
+
+class Service(Protocol):
+    """What a fit's service can work out for the caller."""
+
+    @property
+    def url(self) -> str: ...
+
+    @property
+    def source(self) -> str: ...
+
+    def ask(self, question: str, query: Mapping[str, Any]) -> Any:
+        """Answer a question about the fit's items, such as mean or contrast/bins."""
+
+    def bayes(self, item: str, query: Mapping[str, Any], forwards: bool) -> Any: ...
+
+    def export(self, file: str, query: Mapping[str, Any]) -> bytes: ...
+
+
+class DrawsWithheld(Refused):
+    """A service keeps a fit's draws from this caller. It still answers what is worked out from them."""
+
+    status = 403
+    service: Service
 
 
 class Origin:
@@ -15,10 +41,18 @@ class Origin:
     notes: Sequence[str] = ()
     # Why this kind of origin lacks something, and where to get it.
     why_lacking = "They come with the priors alone."
+    # Whether this caller may have the participants' answers, here in this process.
+    has_answers = False
+    # The service that holds the fit, if it is on one. It has the answers, so it works out the comparisons.
+    service: "Service | None" = None
 
     def packed_draws(self, item: str) -> bytes:
         """Give an item's draws, as `draws.pack` wrote them."""
         raise self._lacks("draws")
+
+    def direct_answers(self, prior: ServedPrior) -> DirectAnswers:
+        """Give the answers that an item's prior was made from."""
+        raise self._lacks("participants' answers")
 
     def fit(self) -> Json:
         raise self._lacks("record of their fit")

@@ -5,7 +5,6 @@ Under `crowd` that interval is Student's, so its width is in proportion to t(n �
 
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ import numpy as np
 from crowdprior.errors import BadInput
 from crowdprior.priors.number_line import NumberLine
 from crowdprior.priors.queries import MOST_PLANNED
+from crowdprior.priors.student import student_bound
 from crowdprior.priors.summaries import hdi
 from crowdprior.priors.tables import Row
 from crowdprior.shapes import Floats, ServedPrior, Subject
@@ -76,8 +76,8 @@ def plan(
     lower, upper = hdi(means, mass)
     if upper - lower <= 1e-6 * abs(upper):
         raise BadInput(f"Everyone gave {subject['item']!r} the same expected value, so the pilot shows no spread.")
-    # The draws follow Student's t, with variance s² / n · (n − 1) / (n − 3), which gives the participants' standard
-    # deviation s. The draws' HDI would give too small a one where a small pilot is skewed.
+    # The draws are as wide as Student's t, with variance s² / n · (n − 1) / (n − 3), which gives the participants'
+    # standard deviation s. The draws' HDI would give too small a one where a small pilot is skewed.
     participant_sd = float(means.std()) * (pilot * (pilot - 3) / (pilot - 1)) ** 0.5
     if width is not None:
         participants = _fewest_participants(width, participant_sd, mass)
@@ -112,20 +112,3 @@ def _interval_width(participants: int, participant_sd: float, mass: float) -> fl
     """Give the width of Student's interval for a mean: 2 · s · t(n − 1) / √n."""
     half_width_in_sds = student_bound(participants - 1, mass) / participants**0.5
     return 2 * participant_sd * half_width_in_sds
-
-
-@lru_cache(maxsize=4096)
-def student_bound(df: int, mass: float) -> float:
-    """Find the critical value of Student's t: the distribution has this mass between −t and t.
-
-    The light install has no SciPy, so this integrates by the midpoint rule. It does so over the angle arctan(t / √df),
-    whose range is finite and whose density is in proportion to cos(angle)^(df − 1).
-    """
-    # With many degrees of freedom, next to no mass lies beyond 10 / √df.
-    widest_angle = min(np.pi / 2, 10 / df**0.5)
-    angles = np.linspace(0, widest_angle, 2001)
-    midpoints = (angles[:-1] + angles[1:]) / 2
-    density = np.cos(midpoints) ** (df - 1)
-    cumulative = np.append(0, density.cumsum())
-    angle = np.interp(mass * cumulative[-1], cumulative, angles)
-    return float(df**0.5 * np.tan(angle))

@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 
 from crowdprior.errors import BadInput
 from crowdprior.keywords import DifferenceKeywords, NumberSeries, QuestionName
-from crowdprior.priors import asking, contrasts, notebook
+from crowdprior.priors import asking, notebook
 from crowdprior.priors.answer_tables import answer_table
 from crowdprior.priors.bayes import Solution
+from crowdprior.priors.comparing.differences import differences, minus_itself
 from crowdprior.priors.item import FittedItem, bin_table
 from crowdprior.priors.planning import Plan
 from crowdprior.priors.queries import DEFAULT_DRAWS, OneItemDrawsQuery, checked
@@ -169,7 +170,7 @@ class Prior:
         >>> price["hdi"]["lower"] < price["mean"] < price["hdi"]["upper"]
         True
         """
-        return asking.estimated("mean", self._fitted, {"lowest": lowest, "highest": highest, "mass": mass})
+        return asking.answer("mean", self._fitted, {"lowest": lowest, "highest": highest, "mass": mass})
 
     @public
     def probability(
@@ -203,7 +204,7 @@ class Prior:
         1.0
         """
         query = {"at_least": at_least, "at_most": at_most, "lowest": lowest, "highest": highest, "mass": mass}
-        return asking.estimated("probability", self._fitted, query)
+        return asking.answer("probability", self._fitted, query)
 
     @public
     def quantiles(
@@ -235,7 +236,7 @@ class Prior:
         >>> watch.quantiles([0.1, 0.5, 0.9], highest=1000)["mean"].shape
         (3,)
         """
-        return asking.estimated("quantiles", self._fitted, {"p": p, "lowest": lowest, "highest": highest, "mass": mass})
+        return asking.answer("quantiles", self._fitted, {"p": p, "lowest": lowest, "highest": highest, "mass": mass})
 
     @public
     def rebin(
@@ -268,13 +269,16 @@ class Prior:
         ['0 to 100', '100 or more']
         """
         query = {"edges": edges, "lowest": lowest, "highest": highest, "mass": mass}
-        return asking.estimated("bins", self._fitted, query)
+        return asking.answer("bins", self._fitted, query)
 
     @public
     def minus(
         self, other: "Prior", question: QuestionName = "mean", **keywords: Unpack[DifferenceKeywords]
     ) -> Difference:
         """Give this item's answer to a question, minus another's.
+
+        Under the model crowd it is worked out from the participants' own answers, as a paired or Welch's t test is.
+        A bundle and a read-only caller do not have those, and the answer's `basis` and `note` say what they get.
 
         Parameters
         ----------
@@ -299,7 +303,9 @@ class Prior:
         """
         if not isinstance(other, Prior):
             raise BadInput.of_field("other", "must be a Prior", 'Take one from a fit, as in priors["commute"].')
-        return contrasts.difference(self._fitted, other._fitted, question, keywords)
+        if self._fitted.subject == other._fitted.subject:
+            raise minus_itself(self.item)
+        return differences([self._fitted], other._fitted, question, keywords)[self.item]
 
     @public
     def stand_in(
@@ -335,7 +341,7 @@ class Prior:
         ['meanlog', 'sdlog']
         """
         query = {"family": family, "points": points, "lowest": lowest, "highest": highest, "mass": mass}
-        return asking.find_stand_in(self._fitted, query)
+        return asking.answer("stand-in", self._fitted, query)
 
     @public
     def plan(
@@ -372,7 +378,7 @@ class Prior:
         True
         """
         query = {"participants": participants, "width": width, "lowest": lowest, "highest": highest, "mass": mass}
-        return asking.plan_study(self._fitted, query)
+        return asking.answer("plan", self._fitted, query)
 
     @public
     def update(

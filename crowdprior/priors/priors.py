@@ -15,13 +15,15 @@ from crowdprior.keywords import (
     QuestionName,
     Texts,
 )
-from crowdprior.priors import contrasts, notebook
+from crowdprior.priors import notebook
 from crowdprior.priors.answer_tables import answer_table
-from crowdprior.priors.asking import ASKED, check_question
-from crowdprior.priors.designs import ContrastQuery
+from crowdprior.priors.asking import ASKED, answer, check_question
+from crowdprior.priors.comparing import contrasts
+from crowdprior.priors.comparing.designs import ContrastQuery
+from crowdprior.priors.comparing.differences import differences
 from crowdprior.priors.exports import EXPORTS, write_export
 from crowdprior.priors.item import FittedItem, bin_table
-from crowdprior.priors.origin import Json, Origin
+from crowdprior.priors.origin import DrawsWithheld, Json, Origin
 from crowdprior.priors.prior import Prior
 from crowdprior.priors.queries import DEFAULT_DRAWS, ChosenQuery, DrawsQuery, OtherEndsQuery, checked, split_off
 from crowdprior.priors.questions import QUESTIONS
@@ -155,7 +157,7 @@ class Priors(Mapping[str, Prior]):
         chosen = self._chosen(item, query)
         if len(chosen) > asked.most_items:
             raise TooLarge(f"One call answers {question} for at most {asked.most_items} items. Choose some with item.")
-        return {"items": {name: asked.answer(fitted, query) for name, fitted in chosen.items()}}
+        return {"items": {name: answer(question, fitted, query) for name, fitted in chosen.items()}}
 
     @public
     def minus(
@@ -191,15 +193,10 @@ class Priors(Mapping[str, Prior]):
         if not isinstance(other, Priors | Prior):
             raise BadInput.of_field("other", "must be another fit's Priors, or one Prior")
         check_question(question, QUESTIONS)
-        other_ends, query = split_off(OtherEndsQuery, keywords)
-        query = checked(QUESTIONS[question].query, query)
-        differences = {}
-        for name in self._chosen(item, query):
-            subtracted = other if isinstance(other, Prior) else other[name]
-            is_itself = subtracted.item == name and subtracted.served["fit"] == self.served[name]["fit"]
-            if isinstance(other, Priors) or not is_itself:
-                differences[name] = self[name].minus(subtracted, question, **query, **other_ends)
-        return {"items": differences}
+        _, query = split_off(OtherEndsQuery, keywords)
+        chosen = self._chosen(item, checked(QUESTIONS[question].query, query))
+        subtracted = other._fitted if isinstance(other, Prior) else {name: other._fitted(name) for name in chosen}
+        return {"items": differences(list(chosen.values()), subtracted, question, keywords)}
 
     @public
     def contrast(
@@ -210,11 +207,15 @@ class Priors(Mapping[str, Prior]):
         level: str | int | None = None,
         other_level: str | int | None = None,
         by: Texts | None = None,
+        over: Literal["participants", "items"] = "participants",
         item: Texts | None = None,
         weights: Mapping[str, float] | NumberSeries | None = None,
         **keywords: Unpack[QuestionKeywords],
     ) -> contrasts.Contrast:
         """Compare two levels of a factor across the items, or add the items up with any weights.
+
+        Under the model crowd it is worked out from the participants' own answers. A bundle and a read-only caller do
+        not have those, and the answer's `basis` and `note` say what they get.
 
         Parameters
         ----------
@@ -225,6 +226,9 @@ class Priors(Mapping[str, Prior]):
             The contrast is `level` minus `other_level`. Of two levels, one is enough.
         by : str or list of str, optional
             Also give the contrast for each level of these other factors.
+        over : {"participants", "items"}
+            With "items" the interval takes the items for a sample too, as crossed random effects do. It needs a
+            factor and three pairs of items.
         item : str or list of str, optional
             Only these items.
         weights : dict, optional
@@ -247,9 +251,11 @@ class Priors(Mapping[str, Prior]):
         check_question(question, QUESTIONS)
         if isinstance(weights, Mapping):
             item, weights = list(weights), list(weights.values())
-        levels = {"factor": factor, "level": level, "other_level": other_level, "by": by}
+        levels = {"factor": factor, "level": level, "other_level": other_level, "by": by, "over": over}
         design = checked(ContrastQuery, {**levels, "item": item, "weights": weights})
         query = checked(QUESTIONS[question].query, keywords)
+        if self._origin.service:
+            return self._origin.service.ask(f"contrast/{question}", design | query)
         return contrasts.contrast(self._chosen(design.get("item"), query), question, design, query)
 
     @public
@@ -375,7 +381,10 @@ class Priors(Mapping[str, Prior]):
         # An item that is named twice is written twice.
         chosen = [self._fitted(name) for name in query.pop("item", self.served)]
         check_bins(len(chosen), query.get("edges"))
-        return write_export(EXPORTS[file], chosen, query)
+        try:
+            return write_export(EXPORTS[file], chosen, query)
+        except DrawsWithheld as withheld:
+            return withheld.service.export(file, given)
 
     @public
     def save(self, file: str | os.PathLike[str]) -> None:

@@ -43,10 +43,10 @@ def number(description: str) -> fields.Float:
     return fields.Float(validate=Range(-limits.MAGNITUDE, limits.MAGNITUDE), metadata=about(description))
 
 
-def draw_count(default: int) -> fields.Integer:
-    """Make the field `n`. It may be 0 only where that is its default."""
+def draw_count(default: int, fewest: int = 1) -> fields.Integer:
+    """Make the field `n`."""
     description = about("How many draws. A fit that has fewer gives all that it has.")
-    allowed = Range(min(default, 1), limits.DRAWS_PER_CALL)
+    allowed = Range(fewest, limits.DRAWS_PER_CALL)
     return fields.Integer(load_default=default, validate=allowed, metadata=description)
 
 

@@ -10,6 +10,9 @@ from crowdprior.priors import queries
 from crowdprior.priors.number_line import NumberLine
 from crowdprior.shapes import Floats
 
+# Ten shares of 0.1 add up to a little under 1, and must still reach a level that they reach on paper.
+ROUNDING = 1e-12
+
 
 def expected_value(line: NumberLine, draws: Floats) -> Floats:
     """Work out each draw's mean, with each span's mass at its middle."""
@@ -32,7 +35,7 @@ def quantiles(line: NumberLine, draws: Floats, p: Sequence[float]) -> Floats:
     line, draws = line.without_overlaps(draws)
     cumulative = draws.cumsum(axis=1)
     # (draw, level): the span in which the CDF reaches the level. The last span takes whatever the others do not.
-    span = np.array([cdf.searchsorted(p) for cdf in cumulative[:, :-1]])
+    span = np.array([cdf.searchsorted(np.subtract(p, ROUNDING)) for cdf in cumulative[:, :-1]])
     line.require_ends(bottom=span.min() == 0, top=span.max() == len(line.lower) - 1)
 
     # Within a span the mass is even, so interpolate linearly.
@@ -41,20 +44,6 @@ def quantiles(line: NumberLine, draws: Floats, p: Sequence[float]) -> Floats:
     fraction = (np.asarray(p) - mass_before_span).clip(0, span_mass) / span_mass
     width = line.upper[span] - line.lower[span]
     return line.lower[span] + fraction * width
-
-
-def independent_difference(first: Floats, second: Floats) -> Floats:
-    """Give draws of first − second, where the two come from different fits.
-
-    Equal seeds give two fits the same random numbers, so one side is shuffled. The side with fewer draws repeats some.
-    """
-    count = max(len(first), len(second))
-    in_order = np.arange(count)
-    # The old generator, because its stream is frozen for good.
-    shuffled = np.random.RandomState(0).permutation(count)
-    first_rows = in_order * len(first) // count
-    second_rows = shuffled * len(second) // count
-    return first[first_rows] - second[second_rows]
 
 
 class Question(NamedTuple):

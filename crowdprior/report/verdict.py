@@ -57,11 +57,12 @@ def slider_p_values(checks: Checks) -> list[dict[str, Any]]:
 def _convergence(diagnostics: Any) -> Finding:
     # A fit that has not converged fails, and has no checks.
     ess = min(diagnostics["min_ess_bulk"], diagnostics["min_ess_tail"])
+    divergences = counted(diagnostics["divergences"], "divergence")
     return Finding(
         "Convergence",
         True,
-        f"The fit converged. The chains agree (R-hat at most {diagnostics['max_rhat']:.3f}), and every estimate rests "
-        f"on {ess:,.0f} effective draws or more, with {counted(diagnostics['divergences'], 'divergence')}.",
+        f"The fit converged. Stan's chains agree (R-hat at most {diagnostics['max_rhat']:.3f}), and all that they "
+        f"estimate rests on {ess:,.0f} effective draws or more, with {divergences}.",
     )
 
 

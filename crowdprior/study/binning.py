@@ -45,7 +45,12 @@ def _binned(item: Item) -> Item:
     else:
         edges = edges_for(values, lowest, highest)
         bins = [Bin.between(lower, upper) for lower, upper in pairwise(edges)]
-    scale = Scale(tuple(bins))
+    return on_scale(item, Scale(tuple(bins)))
+
+
+def on_scale(item: Item, scale: Scale) -> Item:
+    """Give these bins to an item that has none, and put its numbers in them."""
+    numbers = item[Numbers]
     binned_numbers = replace(numbers, bin=scale.bin_of(numbers.value))
     return replace(item, scale=scale).having(binned_numbers)
 

@@ -3,7 +3,8 @@
 \alias{cp_contrast}
 \title{Questions and contrasts}
 \description{
-  \code{cp_ask} puts a question to every item. \code{cp_contrast} compares items, draw by draw. Both need a service.
+  \code{cp_ask} puts a question to every item. \code{cp_contrast} compares items, under the default model from the
+  participants' own answers. Both need a service.
 }
 \usage{
 cp_ask(x, question, ...)
@@ -14,13 +15,13 @@ cp_contrast(x, question = "mean", ..., weights = NULL)
   \item{question}{\code{"mean"}, \code{"probability"}, \code{"quantiles"} or \code{"bins"}. For \code{cp_ask} also
     \code{"plan"}, \code{"stand-in"}, or a difference such as \code{"difference/mean"}.}
   \item{...}{The question's parameters, such as \code{item}, \code{at_least}, \code{p}, \code{edges}, \code{highest},
-    \code{participants} and \code{mass}. For a contrast also \code{factor}, \code{level}, \code{other_level} and
-    \code{by}.}
+    \code{participants} and \code{mass}. For a contrast also \code{factor}, \code{level}, \code{other_level},
+    \code{by} and \code{over}.}
   \item{weights}{In place of a factor, numbers named by their items.}
 }
 \value{
   A data frame with the estimates, their HDIs and the items' factors. A contrast over all items comes first, and then
-  one for each level of \code{by}.
+  one for each level of \code{by}. Its \code{basis} and \code{note} say what it was worked out from.
 }
 \examples{
 \dontrun{

@@ -48,7 +48,7 @@ named <- cp_priors("from-r")
 cp_publish(cp_fit(responses, bins), "from-r")
 stopifnot(attr(named, "source") == version, identical(named$probability, priors$probability))
 
-# Answers and contrasts are those of the draws
+# Answers are those of the draws, and contrasts those of the plain averages
 draws <- cp_draws(named, 4000)
 means <- with(draws, tapply(probability * (lower + upper) / 2, list(draw, item), sum))
 asked <- cp_ask(named, "mean")
@@ -56,7 +56,8 @@ stopifnot(near(asked$mean, colMeans(means)[asked$item]), setequal(asked$weather,
 stopifnot(identical(cp_ask(named, "quantiles", p = c(0.1, 0.9), item = items[2])$p, c(0.1, 0.9)))
 stopifnot(all(cp_ask(named, "plan", participants = 1e5)$mean_width < asked$hdi_upper - asked$hdi_lower))
 stopifnot(isTRUE(cp_ask(named, "stand-in", item = items[2])$fits[1]))
-effects <- colMeans(means[, items[c(2, 4)]] - means[, items[c(1, 3)]])
+plain <- with(named, tapply(mean_slider * (lower + upper) / 2, item, sum))
+effects <- plain[items[c(2, 4)]] - plain[items[c(1, 3)]]
 by_route <- cp_contrast(named, factor = "weather", level = "storm", by = "route")
 stopifnot(near(by_route$mean[order(by_route$route)], c(effects, mean(effects))))
 stopifnot(near(cp_contrast(named, weights = setNames(c(-1, 1), items[1:2]))$mean, effects[1]))

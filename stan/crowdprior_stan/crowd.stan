@@ -6,32 +6,34 @@
 //
 // With the beliefs integrated out, and in a basis of cosines, the averages are independent normals. This program learns
 // the kernels' weights from them, and how people get from a belief to a number or a choice. Given those, Q needs no
-// chain. The data are summaries of bounded size, so a step costs the same for any number of participants.
+// chain. Every answer counts, but like ones come pooled, so a step costs the same for any number of participants.
 functions {
   // The log likelihood of `count` normals around 0 in each row, from their mean square.
   real mean_square_lpdf(vector squares, vector variance, vector count) {
     return -0.5 * dot_product(count, squares ./ variance + log(variance));
   }
 
-  // That of answers which each follow one strategy, from their chance under every strategy.
-  real strategies_lpdf(matrix chances, vector shares) {
-    return sum(log(chances * shares));
+  // That of `count` answers in each row, which each follow one strategy, from their chance under every strategy.
+  real strategies_lpdf(matrix chances, vector shares, vector count) {
+    return dot_product(count, log(chances * shares));
   }
 }
 data {
-  // A row is one cosine of a common shape, or of the departures from one.
+  // A row pools like cosines of the common shapes, or of the departures from them.
   int<lower=0> R;
   // Kernels at each level. The last is for categories, and the others for ordered bins.
   int<lower=2> W;
   vector<lower=0>[R] squares, count, noise;
   matrix<lower=0>[R, 2 * W] kernels;
   vector<lower=0>[W] typical;
-  real<lower=0> log_scale;
+  real<lower=0> log_sd;
 
   // Strategies: go by the peak of one's belief, answer in proportion to it, or answer at random.
   int<lower=0> N, C;
   matrix<lower=0>[N, 3] named;
   matrix<lower=0>[C, 3] compared;
+  vector<lower=0>[N] named_count;
+  vector<lower=0>[C] compared_count;
   vector<lower=0>[3] strategy_prior;
 }
 parameters {
@@ -43,7 +45,7 @@ parameters {
 transformed parameters {
   vector[2 * W] variances;
   for (level in 1 : 2) {
-    row_vector[2] total = exp(log_scale * z[level]);
+    row_vector[2] total = exp(log_sd * z[level]);
     variances[(level - 1) * W + 1 : level * W] = typical .* append_row(total[1] * (W - 1) * split[level], total[2]);
   }
 }
@@ -53,6 +55,6 @@ model {
   choosing ~ dirichlet(strategy_prior);
 
   squares ~ mean_square(kernels * variances + noise, count);
-  named ~ strategies(naming);
-  compared ~ strategies(choosing);
+  named ~ strategies(naming, named_count);
+  compared ~ strategies(choosing, compared_count);
 }

@@ -53,7 +53,7 @@ def test_is_the_default():
 def test_real_studies_converge_near_their_averages(name, real_data):
     bins = real_data / name / "bins.csv"
     result = fitted(read(real_data / name / "responses.csv", bins if bins.exists() else None).study)
-    averages = np.concatenate([sample.by_bin.mean(axis=0) for sample in result.program.samples.values()])
+    averages = np.concatenate([result.program.samples[item.name].average for item in result.program.study.items])
     assert np.corrcoef(result.posterior.q().mean(axis=0), averages)[0, 1] > 0.98
 
 
@@ -124,9 +124,28 @@ def test_with_many_participants_it_is_their_average(crowd):
     assert not result.posterior.notes
 
 
-def test_stans_data_stop_growing_with_the_participants():
-    some, many = (fitted(simulated(raters=n, items=2, everything=True).study).program.data for n in (100, 1000))
-    assert {name: np.shape(value) for name, value in some.items()} == {n: np.shape(v) for n, v in many.items()}
+def test_stan_sees_every_answer_in_a_bounded_number_of_rows():
+    some, many = (fitted(simulated(raters=n, items=2, everything=True).study) for n in (40, 4000))
+    data = many.program.data
+    assert (data["named_count"].sum(), data["compared_count"].sum(), data["count"].sum()) == (8000, 32000, 22)
+    assert max(data["N"], data["C"]) < 300
+    assert many.posterior.parameters["naming_peak"].std() < 0.2 * some.posterior.parameters["naming_peak"].std()
+
+
+def test_pooling_stans_rows_hardly_changes_their_likelihood():
+    program = fitted(simulated(bins=200, items=5).study).program
+    (family,) = program.families
+    data = program.data
+    assert data["R"] < 200
+
+    def log_likelihood(variances, count, squares, noise, kernels):
+        total = kernels @ variances + noise
+        return -0.5 * count @ (squares / total + np.log(total))
+
+    near = np.tile(data["typical"], 2) * np.random.default_rng(0).lognormal(0, 0.3, (20, 12))
+    pooled = [log_likelihood(each, *(data[name] for name in ("count", "squares", "noise", "kernels"))) for each in near]
+    whole = [sum(log_likelihood(each, *rows) for rows in family.rows()) for each in near]
+    assert np.std(np.subtract(pooled, whole)) < 0.2 * np.std(whole)
 
 
 def test_neither_the_scale_nor_a_one_for_a_zero_matters():

@@ -3,12 +3,14 @@
 import numpy as np
 import pytest
 
-from crowdprior.fitting.models.crowd import calibration, drawing
+from crowdprior.fitting.models.crowd import bootstrap
+from crowdprior.fitting.models.crowd.sample import Sample
 from crowdprior.study.tasks import Sliders
 from harness import planted
 from harness.calibration import LOWEST, calibrated, score, studies, summary
 from harness.crowds import CROWDS
 
+pytestmark = pytest.mark.slow
 STUDIES = 25
 
 
@@ -40,7 +42,7 @@ def test_borrowing_does_not_wash_out_a_small_contrast(fits):
 
 
 def test_a_model_that_is_too_sure_fails(fits, monkeypatch):
-    monkeypatch.setattr(calibration, "widening", lambda sample: 0.6)
+    monkeypatch.setattr(Sample, "student_factor", property(lambda sample: 0.6))
     coverage = summary(score(simulated, q) for (simulated, _), q in zip(fits, drawn_again(fits), strict=True))
     assert coverage["expected value"] < LOWEST
     assert not calibrated(coverage)
@@ -52,10 +54,7 @@ def contrast_spread(posteriors):
 
 
 def test_a_model_that_forgets_who_rated_what_fails(fits, monkeypatch):
-    rng, shared = np.random.default_rng(1), drawing._sampling_errors
-    monkeypatch.setattr(
-        drawing, "_sampling_errors", lambda *given: {s: rng.permutation(x) for s, x in shared(*given).items()}
-    )
+    monkeypatch.setattr(bootstrap, "PARTICIPANTS_PER_COMPONENT", 1000)
     # Coverage is near its ceiling either way, so the sharper statistic is the intervals' width.
     forgetful = drawn_again(fits)
     assert contrast_spread(forgetful) > 1.1 * contrast_spread(fitted.posterior.q() for _, fitted in fits)

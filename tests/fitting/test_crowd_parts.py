@@ -6,11 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crowdprior.bins import Bin
-from crowdprior.fitting.models.crowd import drawing, weighting
+from crowdprior.fitting.models.crowd import bootstrap
 from crowdprior.fitting.models.crowd.calibration import Margin, calibrated
-from crowdprior.fitting.models.crowd.links import choosing_chances, naming_chances
 from crowdprior.fitting.models.crowd.model import VARIANCES, Crowd
-from crowdprior.fitting.models.crowd.sample import sample_of
+from crowdprior.fitting.models.crowd.strategies import choosing_chances, naming_chances
 from crowdprior.priors.summaries import normalised
 from crowdprior.study.binning import MOST_BINS, with_bins
 from crowdprior.study.scale import NOWHERE, YES_OR_NO, Scale
@@ -118,7 +117,7 @@ def test_calibration_gives_the_wanted_mean(seed, far):
     rng = np.random.default_rng(seed)
     positions, q = np.append(np.arange(7.0), 7 * far), rng.dirichlet(np.full(8, 0.3), 20)
     wanted = rng.uniform(0.01, 6.9, 20)
-    moved = calibrated(q, Margin(np.ones(8, bool), positions, None, None), wanted)
+    moved = calibrated(q, Margin(np.ones(8, bool), positions, None, None, None), wanted)
     assert moved @ positions == pytest.approx(wanted, rel=1e-6)
     assert moved.sum(axis=1) == pytest.approx(1)
 
@@ -127,7 +126,7 @@ def test_drawing_in_blocks_changes_nothing_but_the_random_numbers(monkeypatch):
     model, rng = Crowd(simulated("shifted", np.random.default_rng(0), namers=5).study, {}), np.random.default_rng(0)
     draws = any_draws(20_000, rng)
     whole = model.posterior(draws, rng).q()
-    monkeypatch.setattr(drawing, "BLOCK", 60_000)
+    monkeypatch.setattr(bootstrap, "BLOCK", 60_000)
     pieces = model.posterior(draws, rng).q()
     assert np.quantile(pieces, [0.1, 0.9], axis=0) == pytest.approx(np.quantile(whole, [0.1, 0.9], axis=0), abs=0.01)
 
@@ -135,18 +134,23 @@ def test_drawing_in_blocks_changes_nothing_but_the_random_numbers(monkeypatch):
 def test_only_items_with_the_same_bins_lend_to_each_other():
     first, second, third = simulated("shifted", np.random.default_rng(0), items=3).study.items
     in_cents = Scale(tuple(Bin(own.label, 100 * own.lower, 100 * own.upper) for own in third.scale.bins))
-    model = Crowd(Study((), (first, second, Item(third.name, in_cents, third.answers))), {})
-    assert [len(family.samples) for family in model.families] == [2, 1]
+    model = Crowd(Study(tuple(map(str, range(10))), (first, second, Item(third.name, in_cents, third.answers))), {})
+    assert sorted(len(family.samples) for family in model.families) == [1, 2]
 
 
-def test_balancing_acts_only_where_items_had_different_people():
-    items = simulated("shifted", np.random.default_rng(0), raters=30).study.items
-    assert np.allclose(weighting.balanced([sample_of(item, 100) for item in items]), 1 / 30)
-
-    heights = sum(item[Sliders].given(item.scale) @ np.arange(12) for item in items[1:])
-    high_only = items[0].having(items[0][Sliders].without(np.argsort(heights)[:20].tolist()))
-    samples = [sample_of(item, 100) for item in (high_only, *items[1:])]
-    assert (weighting.balanced(samples)[0] - 1 / 10) @ samples[0].shares @ np.arange(12) < -0.05
+@given(st.integers(0, 10**6), st.integers(1, 5))
+def test_a_curve_through_stated_quantiles_is_a_distribution_with_those_quantiles(seed, count):
+    rng = np.random.default_rng(seed)
+    levels = np.sort(rng.choice([0.001, 0.05, 0.25, 0.5, 0.9, 0.9999], count, replace=False))
+    values = np.sort(rng.choice([-3, 0, 2, 2.5, 1e3, 1e9], (4, count)))
+    pieces = Quantiles(np.arange(4).repeat(count), np.tile(levels, 4), values.ravel()).pieces(Scale())
+    assert (pieces.lower <= pieces.upper).all()
+    for owner, stated in enumerate(values):
+        below, up_to = (
+            pieces.shares_between(np.array([x]))[owner, 0] for x in (stated[0], np.nextafter(stated[0], np.inf))
+        )
+        assert below - 1e-9 <= levels[0] <= up_to + 1e-9
+    assert pieces.shares_between(np.unique(values)).sum(axis=1) == pytest.approx(1)
 
 
 @given(st.lists(st.integers(0, 100), min_size=3, max_size=20).filter(any), st.sampled_from(["ordered", "categories"]))

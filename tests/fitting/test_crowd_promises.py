@@ -86,15 +86,15 @@ def test_the_expected_value_of_sliders_is_theirs_however_far_an_open_bin_reaches
     assert_like_student(answer, normalised(ratings) @ (edges[1:] + edges[:-1]) / 2)
 
 
-def test_a_difference_is_like_a_paired_t_test(rng):
-    scale, centres = between(range(22)), rng.uniform(3, 17, 30)
-    before, after = bumps(centres, 21), bumps(centres + rng.normal(0.3, 0.6, 30), 21)
-    priors = priors_of(scale, Sliders, a=before, b=after)
-    assert_like_student(priors["b"].minus(priors["a"]), (normalised(after) - normalised(before)) @ np.arange(21))
-
+def test_the_draws_of_items_that_the_same_people_answered_move_together(rng):
+    centres = rng.uniform(3, 17, 30)
     later = centres + rng.normal(0.3, 0.6, 30)
-    priors = priors_of(Scale(), Numbers, a=centres, b=later)
-    assert_like_student(priors["b"].minus(priors["a"]), later - centres)
+    sliders = priors_of(between(range(22)), Sliders, a=bumps(centres, 21), b=bumps(later, 21))
+    for priors in (sliders, priors_of(Scale(), Numbers, a=centres, b=later)):
+        paired = priors["b"].minus(priors["a"])["hdi"]
+        alone = priors["a"].mean()["hdi"]
+        # Unpaired, it would be 1.4 times as wide as one item's.
+        assert paired["upper"] - paired["lower"] < 0.9 * (alone["upper"] - alone["lower"])
 
 
 def test_the_draws_do_not_show_who_gave_which_two_numbers(rng):
@@ -102,7 +102,7 @@ def test_the_draws_do_not_show_who_gave_which_two_numbers(rng):
     priors = priors_of(Scale(), Numbers, a=first, b=second)
 
     def weights(item, values):
-        chains, cells = unpack(priors._origin.packed_draws(item))
+        chains, cells, _ = unpack(priors._origin.packed_draws(item))
         return pooled(chains)[:, [np.flatnonzero((cells[0] == x) & (cells[1] == x))[0] for x in values]]
 
     # One weight for each participant would make this 1.
@@ -142,6 +142,38 @@ def test_quantiles_are_pooled(rng):
         assert prior.probability(at_most=cut)["mean"] == pytest.approx(
             stats.norm.cdf(cut, medians, 15).mean(), abs=0.03
         )
+
+
+@pytest.mark.parametrize(
+    ("levels", "log_sd"), [([0.05, 0.5, 0.95], 0.8), ([0.05, 0.5, 0.95], 1.5), ([0.1, 0.25, 0.5, 0.9], 1)]
+)
+def test_lognormal_beliefs_get_their_quartiles_back_from_a_few_stated_quantiles(levels, log_sd, rng):
+    log_medians = rng.normal(4, 0.3, 40)
+    stated = np.exp(log_medians[:, None] + log_sd * stats.norm.ppf(levels))
+    answers = Quantiles(np.arange(40).repeat(len(levels)), np.tile(levels, 40), stated.ravel())
+    prior = fitted(Study(tuple(map(str, range(40))), (Item.of("x", Scale(), answers),))).priors["x"]
+    beliefs = np.exp(log_medians[:, None] + log_sd * stats.norm.ppf(np.linspace(0, 1, 2001)[1:-1]))
+    assert prior.quantiles()["mean"] == pytest.approx(np.quantile(beliefs, [0.25, 0.5, 0.75]), rel=0.04)
+
+
+def test_several_numbers_from_one_person_count_for_what_they_show(rng):
+    scale, truth = between(range(11)), np.array([1, 2, 30, 5, 25, 5, 25, 4, 2, 1]) / 100
+    errors = np.zeros(2)
+    for _ in range(4):
+        values = rng.choice(10, 110, p=truth) + 0.5
+        answers = Numbers(np.arange(10).repeat(11), scale.bin_of(values), values)
+        prior = fitted(Study(tuple("abcdefghij"), (Item.of("x", scale, answers),))).priors["x"]
+        errors += [
+            ((q - truth) ** 2).sum() for q in (prior.probabilities, prior.served["plain_average"]["probabilities"])
+        ]
+    assert errors[0] < 1.6 * errors[1]
+
+
+def test_peoples_choices_move_together_across_items(rng):
+    scale, likes_cats = Scale((Bin("cat"), Bin("dog"), Bin("fish"))), rng.random(60) < 0.5
+    chosen = {item: np.where(likes_cats, 0, rng.integers(1, 3, 60)) for item in "ab"}
+    draws = priors_of(scale, Choices, **chosen).draws(2000)
+    assert np.corrcoef(draws["a"][:, 0], draws["b"][:, 0])[0, 1] > 0.9
 
 
 def test_the_tails_of_quantiles_keep_to_a_scale_of_shares():

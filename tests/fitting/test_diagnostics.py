@@ -35,7 +35,7 @@ def test_a_parameter_that_never_moves_has_not_converged():
 
 def test_a_bin_that_is_stuck_in_another_place_in_each_chain_has_not_converged():
     moving = np.random.default_rng(0).normal(size=4000)
-    assert not shortfalls(diagnose([np.ones((4000, 1))], [moving], 0, 4))
+    assert not shortfalls(diagnose([], [moving], 0, 4))
     assert shortfalls(diagnose([np.arange(4.0).repeat(1000)[:, None]], [moving], 0, 4))
 
 

@@ -41,7 +41,7 @@ def test_the_numbers_are_those_of_the_declared_version(model):
 
 
 def test_a_changed_constant_is_noticed(monkeypatch):
-    monkeypatch.setitem(constants.PRIOR_WEIGHT, "best_guesses", 0.5)
+    monkeypatch.setitem(constants.PSEUDO_COUNT, "best_guesses", 0.5)
     assert has_moved("crowd")
 
 

@@ -1,5 +1,7 @@
 """A fit is made by the version of the model that it names, and so are its checks."""
 
+import secrets
+
 import orjson
 import pytest
 
@@ -13,7 +15,7 @@ from harness.running import eventually, small_study, study_files
 def submit_as_another_release(service, **changes):
     dataset = service.post("/v1/datasets", files=study_files(small_study())).json()["id"]
     request = request_for(small_study(), dataset, {"model": "crowd", "seed": 1, "exclude": [], "settings": {}})
-    return f"/v1/fits/{Store(service.redis_url).fits.submit(request | changes)[0]}"
+    return f"/v1/fits/{Store(service.redis_url).fits.submit(request | changes | {'id': secrets.token_hex(8)})[0]}"
 
 
 def with_failed_checks(service, **changes):

@@ -9,8 +9,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from crowdprior.bins import Bin
 from crowdprior.errors import BadInput
 from crowdprior.priors import bayes
+from crowdprior.priors.comparing.from_draws import _independent_sum
 from crowdprior.priors.number_line import NumberLine
-from crowdprior.priors.questions import expected_value, independent_difference, probability, quantiles
+from crowdprior.priors.questions import expected_value, probability, quantiles
 
 INF = np.inf
 # Few distinct values, so that points and edges often coincide.
@@ -125,4 +126,4 @@ def test_a_reach_beyond_a_closed_end_moves_nothing():
 @pytest.mark.parametrize("count", [4000, 3000])
 def test_draws_with_the_same_random_numbers_are_not_paired(count):
     noise = np.random.default_rng(0).normal(size=4000)
-    assert independent_difference(noise, noise[:count]).std() == pytest.approx(np.sqrt(2), rel=0.05)
+    assert _independent_sum(noise, -noise[:count]).std() == pytest.approx(np.sqrt(2), rel=0.05)

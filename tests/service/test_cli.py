@@ -78,6 +78,7 @@ def test_a_local_fit_opens_no_port_and_leaves_nothing_when_it_is_stopped(folder,
     assert not list((folder / "tmp").glob("crowdprior*"))
 
 
+@pytest.mark.service
 def test_all_results_arrive_though_the_service_restarts_while_they_are_fetched(folder):
     with Service(folder / "own") as own:
         process = started_alone(folder, "--url", own.url, "--out", "results")

@@ -92,7 +92,8 @@ def test_a_prior_stays_with_its_version(client, service, example_fit):
         watch.probability(at_most=50)["mean"]
     )
     assert watch.rebin(np.array([0, 50, np.inf]))["probabilities"][0] == pytest.approx(watch.probabilities[0])
-    difference = watch.mean(highest=900)["mean"] - priors["commute"].mean(highest=900)["mean"]
+    tables = [prior.to_frame().fillna({"upper": 900}) for prior in (watch, priors["commute"])]
+    difference = np.subtract(*(table.mean_slider @ (table.lower + table.upper) / 2 for table in tables))
     assert watch.minus(priors["commute"], highest=900)["mean"] == pytest.approx(difference)
     assert (np.diff(watch.quantiles()["mean"]) > 0).all()
     assert watch.stand_in(family="gamma")["parameters"].keys() == {"shape", "rate", "scale"}

@@ -41,7 +41,7 @@ def run(store: Store, ticket: str, folder: Path, on_progress: Progress) -> None:
 def _fit_and_store(store: Store, ticket: str, on_progress: Progress) -> None:
     request = _patiently(lambda: store.fits.get(fit_of(ticket)))
     study = _patiently(lambda: store.datasets.get(request["dataset"]))
-    result = fit(study, request["id"], request, on_progress)
+    result = fit(study, request, on_progress)
     if _patiently(partial(store.tickets.succeed, ticket, result.outcome, result_fields(result))):
         log.info("fit succeeded", **dict(result.outcome["timing"] or {}))
         _patiently(partial(store.tickets.finish, ticket, criticism_fields(result.criticise())))

@@ -75,7 +75,7 @@ def _compare_means(scale: Scale, answers: Answers, histograms: Floats, prior: Pr
 def _participant_means(scale: Scale, answers: Answers, histograms: Floats) -> Floats:
     """Give each participant's expected value, from their own values where they gave any, or else from bins' middles."""
     if isinstance(answers, Quantiles):
-        return answers.means(scale)
+        return answers.pieces(scale).means()
     with np.errstate(invalid="ignore"):
         middles = scale.extents.mean(axis=0)
         if isinstance(answers, Numbers):

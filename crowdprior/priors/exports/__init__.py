@@ -21,6 +21,8 @@ class Export:
     write: Callable[[Sequence[BinnedItem], int], bytes]
     # How many draws unless the caller says. None for a format that holds none.
     draws: int | None = None
+    # 0 for a format that is of use with no draws.
+    fewest_draws: int = 1
     most_values: int = limits.VALUES_PER_CALL
     # Whether every item takes the room of the one with the most bins.
     padded: bool = False
@@ -28,7 +30,7 @@ class Export:
 
     @property
     def query(self) -> type[Schema]:
-        count = {} if self.draws is None else {"n": draw_count(self.draws)}
+        count = {} if self.draws is None else {"n": draw_count(self.draws, self.fewest_draws)}
         mass = MassQuery().fields if self.has_hdi else {}
         return ItemsQuery.from_dict(count | mass)
 
@@ -45,11 +47,21 @@ def write_export(export: Export, items: Sequence[FittedItem], query: Mapping[str
 EXPORTS = {
     "priors.csv": Export("Tidy CSV, a row per item and bin.", "text/csv", tidy.priors_csv, has_hdi=True),
     "draws.csv": Export(
-        "Tidy CSV, a row per item, draw and bin.", "text/csv", tidy.draws_csv, DEFAULT_DRAWS, limits.CSV_ROWS
+        "Tidy CSV, a row per item, draw and bin.",
+        "text/csv",
+        tidy.draws_csv,
+        DEFAULT_DRAWS,
+        most_values=limits.CSV_ROWS,
     ),
-    "stan.json": Export("Data for a Stan program.", "application/json", stan.data, draws=0, padded=True),
+    "stan.json": Export(
+        "Data for a Stan program.", "application/json", stan.data, draws=0, fewest_draws=0, padded=True
+    ),
     "priors.wppl": Export(
-        "WebPPL that gives each prior, and each draw, as a Categorical.", "text/plain", webppl.program, draws=200
+        "WebPPL that gives each prior, and each draw, as a Categorical.",
+        "text/plain",
+        webppl.program,
+        draws=200,
+        fewest_draws=0,
     ),
     "draws.npz": Export(
         "Arrays for NumPy, memo, NumPyro and PyMC.", "application/zip", npz.arrays, DEFAULT_DRAWS, padded=True

@@ -13,7 +13,7 @@ NOT_FINITE = {"nan": "NaN", "inf": "Inf", "-inf": "-Inf"}
 
 def data(priors: Sequence[BinnedItem], count: int) -> bytes:
     """Write the priors and `count` draws as Stan's JSON, padded with 0."""
-    draws = [prior.draws(count) if count else np.empty((0, len(prior.bins))) for prior in priors]
+    draws = [prior.draws(count) for prior in priors]
     means = stacked([prior.served["probabilities"] for prior in priors], 0)
     document = {
         "J": means.shape[0],

@@ -8,7 +8,7 @@ from ipaddress import ip_address
 from typing import Any, Self, TypeVar
 from urllib.parse import urlsplit
 
-from flask import Blueprint, current_app, redirect, request
+from flask import Blueprint, current_app, g, redirect, request
 
 from crowdprior.errors import CannotStart, Refused
 from crowdprior_service.api.peers import is_own_user
@@ -85,6 +85,12 @@ def caller_access() -> int:
     if tokens.local and held < WRITE:
         return WRITE if is_own_user(request.environ["gunicorn.socket"]) else READ
     return held
+
+
+def is_owner() -> bool:
+    """Tell whether the caller has read-write access, for a view whose answer depends on that, and so is not cached."""
+    g.depends_on_caller = True
+    return caller_access() == WRITE
 
 
 def check_access(environ: dict[str, str], needed: int, tokens: Tokens) -> None:

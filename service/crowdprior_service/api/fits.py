@@ -6,7 +6,6 @@ from flask import url_for
 from marshmallow import Schema, fields
 
 from crowdprior.fitting.request import FitChoices, request_for
-from crowdprior.fitting.request import fit_id as id_of
 from crowdprior.fitting.shapes import Fit, Request
 from crowdprior.fitting.uploaded import request_for_upload
 from crowdprior.priors.queries import about
@@ -48,8 +47,10 @@ def request_for_dataset(body: dict[str, Any], reading_notes: list[str] | None = 
     """Check a request on a stored study. Its notes are the latest upload's, unless an earlier fit's are given."""
     choices = FitRequestSchema().load(body)
     dataset_id, datasets = choices["dataset"], store().datasets
-    notes = datasets.describe(dataset_id)["notes"] if reading_notes is None else reading_notes
-    return request_for(datasets.get(dataset_id), dataset_id, choices, notes)
+    summary = datasets.describe(dataset_id)
+    if reading_notes is not None:
+        summary["notes"] = reading_notes
+    return request_for(datasets.get(dataset_id), dataset_id, choices, summary)
 
 
 def choices_from_form(form: dict[str, Any]) -> dict[str, Any]:
@@ -68,7 +69,7 @@ def request_for_reading(reading: Reading, choices: dict[str, Any]) -> Request:
     """Check loaded choices against a study that was just read, and store the study."""
     checked = request_for_upload(reading, choices)
     # The study is stored last, so that a refusal leaves nothing behind.
-    store().fits.check_room(id_of(checked))
+    store().fits.check_room(checked["id"])
     store().datasets.add(reading)
     return checked
 

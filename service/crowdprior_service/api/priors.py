@@ -9,7 +9,7 @@ from crowdprior.priors.queries import DrawsQuery, MassQuery
 from crowdprior.shapes import ServedPrior, ServedPriors, Vector
 from crowdprior_service.api.access import for_readers
 from crowdprior_service.api.plumbing import Blueprint, View, json_response, store
-from crowdprior_service.api.sources import source_route
+from crowdprior_service.api.sources import check_may_have_draws, source_route
 
 blueprint = Blueprint("priors", __name__, url_prefix="/v1", description=__doc__)
 # Only documented: a plain read sends the stored bytes, and has no query to parse.
@@ -42,6 +42,7 @@ def get_prior(fit_id: str, item: str) -> Any:
 @for_readers
 def get_draws(fit_id: str, **query: Any) -> Any:
     """Draws of Q, joint across items."""
+    check_may_have_draws(fit_id)
     return {"items": store().results.priors(fit_id).draws(**query)}
 
 
@@ -61,4 +62,5 @@ _add_routes("draws", ServedDraws, get_draws, DrawsQuery)
 @source_route(blueprint, "/draws/<source>/<item:item>", bytes, media_type="application/octet-stream")
 def get_stored_draws(fit_id: str, item: str) -> Response:
     """All of one item's draws as they are stored, in NumPy's format. The Python client answers questions from these."""
+    check_may_have_draws(fit_id)
     return Response(store().results.get(fit_id, "draws", item), mimetype="application/octet-stream")

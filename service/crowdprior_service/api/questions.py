@@ -1,4 +1,4 @@
-"""Questions about a prior, each worked out on its draws and answered with an HDI."""
+"""Questions about a prior, and comparisons of items, each answered with an interval."""
 
 from collections.abc import Callable
 from typing import Any, Generic, TypedDict, TypeVar
@@ -7,14 +7,15 @@ from flask import Response
 from marshmallow import Schema, fields
 
 from crowdprior.priors.asking import ASKED, Asked
-from crowdprior.priors.contrasts import Contrast, difference
-from crowdprior.priors.designs import ContrastQuery
+from crowdprior.priors.comparing.contrasts import Contrast
+from crowdprior.priors.comparing.designs import ContrastQuery
 from crowdprior.priors.priors import Priors
 from crowdprior.priors.queries import ChosenQuery, OtherEndsQuery, about
 from crowdprior.priors.questions import QUESTIONS, Question
 from crowdprior.shapes import Difference
+from crowdprior_service.api.access import for_readers, is_owner
 from crowdprior_service.api.plumbing import Blueprint, View, download, store
-from crowdprior_service.api.sources import resolve, source_route
+from crowdprior_service.api.sources import SOURCE_PARAMETER, resolve, source_route
 
 blueprint = Blueprint("questions", __name__, url_prefix="/v1/questions", description=__doc__)
 Each = TypeVar("Each")
@@ -40,17 +41,27 @@ def _add_route(path: str, shape: Any, query: type[Schema], view: View, summary: 
 
 
 def _add_for_design(path: str, shape: Any, query: type[Schema], answer: Callable[..., Any], summary: str) -> None:
-    """Add a call on a fit's priors together, as JSON and as a table."""
+    """Add a call on a fit's priors together: as JSON, as a table, and with its parameters in a body."""
+    is_comparison = path.startswith(("difference/", "contrast/"))
+
+    def priors_of(fit_id: str) -> Priors:
+        return store().results.priors(fit_id, with_answers=is_comparison and is_owner())
 
     def as_json(fit_id: str, **query: Any) -> Any:
-        return answer(store().results.priors(fit_id), **query)
+        return answer(priors_of(fit_id), **query)
 
     def as_csv(fit_id: str, **query: Any) -> Response:
-        priors = store().results.priors(fit_id)
+        priors = priors_of(fit_id)
         return download(priors.table(answer(priors, **query)).to_csv(), f"{path.replace('/', '-')}.csv", "text/csv")
+
+    def from_body(source: str, **query: Any) -> Any:
+        return as_json(resolve(source)[0], **query)
 
     _add_route(path, shape, query, as_json, summary)
     _add_route(f"{path}.csv", bytes, query, as_csv, f"{summary} As tidy CSV, with the factors.", media_type="text/csv")
+    from_body.__doc__ = f"{summary} For parameters that are too long for an address."
+    route = blueprint.call("POST", f"/<source>/{path}", shape, endpoint=f"post {path}", parameters=[SOURCE_PARAMETER])
+    route(for_readers(blueprint.arguments(query, as_kwargs=True)(from_body)))
 
 
 def _add_question(name: Any, asked: Asked) -> None:
@@ -66,12 +77,19 @@ def _add_question(name: Any, asked: Asked) -> None:
 
 
 def _add_comparisons(name: Any, question: Question) -> None:
+    def other_priors(priors: Priors, query: dict[str, Any]) -> Priors:
+        if "other_source" not in query:
+            return priors
+        other_id, _ = resolve(query.pop("other_source"))
+        return priors if other_id == priors.source else store().results.priors(other_id, with_answers=is_owner())
+
     def of_one(fit_id: str, item: str, **query: Any) -> Difference:
-        other = store().results.item(resolve(query.pop("other_source", fit_id))[0], query.pop("other_item", item))
-        return difference(store().results.item(fit_id, item), other, name, query)
+        priors = store().results.priors(fit_id, with_answers=is_owner())
+        other = other_priors(priors, query)[query.pop("other_item", item)]
+        return priors[item].minus(other, name, **query)
 
     def of_all(priors: Priors, **query: Any) -> Any:
-        other = store().results.priors(resolve(query.pop("other_source", priors.source))[0])
+        other = other_priors(priors, query)
         return priors.minus(other[query.pop("other_item")] if "other_item" in query else other, name, **query)
 
     def contrast(priors: Priors, **query: Any) -> Contrast:

@@ -5,10 +5,11 @@ from functools import wraps
 from typing import Any
 from urllib.parse import quote
 
-from flask import Response, make_response, request
+from flask import Response, g, make_response, request
 
+from crowdprior.errors import Refused
 from crowdprior.references import SOURCE, is_fit_id, split_source
-from crowdprior_service.api.access import for_readers
+from crowdprior_service.api.access import for_readers, is_owner
 from crowdprior_service.api.plumbing import Blueprint, View, store
 
 SOURCE_PARAMETER = {
@@ -17,6 +18,7 @@ SOURCE_PARAMETER = {
     "description": "A fit's id, a name for its latest version, or name@version.",
     "schema": {"type": "string", "pattern": f"^{SOURCE.pattern}$"},
 }
+FIRST_PRIVATE_CROWD = 3
 FOR_GOOD = "max-age=31536000, immutable"
 
 
@@ -26,6 +28,19 @@ def resolve(source: str) -> tuple[str, str]:
         return source, source
     version = store().names.resolve(*split_source(source))
     return version["fit"], f"{version['name']}@{version['version']}"
+
+
+def check_may_have_draws(fit_id: str) -> None:
+    """Keep from readers the draws of a fit from which participants' answers can be worked out."""
+    fit = store().fits.get(fit_id)
+    if fit["model"] == "crowd" and fit["model_version"] < FIRST_PRIVATE_CROWD and not is_owner():
+        raise Refused(
+            f"This fit is by version {fit['model_version']} of the crowd model, whose draws can give away what "
+            "participants said. So they, and the files that hold them, need read-write access. Its priors and "
+            "questions are still served, and so are priors.csv, and stan.json and priors.wppl with n=0. Ask its owner "
+            "to fit the study again and publish that.",
+            status=403,
+        )
 
 
 def source_route(blueprint: Blueprint, rule: str, shape: Any, **options: Any) -> Callable[[View], View]:
@@ -49,7 +64,8 @@ def _cacheable(response: Response, source: str, pinned: str) -> Response:
     settled = "@" in request.args.get("other_source", "@")
     # With tokens on, every call that gets this far has sent one, and no shared cache may answer in our place.
     audience = "private" if "Authorization" in request.headers else "public"
-    response.headers["Cache-Control"] = f"{audience}, {FOR_GOOD if settled and '@' in source else 'no-cache'}"
+    lifetime = FOR_GOOD if "@" in source else "no-cache"
+    response.headers["Cache-Control"] = "private, no-cache" if "depends_on_caller" in g else f"{audience}, {lifetime}"
     if settled and pinned != source:
         *resource, rest = request.path.split("/", 3)
         path = quote(request.script_root + "/".join([*resource, pinned + rest.removeprefix(source)]), safe="/@")

@@ -7,9 +7,9 @@ from flask import Blueprint, request
 
 from crowdprior.errors import BadInput, Refused
 from crowdprior.priors.asking import ASKED
-from crowdprior.priors.designs import factor_levels
+from crowdprior.priors.comparing.designs import factor_levels
 from crowdprior.priors.priors import Priors
-from crowdprior_service.api.access import for_readers
+from crowdprior_service.api.access import for_readers, is_owner
 from crowdprior_service.api.plumbing import store
 from crowdprior_service.api.sources import resolve
 from crowdprior_service.page.rendering import render
@@ -18,7 +18,7 @@ blueprint = Blueprint("questions", __name__)
 
 ROWS_SHOWN = 500
 # The CSV has these too. The page says them otherwise, or has no need to.
-HIDDEN_COLUMNS = ("fit", "hdi_mass", "mass", "bin", "lower", "upper", "items", "items_left_out")
+HIDDEN_COLUMNS = ("fit", "hdi_mass", "mass", "bin", "lower", "upper", "items", "items_left_out", "basis", "note")
 Query = dict[str, Any]
 
 
@@ -27,7 +27,7 @@ Query = dict[str, Any]
 def show(source: str, kind: str) -> Any:
     """Show a form, and once it is sent the answer. A refusal stands beside the form, to be mended there."""
     fit_id, pinned = resolve(source)
-    priors = store().results.priors(fit_id)
+    priors = store().results.priors(fit_id, with_answers=is_owner())
     answer = refusal = None
     if "question" in request.args:
         try:
@@ -62,6 +62,7 @@ def _answer(priors: Priors, source: str, is_contrast: bool) -> dict[str, Any]:
         "rows": table.rows[:ROWS_SHOWN],
         "total": len(table.rows),
         "left_out": found.get("left_out"),
+        "note": found.get("note"),
         "csv": f"/v1/questions/{source}/{'contrast/' * is_contrast}{question}.csv?{urlencode(query, doseq=True)}",
     }
 
@@ -69,7 +70,7 @@ def _answer(priors: Priors, source: str, is_contrast: bool) -> dict[str, Any]:
 def _design() -> Query:
     """Read what to contrast: two levels of the chosen factor, or else two items."""
     if factor := request.args.get("factor"):
-        own = {name: request.args.get(f"{name}:{factor}") for name in ("level", "other_level", "by")}
+        own = {name: request.args.get(f"{name}:{factor}") for name in ("level", "other_level", "by", "over")}
         return {"factor": factor} | {name: value for name, value in own.items() if value}
     return {"item": [request.args.get(name, "") for name in ("item", "other_item")], "weights": "1,-1"}
 

@@ -53,7 +53,9 @@ def choose(dataset_id: str) -> str:
 def start(dataset_id: str) -> Any:
     like, exclude = _earlier_fit(dataset_id), choices.excluded(store().datasets.get(dataset_id).participants)
     body = choices.chosen() | {"dataset": dataset_id, "exclude": exclude}
-    return started(request_for_dataset(body, like["reading_notes"] if like else None))
+    # A fit that left someone out has notes on only the others' answers.
+    notes = like["reading_notes"] if like and not like["exclude"] else None
+    return started(request_for_dataset(body, notes))
 
 
 @blueprint.get("/<dataset_id>/remove")

@@ -46,7 +46,7 @@ class Fits:
 
     def submit(self, request: Request) -> tuple[str, bool]:
         """Give the fit's id, and whether this call queued it. Equal requests share a fit."""
-        fit_id = requests.fit_id(request)
+        fit_id = request["id"]
         key, dataset_id = keys.fit(fit_id), request["dataset"]
 
         def queue_unless_there(pipe: Connection) -> bool:

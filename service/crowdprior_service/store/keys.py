@@ -1,4 +1,7 @@
-"""Stored format 2. A change to what these keys hold needs a new FORMAT_VERSION and a tested migration."""
+"""Stored format 2. A change to what these keys hold needs a new FORMAT_VERSION and a tested migration.
+
+A further field that older records may lack needs neither. Its shape marks it NotRequired.
+"""
 
 from typing import Any
 

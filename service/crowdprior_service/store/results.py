@@ -1,19 +1,24 @@
 """What a finished fit serves: its priors and checks as ready JSON, and its draws of Q."""
 
 import zlib
-from functools import partial
+from functools import cached_property, partial
 
 import orjson
 
 from crowdprior.errors import Conflict, NoSuchItem, Refused
 from crowdprior.fitting.checks.criticism import Criticism
 from crowdprior.fitting.fit import Result
+from crowdprior.fitting.request import kept_study
 from crowdprior.priors.bundling import write_bundle
+from crowdprior.priors.direct import DirectAnswers
 from crowdprior.priors.item import FittedItem
 from crowdprior.priors.origin import Json, Origin
 from crowdprior.priors.priors import Priors
 from crowdprior.shapes import ServedPrior
+from crowdprior.study.direct import answers_behind
+from crowdprior.study.study import Item
 from crowdprior_service.store import keys
+from crowdprior_service.store.datasets import Datasets
 from crowdprior_service.store.fits import Fits
 from crowdprior_service.store.keys import Connection
 
@@ -40,11 +45,14 @@ def criticism_fields(criticism: Criticism) -> dict[str, bytes]:
 
 
 class Results:
-    def __init__(self, redis: Connection, fits: Fits) -> None:
-        self.redis, self.fits = redis, fits
+    def __init__(self, redis: Connection, fits: Fits, datasets: Datasets) -> None:
+        self.redis = redis
+        self.fits = fits
+        self.datasets = datasets
 
-    def priors(self, fit_id: str) -> Priors:
-        return Priors(self.served(fit_id), Stored(self, fit_id), fit_id)
+    def priors(self, fit_id: str, with_answers: bool = False) -> Priors:
+        """Give a fit's priors. `with_answers` lets their comparisons use the study, which is only for its owner."""
+        return Priors(self.served(fit_id), Stored(self, fit_id, with_answers), fit_id)
 
     def served(self, fit_id: str) -> dict[str, ServedPrior]:
         return orjson.loads(self.get(fit_id, "priors"))["items"]
@@ -52,8 +60,8 @@ class Results:
     def items(self, fit_id: str) -> list[FittedItem]:
         return [FittedItem(prior, Stored(self, fit_id)) for prior in self.served(fit_id).values()]
 
-    def item(self, fit_id: str, item: str) -> FittedItem:
-        return FittedItem(orjson.loads(self.get(fit_id, "prior", item)), Stored(self, fit_id))
+    def item(self, fit_id: str, item: str, with_answers: bool = False) -> FittedItem:
+        return FittedItem(orjson.loads(self.get(fit_id, "prior", item)), Stored(self, fit_id, with_answers))
 
     def beliefs(self, fit_id: str, item: str) -> bytes:
         return zlib.decompress(self.get(fit_id, "beliefs", item))
@@ -87,9 +95,19 @@ class Results:
 class Stored(Origin):
     """A fit in the store, as the origin of its priors."""
 
-    def __init__(self, results: Results, fit_id: str) -> None:
+    def __init__(self, results: Results, fit_id: str, has_answers: bool = False) -> None:
         self.results = results
         self.fit_id = fit_id
+        self.has_answers = has_answers
+
+    @cached_property
+    def items(self) -> dict[str, Item]:
+        fit = self.results.fits.get(self.fit_id)
+        study = kept_study(self.results.datasets.get(fit["dataset"]), fit)
+        return {item.name: item for item in study.items}
+
+    def direct_answers(self, prior: ServedPrior) -> DirectAnswers:
+        return answers_behind(prior, self.items[prior["item"]])
 
     def packed_draws(self, item: str) -> bytes:
         return self.results.get(self.fit_id, "draws", item)

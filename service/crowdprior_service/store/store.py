@@ -16,7 +16,7 @@ class Store:
         self.tickets = Tickets(self.redis)
         self.datasets = Datasets(self.redis)
         self.fits = Fits(self.redis, self.tickets)
-        self.results = Results(self.redis, self.fits)
+        self.results = Results(self.redis, self.fits, self.datasets)
         self.names = Names(self.redis, self.fits)
         self.deletions = Deletions(self.redis, self.tickets)
         self.upkeep = Upkeep(self.redis, self.tickets)

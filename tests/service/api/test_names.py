@@ -35,7 +35,9 @@ def test_a_name_moves_on_while_its_versions_stay(service, example_fit):
     assert latest.headers["Content-Location"] == "/v1/priors/moving@2/film%20length"
     assert latest.headers["Cache-Control"] == "public, no-cache"
     for read, before in pinned.items():
-        assert before.headers["Cache-Control"] == "public, max-age=31536000, immutable"
+        is_comparison = "difference/" in read or "contrast/" in read
+        kept = "private, no-cache" if is_comparison else "public, max-age=31536000, immutable"
+        assert before.headers["Cache-Control"] == kept
         assert service.get("/v1/" + read.format("moving@1")).content == before.content, read
         assert service.get("/v1/" + read.format(first.json()["fit"])).content == before.content, read
         known = {"If-None-Match": before.headers["ETag"]}

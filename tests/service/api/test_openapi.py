@@ -12,6 +12,7 @@ from harness.running import Service, small_study, study_files
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 
 
+@pytest.mark.service
 def test_generated_requests_get_documented_answers(tmp_path):
     with Service(tmp_path) as service:
         fit = service.get(service.fit(small_study())).json()

@@ -3,12 +3,14 @@ from urllib.parse import quote
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy import stats
 
 from crowdprior.priors.questions import QUESTIONS
 from crowdprior.priors.stand_in import StandIn
 from crowdprior.priors.summaries import hdi
 from crowdprior.shapes import Answer, Difference
 from crowdprior.study.example import example_study
+from crowdprior.study.tasks import Sliders
 from tests.awkward import BINS, awkward_study
 from tests.shapes import shaped
 
@@ -42,15 +44,19 @@ def test_answers_are_summaries_of_the_served_draws(service, example_fit):
     )
 
 
-def test_items_of_one_fit_are_compared_draw_by_draw(service, example_fit):
-    draws = draws_of(service, example_fit)
+def test_items_of_one_fit_are_compared_participant_by_participant(service, example_fit):
+    said = {item.name: item[Sliders].given(item.scale) for item in example_study().items}
+
+    def assert_is_paired_t_test(answer, differences):
+        interval = stats.ttest_1samp(differences, 0).confidence_interval()
+        assert_allclose([answer["hdi"]["lower"], answer["hdi"]["upper"]], interval, rtol=1e-5)
+        assert (answer["joint"], answer["mean"]) == (True, pytest.approx(differences.mean()))
+
     answer = ask(service, example_fit, "difference/probability/watch", other_item="commute", at_most=50).json()
-    differences = draws["watch"][:, 0] - draws["commute"][:, :5].sum(axis=1)
-    assert_summarises(answer, differences)
-    assert (answer["joint"], answer["probability_greater"]) == (True, (differences > 0).mean())
+    assert_is_paired_t_test(answer, said["watch"][:, 0] - said["commute"][:, :5].sum(axis=1))
     reaches = {"highest": 1000, "other_highest": 200}
     answer = ask(service, example_fit, "difference/mean/watch", other_item="commute", **reaches).json()
-    assert_summarises(answer, draws["watch"] @ MIDDLES - draws["commute"] @ (MIDDLES / 5))
+    assert_is_paired_t_test(answer, said["watch"] @ MIDDLES - said["commute"] @ (MIDDLES / 5))
 
 
 def test_two_fits_with_one_seed_are_compared_as_independent(service, example_fit):
@@ -66,11 +72,11 @@ def test_two_fits_with_one_seed_are_compared_as_independent(service, example_fit
     assert answer["probability_greater"] == pytest.approx(0.5, abs=0.05)
 
 
-def test_a_difference_is_kept_for_good_only_if_both_sides_are_pinned(service, example_fit):
+def test_a_difference_has_a_pinned_address_only_if_the_other_side_is_pinned(service, example_fit):
     service.put("/v1/priors/sides", json={"fit": example_fit.rpartition("/")[2]})
-    for other, for_good in {"sides@1": True, "sides": False}.items():
-        reply = ask(service, "sides@1", "difference/quantiles/watch", other_source=other, other_item="commute")
-        assert ("immutable" in reply.headers["Cache-Control"]) == for_good
+    for other, is_pinned in {"sides@1": True, "sides": False}.items():
+        reply = ask(service, "sides", "difference/quantiles/watch", other_source=other, other_item="commute")
+        assert ("Content-Location" in reply.headers, reply.headers["Cache-Control"]) == (is_pinned, "private, no-cache")
 
 
 @pytest.mark.parametrize(

@@ -1,119 +1,121 @@
-"""Keep what borrowing may not change: the expected value, and the share of an open bin, whose reach is the caller's."""
+"""Calibration (Deville & Särndal 1992): keep what smoothing may not change.
 
-from collections.abc import Iterator
+That is the expected value, and the share of an open bin, whose reach is the caller's to say.
+"""
+
 from typing import NamedTuple
 
 import numpy as np
 import scipy
 
-from crowdprior import limits
-from crowdprior.fitting.models.crowd import constants
-from crowdprior.fitting.models.crowd.family import influence, unknown
+from crowdprior.fitting.models.crowd.constants import PSEUDO_COUNT, TINY
 from crowdprior.fitting.models.crowd.sample import Sample
-from crowdprior.fitting.random import categorical
 from crowdprior.priors.summaries import normalised
 from crowdprior.shapes import Floats, Mask
 
-NEWTON_STEPS, TOLERANCE = 60, 1e-9
-SCORES = np.linspace(-6, 6, 121)
+NEWTON_STEPS = 60
+LONGEST_STEP = 8
+TOLERANCE = 1e-9
 
 
 class Margin(NamedTuple):
-    """A mean over some of the cells, and what each participant said it is."""
+    """A mean over some of the prior's columns, which are its cells or else its bins."""
 
-    cells: Mask
+    columns: Mask
+    # Where each of those columns lies.
     positions: Floats
-    values: Floats
-    weights: Floats
+    # What the prior must have, and how far that is from the participants' own mean.
+    mean: float
+    offset: float
+    # Each participant's part in the error of that mean.
+    influence: Floats
 
 
-def margins(sample: Sample) -> Iterator[Margin]:
+def margins_of(sample: Sample) -> list[Margin]:
     """Give the share of each open end among the bins that are left, and then the expected value of the closed ones."""
-    if sample.cells is not None and sample.values is not None:
-        middles = (sample.cells.lower + sample.cells.upper) / 2
-        yield Margin(np.ones(len(middles), bool), middles, sample.values, sample.weights)
-    elif sample.positions is not None and sample.direct:
-        left = np.ones(len(sample.positions), bool)
-        for end in [*np.flatnonzero(np.isinf(sample.positions)), None]:
-            positions = (sample.positions if end is None else 1.0 * (np.arange(len(left)) == end))[left]
-            if len(positions) > 1 and (mass := sample.shares[:, left].sum(axis=1)).any():
-                values = sample.shares[:, left] @ positions / mass.clip(constants.TINY)
-                yield Margin(left, positions, values, normalised(sample.weights * mass))
-            left = left & (np.arange(len(left)) != end)
+    if sample.cells is not None and sample.means is not None:
+        all_cells = np.ones(len(sample.cells.bin), bool)
+        return [_margin(sample, all_cells, sample.cells.middles, sample.means, sample.weights)]
+    if sample.positions is None or sample.rests_on == "comparisons":
+        return []
+
+    wanted = []
+    bins_left = np.ones(sample.bin_count, bool)
+    for open_bin in np.flatnonzero(np.isinf(sample.positions)):
+        is_open_bin = np.arange(sample.bin_count) == open_bin
+        wanted.append((bins_left, is_open_bin[bins_left].astype(float)))
+        bins_left = bins_left & ~is_open_bin
+    wanted.append((bins_left, sample.positions[bins_left]))
+
+    margins = []
+    for bins, positions in wanted:
+        mass = sample.shares[:, bins].sum(axis=1)
+        if len(positions) > 1 and mass.any():
+            means = sample.shares[:, bins] @ positions / mass.clip(min=TINY)
+            margins.append(_margin(sample, bins, positions, means, normalised(sample.weights * mass)))
+    return margins
 
 
-def widening(sample: Sample) -> float:
-    """Give the factor by which Student's 95% interval is wider than the normal's."""
-    return scipy.special.stdtrit(max(sample.size - 1, 2), 0.975) / scipy.special.ndtri(0.975)
+def _margin(sample: Sample, columns: Mask, positions: Floats, means: Floats, weights: Floats) -> Margin:
+    """Take the participants' mean. If all are at one end, it lies just inside, since no bin may get 0."""
+    plain_mean = float(weights @ means)
+    first, second, before_last, last = np.unique(positions)[[0, 1, -2, -1]]
+    pseudo_count = PSEUDO_COUNT[sample.describes]
+    inwards = pseudo_count / (sample.size + 2 * pseudo_count)
+    if plain_mean - first <= TOLERANCE * (second - first):
+        mean = first + inwards * (second - first)
+    elif last - plain_mean <= TOLERANCE * (last - before_last):
+        mean = last - inwards * (last - before_last)
+    else:
+        mean = plain_mean
+    influence = sample.influence(means[:, None], weights)[:, 0]
+    return Margin(columns, positions, mean, mean - plain_mean, influence)
 
 
-def centre(sample: Sample, margin: Margin) -> float:
-    """Give the participants' mean. If all are at one end, the prior participant is a cell further in."""
-    mean = float(margin.weights @ margin.values)
-    first, second, before_last, last = np.unique(margin.positions)[[0, 1, -2, -1]]
-    prior = 1 / (sample.size / constants.PRIOR_WEIGHT[sample.describes] + 2)
-    if mean - first <= TOLERANCE * (second - first):
-        return first + prior * (second - first)
-    return last - prior * (last - before_last) if last - mean <= TOLERANCE * (last - before_last) else mean
+def calibrated(q: Floats, margin: Margin, means: Floats) -> Floats:
+    """Move each row of (draw, column) to the nearest distribution, in Hellinger's distance, that has its wanted mean.
 
-
-def targets(sample: Sample, margin: Margin, errors: Floats, q: Floats, rng: np.random.Generator) -> Floats:
-    """Draw a margin's mean, from standard normal errors."""
-    mean = centre(sample, margin)
-    drawn, unit = np.full(len(errors), mean), abs(margin.values - mean)[margin.weights > 0].max()
-    if unit > max(TOLERANCE * abs(mean), 1 / limits.MAGNITUDE):
-        residuals = (margin.values - mean).clip(-unit, unit) / unit
-        room = np.array([mean - margin.positions.min(), margin.positions.max() - mean]) / unit
-        scores = errors if errors.any() else rng.standard_normal(len(errors))
-        curve = _error_curve(sample, residuals, margin.weights, room.clip(TOLERANCE))
-        drawn += unit * np.interp((scores - scores.mean()) / scores.std(), SCORES, curve)
-    # With very few participants, much rests on one more value from the crowd's own belief.
-    anyone = margin.positions[categorical(np.broadcast_to(q, (len(errors), len(q))), rng)]
-    # Its weight varies, or two bins would give only two means.
-    return drawn + rng.uniform(0, min(2 * unknown(sample), 1), len(errors)) * (anyone - drawn)
-
-
-def _error_curve(sample: Sample, residuals: Floats, weights: Floats, room: Floats) -> Floats:
-    """Give a mean's error at each of SCORES: as wide as Student's, with the Bayesian bootstrap's skew.
-
-    That is a Beta between two points which have the answers' first three moments, pushed apart as far as there is room.
+    That one is in proportion to q / (t · height + depth)², where height and depth are a column's distances from the
+    bottom and the top of the scale. Newton's method finds log t, and bisects where a step would leave its bracket.
     """
-    # Where all are at one end, the centre's distance from them is as far as it may be out.
-    error = widening(sample) * np.hypot(np.linalg.norm(influence(sample, residuals, weights)), weights @ residuals)
-    skew = weights @ residuals**3 / (weights @ residuals**2) ** 1.5 if np.ptp(residuals) > TOLERANCE else 0
-    reach = error * np.sqrt(sample.size + 1) * np.exp(np.arcsinh(skew / 2) * np.array([-1, 1]))
-    below, above = np.minimum(reach, room)
-    size = max(below * above / error**2 - 1, 0.5) / (below + above)
-    return (below + above) * scipy.special.betaincinv(size * below, size * above, scipy.special.ndtr(SCORES)) - below
+    bottom = margin.positions.min()
+    top = margin.positions.max()
+    height = (margin.positions - bottom) / (top - bottom)
+    depth = (top - margin.positions) / (top - bottom)
+    wanted_logit = scipy.special.logit(((means - bottom) / (top - bottom)).clip(1e-30, 1 - 1e-15))
+    part = q[:, margin.columns].clip(min=TINY)
 
-
-def calibrated(q: Floats, margin: Margin, wanted: Floats) -> Floats:
-    """Give the distributions nearest to (row, cell), in Hellinger's distance, that have the wanted means.
-
-    They are q / (a · above + below)², by each cell's distances from the two ends. Newton's method finds log a.
-    """
-    lowest, span = margin.positions.min(), np.ptp(margin.positions)
-    above, below = (margin.positions - lowest) / span, (margin.positions.max() - margin.positions) / span
-    goal = scipy.special.logit(((wanted - lowest) / span).clip(1e-30, 1 - 1e-15))
-    part, logs = q[:, margin.cells].clip(constants.TINY), np.zeros(len(q))
-    bounds, rows = np.tile([[-100.0], [100.0]], len(q)), np.arange(len(q))
+    log_t = np.zeros(len(q))
+    too_low = np.full(len(q), -100.0)
+    too_high = np.full(len(q), 100.0)
+    rows = np.arange(len(q))
     for _ in range(NEWTON_STEPS):
-        a = np.exp(logs[rows])
-        inverse = 1 / (a[:, None] * above + below)
-        weights = part[rows] * inverse * inverse
-        up, down = weights @ above, weights @ below
-        weights *= inverse
-        up_slope, down_slope = weights @ (above * above), weights @ (above * below)
-        miss = np.log(up / down) - goal[rows]
-        bounds[(miss < 0).astype(int), rows] = logs[rows]
-        step = logs[rows] + (miss / np.maximum(2 * a * (up_slope / up - down_slope / down), 1e-12)).clip(-8, 8)
-        low, high = bounds[:, rows]
-        step, unsettled = np.where((low < step) & (step < high), step, (low + high) / 2), abs(miss) > TOLERANCE
-        logs[rows := rows[unsettled]] = step[unsettled]
+        logit, slope = _logit_of_mean(part[rows], np.exp(log_t[rows]), height, depth)
+        excess = logit - wanted_logit[rows]
+        unsettled = abs(excess) > TOLERANCE
+        rows, excess, slope = rows[unsettled], excess[unsettled], slope[unsettled]
         if not len(rows):
             break
+        # The mean falls as t rises.
+        too_low[rows] = np.where(excess > 0, log_t[rows], too_low[rows])
+        too_high[rows] = np.where(excess < 0, log_t[rows], too_high[rows])
+        proposed = log_t[rows] + (excess / slope).clip(-LONGEST_STEP, LONGEST_STEP)
+        in_bracket = (too_low[rows] < proposed) & (proposed < too_high[rows])
+        log_t[rows] = np.where(in_bracket, proposed, (too_low[rows] + too_high[rows]) / 2)
+
+    moved = normalised(part / (np.exp(log_t)[:, None] * height + depth) ** 2)
     result = q.copy()
-    result[:, margin.cells] = normalised(part / (np.exp(logs)[:, None] * above + below) ** 2) * part.sum(
-        axis=1, keepdims=True
-    )
+    result[:, margin.columns] = moved * part.sum(axis=1, keepdims=True)
     return result
+
+
+def _logit_of_mean(q: Floats, t: Floats, height: Floats, depth: Floats) -> tuple[Floats, Floats]:
+    """Give the logit of the mean height after the move, and how fast it falls as log t rises."""
+    inverse = 1 / (t[:, None] * height + depth)
+    moved = q * inverse * inverse
+    mean_height = moved @ height
+    mean_depth = moved @ depth
+    # The derivative of `moved` in log t is −2 t · height · moved · inverse.
+    moved *= inverse
+    slope = 2 * t * (moved @ (height * height) / mean_height - moved @ (height * depth) / mean_depth)
+    return np.log(mean_height / mean_depth), slope.clip(min=1e-12)

@@ -1,109 +1,123 @@
-"""Draws of Q, given Stan's variances."""
+"""Draws of Q, in one way for every task: the estimate, with the participants' sampling error around it."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
+import scipy
 
-from crowdprior.fitting.models.crowd import calibration
-from crowdprior.fitting.models.crowd.calibration import Margin, calibrated, targets
-from crowdprior.fitting.models.crowd.constants import BORROWED_GUESSES, EXTREME_GUESSES, INFERRED_GUESSES, TINY
-from crowdprior.fitting.models.crowd.family import SimilarItems, influence, root_influence, unknown, unroot
+from crowdprior.fitting.models.crowd.bootstrap import SplitError, sampling_errors, split_error, stand_out
+from crowdprior.fitting.models.crowd.calibration import Margin, calibrated, margins_of
+from crowdprior.fitting.models.crowd.constants import BIAS_SD, TINY
+from crowdprior.fitting.models.crowd.estimate import point_estimate
 from crowdprior.fitting.models.crowd.sample import Sample
-from crowdprior.fitting.random import dirichlet
 from crowdprior.priors.summaries import normalised
 from crowdprior.shapes import Floats
 
-# Multipliers at a time, which bounds the memory.
-BLOCK = 4_000_000
+# The normal scores at which a Beta's quantiles are worked out, to be interpolated between.
+SCORES = np.linspace(-6, 6, 121)
+# An end of the scale that is more standard errors away than this makes no difference to a mean's distribution.
+FARTHEST_END = 100
 
 
-def draw(
-    families: Sequence[SimilarItems], variances: Floats, count: int, rng: np.random.Generator
-) -> Iterator[tuple[Sample, Floats]]:
-    """Give each sample's (draw, cell), or (draw, column) where it has no cells."""
-    margins = {sample: list(calibration.margins(sample)) for family in families for sample in family.samples}
-    errors = _sampling_errors(margins, count, rng)
-    for family in families:
-        posterior = family.posterior(variances)
-        noises = [errors[each][:, len(margins[each]) :] for each in family.samples]
-        spreads = posterior.errors(noises, rng)
-        for sample, (mean, variance) in zip(family.samples, posterior.moments(), strict=True):
-            own = margins[sample]
-            expected = _expected(sample, own, mean.clip(0) ** 2 + variance)
-            wanted = [
-                targets(sample, each, error, expected[0, each.cells], rng)
-                for each, error in zip(own, errors.pop(sample).T, strict=False)
-            ]
-            if sample.describes == "beliefs":
-                q = _beliefs(sample, mean + next(spreads), expected, rng)
-            else:
-                q = _guesses(sample, expected, count, rng)
-                # Only their means move with other items', so the draws cannot show who gave which two answers.
-                if own:
-                    ranks = np.argsort(np.lexsort((rng.random(count), wanted[-1])))
-                    q = q[np.argsort(q[:, own[-1].cells] @ own[-1].positions)[ranks]]
-            for margin, means in zip(own, wanted, strict=True):
-                q = calibrated(q, margin, means)
-            # Users take logs of draws, and a mass that has rounded to 0 in all of them would not count as converged.
-            yield sample, np.maximum(q, TINY * (1 + rng.random((count, 1))))
+def draw_priors(
+    samples: Sequence[Sample], smoothed: Sequence[Floats], count: int, rng: np.random.Generator
+) -> Iterator[Floats]:
+    """Give each item's (draw, cell), or (draw, bin) where it has no cells. `rng` must be secret."""
+    margins = [margins_of(sample) for sample in samples]
+    split = [_split_error(sample, its_margins) for sample, its_margins in zip(samples, margins, strict=True)]
+    errors = sampling_errors(split, count, rng)
+    # The smoother may be wrong in the same way on every item, so one multiplier serves them all.
+    bias_multiplier = rng.standard_normal((count, 1))
+
+    for sample, shares, item_margins, error in zip(samples, smoothed, margins, errors, strict=True):
+        estimate = point_estimate(sample, shares, item_margins)
+        bin_errors, margin_errors = np.split(error, [sample.bin_count], axis=1)
+        q = _draw_bins(sample, _by_bin(sample, estimate), bin_errors, bias_multiplier, rng)
+        q = _draw_inside_bins(sample, q, estimate, rng)
+        for margin, margin_error in zip(item_margins, margin_errors.T, strict=True):
+            q = calibrated(q, margin, _draw_means(sample, margin, estimate, margin_error, rng))
+        yield q
 
 
-def _beliefs(sample: Sample, roots: Floats, expected: Floats, rng: np.random.Generator) -> Floats:
-    roots += unknown(sample) * np.sqrt(len(sample.columns)) * rng.standard_normal(roots.shape)
-    q = normalised(unroot(sample, roots.clip(0) ** 2, rng.standard_exponential(roots.shape)))
-    # Widening the roots must not move the mean.
-    return normalised(q * expected / q.mean(axis=0))
+def _split_error(sample: Sample, margins: list[Margin]) -> SplitError:
+    """Prepare the sampling error of each bin, and then of each margin."""
+    on_bins = sample.influence(sample.shares, sample.weights)
+    on_margins = np.zeros((sample.size, len(margins)))
+    for column, margin in enumerate(margins):
+        on_margins[:, column] = _unit_vector(margin.influence)
+    # As long as all the bins together, which makes a margin one of the first principal components.
+    on_margins *= np.linalg.norm(on_bins) or 1
+    stands_out = stand_out(sample.shares, on_bins, on_margins)
+    return split_error(sample.who, np.hstack([on_bins, on_margins]), stands_out)
 
 
-def _guesses(sample: Sample, expected: Floats, count: int, rng: np.random.Generator) -> Floats:
-    """Draw from the Dirichlet that is as wide as Student's interval. Peaks inferred from comparisons say little."""
-    worth = (sample.size - 1) / calibration.widening(sample) ** 2
-    concentration = np.clip(worth, 1, np.inf if sample.direct else INFERRED_GUESSES)
-    return dirichlet(np.broadcast_to(concentration * expected, (count, expected.shape[1])), rng)
+def _draw_bins(
+    sample: Sample, estimate: Floats, sampling_error: Floats, bias_multiplier: Floats, rng: np.random.Generator
+) -> Floats:
+    """Give the estimate three errors: the sample's, that of what the sample did not show, and the smoother's bias."""
+    unseen = np.sqrt(sample.unseen_variance * estimate) * rng.standard_normal(sampling_error.shape)
+    noise = sample.student_factor * sampling_error + unseen
+    bias = BIAS_SD * (estimate - sample.average) * bias_multiplier
+    q = normalised(estimate * _lognormal_factor(noise / estimate) * _lognormal_factor(bias / estimate))
+    # Making each draw sum to 1 moves the mean a little, so move it back.
+    return normalised(q * estimate / q.mean(axis=0))
 
 
-def _expected(sample: Sample, margins: list[Margin], squares: Floats) -> Floats:
-    """Give the posterior mean as one row over the cells, from the expected squares of the roots."""
-    q = normalised(unroot(sample, squares))[None]
-    if sample.describes == "best_guesses":
-        q += max(1 - BORROWED_GUESSES / sample.size, 0) * (sample.weights @ sample.shares - q)
-        # The next guess may well be more extreme than any so far.
-        q[0, [0, -1]] += (sample.positions is not None) * EXTREME_GUESSES / sample.size
-        q = normalised(q)
-    if sample.cells is not None:
-        q = q[:, sample.cells.column] * sample.cells.share
-    for margin in margins:
-        q = calibrated(q, margin, np.array([calibration.centre(sample, margin)]))
-    return q
+def _lognormal_factor(relative_error: Floats) -> Floats:
+    """Turn normal (draw, bin) errors into factors with a mean of 1 and the same variance, which keep bins above 0."""
+    sd = relative_error.std(axis=0).clip(min=TINY)
+    log_sd = np.sqrt(np.log1p(sd**2))
+    return np.exp(relative_error * (log_sd / sd) - log_sd**2 / 2)
 
 
-def _sampling_errors(margins: dict[Sample, list[Margin]], count: int, rng: np.random.Generator) -> dict[Sample, Floats]:
-    """Draw the standardised errors of each sample's margins, then for beliefs its roots', by the multiplier bootstrap.
-
-    A participant has one normal multiplier for all items, so that items which the same people answered move together.
-    """
-    influences = {}
-    for sample, own in margins.items():
-        shape = (
-            calibration.widening(sample) * root_influence(sample)
-            if sample.describes == "beliefs"
-            else np.empty((len(sample.who), 0))
-        )
-        influences[sample] = np.column_stack(
-            [*(_unit(influence(sample, each.values, each.weights)) for each in own), shape]
-        ).astype(np.float32)
-    errors: dict[Sample, Any] = {
-        sample: np.zeros((count, each.shape[1]), np.float32) for sample, each in influences.items()
-    }
-    people, step = max(sample.who[-1] for sample in margins) + 1, max(BLOCK // count, 1)
-    for start in range(0, people, step):
-        multipliers = rng.standard_normal((min(step, people - start), count), np.float32)
-        for sample, each in influences.items():
-            rows = slice(*np.searchsorted(sample.who, [start, start + step]))
-            errors[sample] += multipliers[sample.who[rows] - start].T @ each[rows]
-    return errors
+def _draw_inside_bins(sample: Sample, q: Floats, estimate: Floats, rng: np.random.Generator) -> Floats:
+    """Divide each bin among its cells by a Dirichlet draw. No other item shares it, so single values are not linked."""
+    if sample.cells is None:
+        return q
+    concentration = sample.effective_size / sample.student_factor**2
+    # In logs, since a gamma of a small shape underflows to 0.
+    shape = np.broadcast_to(concentration * estimate, (len(q), len(estimate)))
+    log_gammas = np.log(rng.standard_gamma(shape + 1)) - rng.standard_exponential(shape.shape) / shape
+    bin = sample.cells.bin
+    first_cells = np.flatnonzero(np.diff(bin, prepend=-1))
+    gammas = np.exp(log_gammas - np.maximum.reduceat(log_gammas, first_cells, axis=1)[:, bin])
+    return (q / np.add.reduceat(gammas, first_cells, axis=1))[:, bin] * gammas
 
 
-def _unit(vector: Floats) -> Floats:
-    return vector / (np.linalg.norm(vector) or 1)
+def _draw_means(sample: Sample, margin: Margin, estimate: Floats, error: Floats, rng: np.random.Generator) -> Floats:
+    """Draw a margin's mean from a Beta distribution on its scale, as wide as Student's, in the order of `error`."""
+    span = np.ptp(margin.positions)
+    deviations = (margin.positions - margin.mean) / span
+    one_guess_variance = normalised(estimate[margin.columns]) @ deviations**2
+    sampling_sd = sample.student_factor * np.linalg.norm(margin.influence / span)
+    other_sd = np.sqrt(sample.unseen_variance * one_guess_variance + (margin.offset / span) ** 2)
+    scores = sampling_sd * _standardised(error) + other_sd * rng.standard_normal(len(error))
+    sd = max(float(np.hypot(sampling_sd, other_sd)), TINY)
+
+    # In standard deviations.
+    room_below = min(-deviations.min() / sd, FARTHEST_END)
+    room_above = min(deviations.max() / sd, FARTHEST_END)
+    concentration = max(room_below * room_above - 1, 0.5)
+    room = room_below + room_above
+    alpha = concentration * room_below / room
+    quantiles = scipy.special.betaincinv(alpha, concentration - alpha, scipy.special.ndtr(SCORES))
+    standard_errors = room * np.interp(_standardised(scores), SCORES, quantiles) - room_below
+    # With no Monte Carlo error left in their mean, the served expected value is the one by hand.
+    standard_errors = (standard_errors - standard_errors.mean()).clip(-room_below, room_above)
+    return margin.mean + span * sd * standard_errors
+
+
+def _by_bin(sample: Sample, estimate: Floats) -> Floats:
+    if sample.cells is None:
+        return estimate
+    return np.bincount(sample.cells.bin, weights=estimate).astype(float)
+
+
+def _standardised(values: Floats) -> Floats:
+    return _unit_vector(values - values.mean()) * np.sqrt(len(values))
+
+
+def _unit_vector(vector: Floats) -> Floats:
+    # Scaled first, so that the squares of huge or tiny values stay finite.
+    scaled = vector / (abs(vector).max() or 1)
+    return scaled / (np.linalg.norm(scaled) or 1)

@@ -5,30 +5,31 @@ from typing import Any
 import numpy as np
 
 from crowdprior.fitting.chains import Draws
-from crowdprior.fitting.models.crowd import links, weighting
+from crowdprior.fitting.models.crowd import indirect, strategies
+from crowdprior.fitting.models.crowd.constants import JITTER
 from crowdprior.fitting.models.crowd.sample import Sample
 from crowdprior.fitting.picked import Picked
 from crowdprior.fitting.random import categorical, dirichlet
 from crowdprior.priors.summaries import normalised
-from crowdprior.shapes import Floats
+from crowdprior.shapes import Floats, Ints
+from crowdprior.study.direct import direct_tasks
 from crowdprior.study.tasks import Comparisons
 from crowdprior.study.tasks.base import Beliefs
 
-# How far a newcomer strays from the answer they copy, as a share of the difference between two others.
-JITTER = 0.3
 # Newcomers are picked from at least this many.
 NEWCOMERS = 500
 
 
-def beliefs(sample: Sample, strategies: list[Floats], count: int, rng: np.random.Generator) -> Picked:
+def beliefs(sample: Sample, shares: strategies.StrategyShares, count: int, rng: np.random.Generator) -> Picked:
     """A direct answer is the belief. Someone who gave none has that of a participant whom they resemble."""
     people = sample.item.participants
     rows = np.tile(np.searchsorted(sample.who, people), (count, 1))
-    if len(sample.who) < len(people):
-        others, linked, alike = weighting.resemblance(sample, *strategies)
-        chosen = Picked(alike, np.tile(np.arange(len(others)), (count, 1))).choose(rng)
-        rows[:, np.searchsorted(people, others)] = linked[chosen]
-    return Picked(sample.by_bin, rows)
+    if indirect.has_others(sample):
+        match = indirect.resemblance(sample, shares)
+        each_other_in_each_draw = np.tile(np.arange(len(match.others)), (count, 1))
+        matched = Picked(match.chances, each_other_in_each_draw).choose(rng)
+        rows[:, np.searchsorted(people, match.others)] = match.rows[matched]
+    return Picked(sample.shares, rows)
 
 
 def newcomers(sample: Sample, q: Floats, rng: np.random.Generator) -> Picked:
@@ -36,37 +37,64 @@ def newcomers(sample: Sample, q: Floats, rng: np.random.Generator) -> Picked:
 
     Never like the participant in whose place they stand, or nobody could look odd beside them.
     """
-    people, shares, size = sample.item.participants, sample.by_bin, sample.size
+    people = sample.item.participants
+    shape = (len(q), len(people))
     if sample.describes == "best_guesses":
-        return Picked(np.eye(q.shape[1]), Picked(q, np.arange(len(q))[:, None].repeat(len(people), 1)).choose(rng))
-    copies, average, crowd = -(-NEWCOMERS // size), shares.mean(axis=0), q.mean(axis=0)
-    model, (plus, minus) = np.tile(shares, (copies, 1)), rng.integers(size, size=(2, copies * size))
+        own_draw = np.broadcast_to(np.arange(len(q))[:, None], shape)
+        return Picked(np.eye(sample.bin_count), Picked(q, own_draw).choose(rng))
+
+    copies = -(-NEWCOMERS // sample.size)
+    lookalikes = _lookalikes(sample, q.mean(axis=0), copies, rng)
+    fresh = _fresh_beliefs(sample, q.mean(axis=0), copies, rng)
+    original = rng.integers(sample.size, size=shape)
+    copy = rng.integers(copies, size=shape)
+    is_themselves = sample.who[original] == people
+    rows = np.where(is_themselves, len(lookalikes) + copy, copy * sample.size + original)
+    return Picked(np.vstack([lookalikes, fresh]), rows)
+
+
+def _lookalikes(sample: Sample, crowd: Floats, copies: int, rng: np.random.Generator) -> Floats:
+    """Copy every belief so many times, with jitter, and rake the copies to the crowd's belief."""
+    originals = np.tile(sample.shares, (copies, 1))
+    one, another = rng.integers(sample.size, size=(2, len(originals)))
+    jittered = originals + JITTER * (sample.shares[one] - sample.shares[another])
     # Zeros stay zeros, since some people rule bins out and others never do.
-    varied = np.where(model > 0, model + JITTER * (shares[plus] - shares[minus]), 0).clip(0)
-    table = normalised(varied * (crowd / average.clip(1e-12)) + 1e-300)
-    # A fresh belief comes from the Dirichlet that disagrees as much as the participants do.
-    disagreement = ((shares - average) ** 2).sum() / max(1 - average @ average, 1e-9)
-    concentration = max(size / (disagreement + 0.5 / size) - 1, 0.5)
-    fresh = dirichlet(np.tile(concentration * crowd + 1e-9, (copies, 1)), rng)
-    # A participant's own place among the copies goes to the fresh belief.
-    picks, copy = (rng.integers(most, size=(len(q), len(people))) for most in (size, copies))
-    is_own = (picks == np.searchsorted(sample.who, people)) & np.isin(people, sample.who)
-    return Picked(np.vstack([table, fresh]), np.where(is_own, len(table) + copy, copy * size + picks))
+    jittered = np.where(originals > 0, jittered, 0).clip(min=0)
+    raking = crowd / sample.shares.mean(axis=0).clip(min=1e-12)
+    return normalised(jittered * raking + 1e-300)
+
+
+def _fresh_beliefs(sample: Sample, crowd: Floats, count: int, rng: np.random.Generator) -> Floats:
+    """Draw from the Dirichlet distribution that disagrees as much as the participants do."""
+    average = sample.shares.mean(axis=0)
+    disagreement = ((sample.shares - average) ** 2).sum() / max(1 - average @ average, 1e-9)
+    concentration = max(sample.size / (disagreement + 0.5 / sample.size) - 1, 0.5)
+    return dirichlet(np.tile(concentration * crowd + 1e-9, (count, 1)), rng)
 
 
 def simulate(sample: Sample, people: Picked, draws: Draws, rng: np.random.Generator) -> dict[str, Any]:
-    item, again = sample.item, dict[str, Any]()
+    """Give, by task, what people with these beliefs would answer."""
+    item = sample.item
+    simulated: dict[str, Any] = {}
     for task, answers in item.answers.items():
+        # (draw, answer): the row of the belief behind it.
         rows = people.rows[:, item.rows_of(type(answers))]
         if isinstance(answers, Beliefs):
-            again[task] = Picked(people.table, rows)
+            simulated[task] = Picked(people.table, rows)
         elif isinstance(answers, Comparisons):
-            chances = links.choosing_chances(people.table, item.scale, answers.chosen, answers.other, rows)
-            again[task] = rng.random(rows.shape) < np.vecdot(chances, draws["choosing"][:, None])
-        elif answers in sample.direct:
-            again[task] = Picked(people.table, rows).choose(rng)
+            chances = strategies.choosing_chances(people.table, item.scale, answers.chosen, answers.other, rows)
+            simulated[task] = rng.random(rows.shape) < np.vecdot(chances, draws["choosing"][:, None])
+        elif answers in direct_tasks(item):
+            simulated[task] = Picked(people.table, rows).choose(rng)
         else:
-            strategy = categorical(np.broadcast_to(draws["naming"][:, None], (*rows.shape, 3)), rng)
-            table = links.naming_chances(people.table).swapaxes(1, 2).reshape(-1, len(item.scale))
-            again[task] = Picked(table, 3 * rows + strategy).choose(rng)
-    return again
+            simulated[task] = _named_bins(people.table, rows, draws["naming"], rng)
+    return simulated
+
+
+def _named_bins(beliefs: Floats, rows: Ints, naming: Floats, rng: np.random.Generator) -> Ints:
+    """Draw a strategy for each answer, and then a bin by that strategy."""
+    strategy_count = naming.shape[1]
+    strategy = categorical(np.broadcast_to(naming[:, None], (*rows.shape, strategy_count)), rng)
+    # A row for each belief and strategy.
+    table = strategies.naming_chances(beliefs).swapaxes(1, 2).reshape(-1, beliefs.shape[1])
+    return Picked(table, strategy_count * rows + strategy).choose(rng)

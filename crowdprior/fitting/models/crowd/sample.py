@@ -1,136 +1,100 @@
-"""What an item's participants said, as a distribution each over the same columns."""
+"""An item's sample: what its participants said, as a distribution each over its bins."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
-from crowdprior.bins import Bin
-from crowdprior.fitting.models.crowd import constants
-from crowdprior.fitting.models.crowd.links import peaks_from_comparisons
-from crowdprior.priors.summaries import normalised, thinned
-from crowdprior.shapes import Describes, Floats, Ints
-from crowdprior.study.scale import Scale
+from crowdprior.fitting.models.crowd.cells import ValueCells, value_cells
+from crowdprior.fitting.models.crowd.constants import COMPARISONS_SAMPLE_SIZE
+from crowdprior.fitting.models.crowd.strategies import peaks_from_comparisons
+from crowdprior.priors.student import student_factor
+from crowdprior.shapes import Describes, Floats, Ints, RestsOn
+from crowdprior.study.direct import direct_answers
 from crowdprior.study.study import Item
-from crowdprior.study.tasks import Answers, Choices, Numbers, Quantiles
-from crowdprior.study.tasks.base import Beliefs
 
 
-class ValueCells(NamedTuple):
-    """Pieces of the number line, in the order of their bins, and each one's share of its column."""
-
-    lower: Floats
-    upper: Floats
-    bin: Ints
-    column: Ints
-    share: Floats
-
-
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Sample:
-    """The direct answers are those that show whole beliefs or, where nobody gave any, the numbers and choices."""
-
     item: Item
-    direct: list[Answers]
     describes: Describes
-    # The columns are the item's bins, or finer spans for quantiles.
-    columns: Scale
+    rests_on: RestsOn
+    # The participants' numbers in the study.
     who: Ints
-    # (who, column), each row summing to 1.
+    # (who, bin), each row summing to 1.
     shares: Floats
-    # Where the prior rests on values: the cells, and each participant's own expected value.
+    # They sum to 1, and are equal unless other people answered the item in a less direct task.
+    weights: Floats
+    # Where the prior rests on values: where they lie inside the bins, and each participant's expected value.
     cells: ValueCells | None = None
-    values: Floats | None = None
-
-    @cached_property
-    def weights(self) -> Floats:
-        """Equal at first. Habits and indirect answers may then replace them."""
-        return np.full(len(self.who), 1 / len(self.who))
+    means: Floats | None = None
 
     @property
     def size(self) -> int:
         return len(self.who)
 
+    @property
+    def bin_count(self) -> int:
+        return self.shares.shape[1]
+
     @cached_property
-    def by_bin(self) -> Floats:
-        if self.columns is self.item.scale or self.cells is None:
-            return self.shares
-        return self.shares @ np.eye(len(self.item.scale))[self.cells.bin]
+    def average(self) -> Floats:
+        return self.weights @ self.shares
 
     @cached_property
     def positions(self) -> Floats | None:
-        """Where each column lies: at its middle, infinite if it is open, and nowhere among more than two categories."""
-        if self.columns.kind == "numbers":
-            return self.columns.extents.mean(axis=0)
-        return (
-            np.arange(len(self.columns), dtype=float)
-            if self.columns.kind == "ordered" or len(self.columns) == 2
-            else None
-        )
+        """Where each bin lies: at its middle, which is infinite if it is open. Three or more categories lie nowhere."""
+        if self.item.scale.kind == "numbers":
+            return self.item.scale.extents.mean(axis=0)
+        if self.item.scale.kind == "ordered" or self.bin_count == 2:
+            return np.arange(self.bin_count, dtype=float)
+        return None
+
+    @cached_property
+    def effective_size(self) -> float:
+        """How many single guesses, one from each person, would give an average as precise (Rao & Scott 1981).
+
+        It is the number of participants for single guesses, and more for several guesses each or for whole beliefs.
+        """
+        one_guess_each = 1 - self.average @ self.average
+        between_people = self.weights @ ((self.shares - self.average) ** 2).sum(axis=1)
+        # One more participant, with a single guess, keeps this defined where everyone agrees.
+        design_effect = (self.size * between_people + 1) / (self.size * one_guess_each + 1)
+        return float(self.size / design_effect)
+
+    @cached_property
+    def unseen_variance(self) -> float:
+        """An allowance for ways of answering that so few people cannot show, as a share of one guess's variance."""
+        if self.rests_on == "comparisons":
+            return 1 / min(self.size + 1, COMPARISONS_SAMPLE_SIZE)
+        return 1 / (1 + self.size**4)
+
+    @cached_property
+    def student_factor(self) -> float:
+        """How much wider Student's 95% interval is than the normal distribution's."""
+        return student_factor(max(self.size - 1, 2))
+
+    def influence(self, values: Floats, weights: Floats) -> Floats:
+        """Give each participant's part in the error of a weighted mean. Their squares add up to its variance.
+
+        `values` is (who, column), and so is the result.
+        """
+        bessel = np.sqrt(self.size / max(self.size - 1, 1))
+        return bessel * weights[:, None] * (values - weights @ values)
 
 
 def sample_of(item: Item, most_values: int) -> Sample:
-    beliefs: list[Answers] = [each for each in item.answers.values() if isinstance(each, Beliefs)]
-    direct = beliefs or [each for each in item.answers.values() if isinstance(each, Choices)]
-    describes: Describes = "beliefs" if beliefs else "best_guesses"
-    if not direct:
-        return Sample(item, [], describes, item.scale, item.participants, peaks_from_comparisons(item))
-    only, on_line = direct[0] if len(direct) == 1 else None, item.scale.kind == "numbers"
-    if isinstance(only, Quantiles):
-        return _of_quantiles(item, only, min(most_values // 2, constants.QUANTILE_SPANS))
-    who = np.unique(np.concatenate([each.who for each in direct]))
-    shares = np.zeros((len(who), len(item.scale)))
-    for answers in direct:
-        shares[np.searchsorted(who, answers.who)] += answers.histograms(item.scale)
-    sample = Sample(item, direct, describes, item.scale, who, normalised(shares))
-    if isinstance(only, Numbers) and on_line and not np.isnan(only.value).all():
-        # A number that was given only as a bin counts as spread over that bin, which must then be closed.
-        values = np.where(np.isnan(only.value), item.scale.extents.mean(axis=0)[only.bin], only.value)
-        if np.isfinite(values).all():
-            sample.cells, sample.values = _value_cells(only, item.scale, most_values), only.by_participant(values)
-    return sample
+    """Take an item's direct answers or, if it has only comparisons, where each participant's peak may lie."""
+    direct = direct_answers(item)
+    if direct is None:
+        peaks = peaks_from_comparisons(item)
+        return Sample(item, "best_guesses", "comparisons", item.participants, peaks, _equal(len(peaks)))
+    weights = _equal(len(direct.who))
+    if direct.pieces is None:
+        return Sample(item, direct.describes, "bins", direct.who, direct.shares, weights)
+    cells = value_cells(direct.pieces, item.scale, most_values)
+    return Sample(item, direct.describes, "values", direct.who, direct.shares, weights, cells, direct.pieces.means())
 
 
-def _closed(scale: Scale, values: Floats) -> Floats:
-    """Give the bins' (lower, upper), with each open one reaching a bin's width past the values in it."""
-    known = np.concatenate([scale.extents[np.isfinite(scale.extents)], values])
-    widths = np.diff(np.unique(scale.extents[np.isfinite(scale.extents)])).tolist() or [np.ptp(known) or 1]
-    return scale.extents.clip(known.min() - widths[0], known.max() + widths[-1])
-
-
-def _value_cells(numbers: Numbers, scale: Scale, most: int) -> ValueCells:
-    """Make a cell of each value that was given, and one of each bin for the values that were not."""
-    given, weights = ~np.isnan(numbers.value), numbers.weights * len(numbers.who)
-    (bin, value), which = np.unique([numbers.bin[given], numbers.value[given]], axis=1, return_inverse=True)
-    count = np.bincount(which, weights[given])
-    if len(count) > most:
-        # Neighbours in one bin merge at their mean. A value that many gave stays by itself.
-        size = count.sum() / most
-        apart = (np.diff(count.cumsum() // size) > 0) | (np.diff(bin) > 0) | (count[:-1] >= size)
-        starts = np.flatnonzero(np.append(True, apart))
-        merged = np.add.reduceat(count * value, starts) / (count := np.add.reduceat(count, starts))
-        bin, value = bin[starts], np.where(np.diff(starts, append=len(value)) > 1, merged, value[starts])
-    # The prior participant is in each bin as often as the others are, and a little in those that nobody chose.
-    unseen = np.bincount(numbers.bin, numbers.weights, len(scale)) + constants.TINY
-    spread = np.bincount(numbers.bin[~given], weights[~given], len(scale)) + unseen
-    pieces = np.hstack([[value, value, bin], [*_closed(scale, value), np.arange(len(scale))]])
-    # A point bin is one cell with the value that lies on it.
-    (bins, lower, upper), same = np.unique(pieces[[2, 0, 1]], axis=1, return_inverse=True)
-    mass, bins = np.bincount(same, np.append(count, spread)), bins.astype(np.int64)
-    return ValueCells(lower, upper, bins, bins, mass / np.bincount(bins, mass)[bins])
-
-
-def _of_quantiles(item: Item, quantiles: Quantiles, most: int) -> Sample:
-    """Cut the bins at the values that were stated, and give a value with mass of its own a point."""
-    _, lower, upper, _ = quantiles.pieces(item.scale)
-    closed = _closed(item.scale, np.concatenate([lower, upper]))
-    stated = thinned(np.unique([lower, upper]), most)
-    points = thinned(np.unique(lower[lower == upper]), most)
-    edges = np.unique(np.concatenate([stated, points, item.scale.cuts, [closed.min(), upper.max(), closed.max()]]))
-    columns = Scale(tuple(Bin.between(*bounds) for bounds in pairwise(np.sort(np.append(edges, points)))))
-    values = quantiles.means(item.scale)
-    bins = np.searchsorted(item.scale.cuts, columns.extents[0], side="right")
-    cells = ValueCells(columns.extents[0], columns.extents[1], bins, np.arange(len(columns)), np.ones(len(columns)))
-    return Sample(item, [quantiles], "beliefs", columns, quantiles.who, quantiles.histograms(columns), cells, values)
+def _equal(count: int) -> Floats:
+    return np.full(count, 1 / count)

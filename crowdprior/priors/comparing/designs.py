@@ -6,10 +6,12 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 from marshmallow import ValidationError, fields, validates_schema
+from marshmallow.validate import OneOf
 
 from crowdprior.errors import BadInput, quoted
 from crowdprior.priors.queries import ChosenQuery, NumberList, Several, about, number
 
+FEWEST_SAMPLED = 3
 # By item.
 Weights = dict[str, float]
 # By item, and then by factor.
@@ -28,6 +30,11 @@ class ContrastQuery(ChosenQuery):
     level = LevelField(metadata=about("The level to subtract from, such as storm."))
     other_level = LevelField(metadata=about("The level to subtract. Of two, by default the other."))
     by = Several(fields.String(), load_default=list, metadata=about("Also for each level of these factors."))
+    over = fields.String(
+        load_default="participants",
+        validate=OneOf(["participants", "items"]),
+        metadata=about("With items, the interval takes the items for a sample too. It needs a factor and three pairs."),
+    )
     weights = NumberList(number("An item's weight."), metadata=about("In place of a factor, one for each item: 1,-1."))
 
     @validates_schema
@@ -38,6 +45,8 @@ class ContrastQuery(ChosenQuery):
             return
         if query["by"] or "level" in query or "other_level" in query:
             raise ValidationError("They go without level, other_level and by.", "weights")
+        if query["over"] == "items":
+            raise ValidationError("It needs a factor, whose pairs of items are the sample, and not weights.", "over")
         items = query.get("item", [])
         if not items or len(query["weights"]) != len(items) or len(set(items)) != len(items):
             raise ValidationError("Give one for each item, and name each item once.", "weights")
@@ -80,6 +89,9 @@ def design_for(items: ItemLevels, query: Mapping[str, Any]) -> Design:
         pairs = _pairs(compared, factor, levels, query["by"], matched_on=query["by"])
     if not pairs:
         raise BadInput.of_field("by", f"has no level with items at both {levels[0]!r} and {levels[1]!r}")
+    if query["over"] == "items" and len(pairs) < FEWEST_SAMPLED:
+        cause = f"needs {FEWEST_SAMPLED} pairs of items that differ only in {factor!r}, and there are {len(pairs)}"
+        raise BadInput.of_field("over", cause, "Without it, the interval is about these items alone.")
     paired = {item for pair in pairs for item in pair.weights}
     return Design(pairs, left_out=[item for item in compared if item not in paired])
 
@@ -87,6 +99,23 @@ def design_for(items: ItemLevels, query: Mapping[str, Any]) -> Design:
 def averaged(pairs: list[ItemPair]) -> Weights:
     """Give the weights that take the average of these pairs' differences."""
     return {item: weight / len(pairs) for pair in pairs for item, weight in pair.weights.items()}
+
+
+def sampled_items(pairs: list[ItemPair], items: ItemLevels) -> list[list[ItemPair]]:
+    """Group the pairs by the sampled item that they belong to, which is a level of the factor that has most levels.
+
+    One scenario may have a pair for each time of day, and those are not independent. Where no factor has enough
+    levels, each pair counts by itself.
+    """
+    factors_of_pairs = [items[next(iter(pair.weights))] for pair in pairs]
+    groupings = []
+    for factor in sorted({factor for factors in factors_of_pairs for factor in factors}):
+        groups = defaultdict(list)
+        for pair, factors in zip(pairs, factors_of_pairs, strict=True):
+            groups[factors.get(factor)].append(pair)
+        groupings.append(list(groups.values()))
+    finest = max(groupings, key=len)
+    return finest if len(finest) >= FEWEST_SAMPLED else [[pair] for pair in pairs]
 
 
 def factor_levels(items: ItemLevels) -> dict[str, list[str]]:

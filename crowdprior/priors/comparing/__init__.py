@@ -1,0 +1,1 @@
+"""Differences between two items and contrasts across many. Each is a weighted sum of a question's answers."""
