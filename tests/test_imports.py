@@ -26,6 +26,7 @@ LAYERS = [
     ["crowdprior.priors"],
     ["crowdprior.client", "crowdprior.loading"],
     ["crowdprior.study"],
+    ["crowdprior.flags"],
     ["crowdprior.readers"],
     ["crowdprior.fitting"],
     ["crowdprior.report"],

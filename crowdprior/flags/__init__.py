@@ -1,0 +1,1 @@
+"""Who answered carelessly? `screening.screen` tells from the answers alone, with no model."""
