@@ -52,6 +52,7 @@ JITTER = 0.3
 
 # Bounds on the work.
 EM_STEPS = 10
+RAKING_ROUNDS = 2
 # Stan's rows are pooled where their terms agree within this ratio, and its answers on a grid with this many steps.
 POOLING_RATIO = 1.5
 POOLING_STEPS = 12

@@ -7,7 +7,7 @@ import scipy
 
 from crowdprior.fitting.models.crowd.bootstrap import SplitError, sampling_errors, split_error, stand_out
 from crowdprior.fitting.models.crowd.calibration import Margin, calibrated, margins_of
-from crowdprior.fitting.models.crowd.constants import BIAS_SD, TINY
+from crowdprior.fitting.models.crowd.constants import BIAS_SD, RAKING_ROUNDS, TINY
 from crowdprior.fitting.models.crowd.estimate import point_estimate
 from crowdprior.fitting.models.crowd.sample import Sample
 from crowdprior.priors.summaries import normalised
@@ -34,8 +34,12 @@ def draw_priors(
         bin_errors, margin_errors = np.split(error, [sample.bin_count], axis=1)
         q = _draw_bins(sample, _by_bin(sample, estimate), bin_errors, bias_multiplier, rng)
         q = _draw_inside_bins(sample, q, estimate, rng)
-        for margin, margin_error in zip(item_margins, margin_errors.T, strict=True):
-            q = calibrated(q, margin, _draw_means(sample, margin, estimate, margin_error, rng))
+        means = [_draw_means(sample, *each, estimate, rng) for each in zip(item_margins, margin_errors.T, strict=True)]
+        # Each of the two steps slightly undoes the other.
+        for _ in range(RAKING_ROUNDS):
+            q = _raked(sample, q, estimate)
+            for margin, its_means in zip(item_margins, means, strict=True):
+                q = calibrated(q, margin, its_means)
         yield q
 
 
@@ -58,9 +62,7 @@ def _draw_bins(
     unseen = np.sqrt(sample.unseen_variance * estimate) * rng.standard_normal(sampling_error.shape)
     noise = sample.student_factor * sampling_error + unseen
     bias = BIAS_SD * (estimate - sample.average) * bias_multiplier
-    q = normalised(estimate * _lognormal_factor(noise / estimate) * _lognormal_factor(bias / estimate))
-    # Making each draw sum to 1 moves the mean a little, so move it back.
-    return normalised(q * estimate / q.mean(axis=0))
+    return normalised(estimate * _lognormal_factor(noise / estimate) * _lognormal_factor(bias / estimate))
 
 
 def _lognormal_factor(relative_error: Floats) -> Floats:
@@ -84,7 +86,7 @@ def _draw_inside_bins(sample: Sample, q: Floats, estimate: Floats, rng: np.rando
     return (q / np.add.reduceat(gammas, first_cells, axis=1))[:, bin] * gammas
 
 
-def _draw_means(sample: Sample, margin: Margin, estimate: Floats, error: Floats, rng: np.random.Generator) -> Floats:
+def _draw_means(sample: Sample, margin: Margin, error: Floats, estimate: Floats, rng: np.random.Generator) -> Floats:
     """Draw a margin's mean from a Beta distribution on its scale, as wide as Student's, in the order of `error`."""
     span = np.ptp(margin.positions)
     deviations = (margin.positions - margin.mean) / span
@@ -107,10 +109,16 @@ def _draw_means(sample: Sample, margin: Margin, estimate: Floats, error: Floats,
     return margin.mean + span * sd * standard_errors
 
 
-def _by_bin(sample: Sample, estimate: Floats) -> Floats:
+def _raked(sample: Sample, q: Floats, estimate: Floats) -> Floats:
+    """Scale each bin so that its mean over the draws is the estimate again."""
+    factors = _by_bin(sample, estimate) / _by_bin(sample, q.mean(axis=0))
+    return normalised(q * (factors if sample.cells is None else factors[sample.cells.bin]))
+
+
+def _by_bin(sample: Sample, shares: Floats) -> Floats:
     if sample.cells is None:
-        return estimate
-    return np.bincount(sample.cells.bin, weights=estimate).astype(float)
+        return shares
+    return np.bincount(sample.cells.bin, weights=shares).astype(float)
 
 
 def _standardised(values: Floats) -> Floats:
