@@ -14,7 +14,7 @@ Ids: TypeAlias = str | float | Iterable[str | float]
 Texts: TypeAlias = str | Iterable[str]
 # Numbers, or the same as text such as "0,50,inf".
 NumberSeries: TypeAlias = str | float | Iterable[float]
-QuestionName: TypeAlias = Literal["mean", "probability", "quantiles", "bins"]
+QuestionName: TypeAlias = Literal["mean", "sd", "probability", "quantiles", "bins"]
 
 
 class ReadingKeywords(TypedDict, total=False):

@@ -173,6 +173,29 @@ class Prior:
         return asking.answer("mean", self._fitted, {"lowest": lowest, "highest": highest, "mass": mass})
 
     @public
+    def sd(self, *, lowest: float | None = None, highest: float | None = None, mass: float = DEFAULT_MASS) -> Answer:
+        """Give the standard deviation: how widely the crowd's belief is spread.
+
+        Parameters
+        ----------
+        lowest, highest : float, optional
+            How far an open lowest or highest bin reaches. An item with such a bin needs it.
+        mass : float
+            The share of the draws that the HDI holds.
+
+        Returns
+        -------
+        dict
+            With the standard deviation as `mean`, and its `hdi`.
+
+        Examples
+        --------
+        >>> priors["commute"].sd(highest=180)["mean"] < priors["film length"].sd(highest=300)["mean"]
+        True
+        """
+        return asking.answer("sd", self._fitted, {"lowest": lowest, "highest": highest, "mass": mass})
+
+    @public
     def probability(
         self,
         at_least: float | None = None,
@@ -284,7 +307,7 @@ class Prior:
         ----------
         other : Prior
             Another item of this fit, or an item of another fit. Two fits count as independent.
-        question : {"mean", "probability", "quantiles", "bins"}
+        question : {"mean", "sd", "probability", "quantiles", "bins"}
         at_least, at_most, p, edges, lowest, highest, mass
             As for `mean`, `probability`, `quantiles` and `rebin`.
         other_lowest, other_highest : float, optional

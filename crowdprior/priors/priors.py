@@ -134,7 +134,7 @@ class Priors(Mapping[str, Prior]):
 
         Parameters
         ----------
-        question : {"mean", "probability", "quantiles", "bins", "plan", "stand-in"}
+        question : {"mean", "sd", "probability", "quantiles", "bins", "plan", "stand-in"}
         item : str or list of str, optional
             Only these items.
         at_least, at_most, p, edges, lowest, highest, mass, participants, width, family, points
@@ -173,7 +173,7 @@ class Priors(Mapping[str, Prior]):
         Parameters
         ----------
         other : Priors or Prior
-        question : {"mean", "probability", "quantiles", "bins"}
+        question : {"mean", "sd", "probability", "quantiles", "bins"}
         item : str or list of str, optional
             Only these items.
         at_least, at_most, p, edges, lowest, highest, mass, other_lowest, other_highest
@@ -219,7 +219,7 @@ class Priors(Mapping[str, Prior]):
 
         Parameters
         ----------
-        question : {"mean", "probability", "quantiles", "bins"}
+        question : {"mean", "sd", "probability", "quantiles", "bins"}
         factor : str, optional
             The factor whose levels are compared, such as "weather".
         level, other_level : str, optional

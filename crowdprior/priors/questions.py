@@ -21,6 +21,14 @@ def expected_value(line: NumberLine, draws: Floats) -> Floats:
     return (draws * (line.lower + line.upper) / 2).sum(axis=1)
 
 
+def standard_deviation(line: NumberLine, draws: Floats) -> Floats:
+    """Work out each draw's standard deviation. Mass that is even over a span of width w adds w² / 12 of its own."""
+    means = expected_value(line, draws)
+    deviations = (line.lower + line.upper) / 2 - means[:, None]
+    within_spans = (line.upper - line.lower) ** 2 / 12
+    return np.sqrt((draws * (deviations**2 + within_spans)).sum(axis=1))
+
+
 def probability(line: NumberLine, draws: Floats, at_least: float = -np.inf, at_most: float = np.inf) -> Floats:
     """Add up the mass in a range. A point bin on either end counts."""
     ends = np.array([at_least, at_most])
@@ -35,7 +43,7 @@ def quantiles(line: NumberLine, draws: Floats, p: Sequence[float]) -> Floats:
     line, draws = line.without_overlaps(draws)
     cumulative = draws.cumsum(axis=1)
     # (draw, level): the span in which the CDF reaches the level. The last span takes whatever the others do not.
-    span = np.array([cdf.searchsorted(np.subtract(p, ROUNDING)) for cdf in cumulative[:, :-1]])
+    span = np.column_stack([(cumulative[:, :-1] < level - ROUNDING).sum(axis=1) for level in p])
     line.require_ends(bottom=span.min() == 0, top=span.max() == len(line.lower) - 1)
 
     # Within a span the mass is even, so interpolate linearly.
@@ -56,6 +64,7 @@ class Question(NamedTuple):
 
 QUESTIONS = {
     "mean": Question("expected value", queries.MeanQuery, expected_value),
+    "sd": Question("standard deviation", queries.MeanQuery, standard_deviation),
     "probability": Question("probability of a range", queries.ProbabilityQuery, probability),
     "quantiles": Question("quantiles", queries.QuantilesQuery, quantiles),
     "bins": Question("probability of each bin, on other edges if given", queries.BinsQuery, NumberLine.rebin),

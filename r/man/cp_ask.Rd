@@ -12,7 +12,7 @@ cp_contrast(x, question = "mean", ..., weights = NULL)
 }
 \arguments{
   \item{x}{Priors from \code{\link{cp_fit}} or \code{\link{cp_priors}}.}
-  \item{question}{\code{"mean"}, \code{"probability"}, \code{"quantiles"} or \code{"bins"}. For \code{cp_ask} also
+  \item{question}{\code{"mean"}, \code{"sd"}, \code{"probability"}, \code{"quantiles"} or \code{"bins"}. For \code{cp_ask} also
     \code{"plan"}, \code{"stand-in"}, or a difference such as \code{"difference/mean"}.}
   \item{...}{The question's parameters, such as \code{item}, \code{at_least}, \code{p}, \code{edges}, \code{highest},
     \code{participants} and \code{mass}. For a contrast also \code{factor}, \code{level}, \code{other_level},

@@ -2,7 +2,7 @@
 
 Means, ranges and bins are averages over participants, so resampling these has a closed form: the cluster-robust
 standard error, with Student's t. That is the paired t test where the same people answered, and Welch's where others
-did. Quantiles are no averages, and take a Bayesian bootstrap.
+did. Standard deviations become such averages by the jackknife. Quantiles take a Bayesian bootstrap.
 """
 
 from collections.abc import Sequence
@@ -52,11 +52,14 @@ def sum_of_answers(terms: Sequence[Term], question: str) -> WeightedSum:
 
 def _of_averages(heading: dict[str, Any], items: list[Answered], people: int, question: str) -> WeightedSum:
     estimate: Any = 0
+    centre: Any = 0
     influences = []
     for item in items:
-        values = item.term.weight * by_participant.answers_to(question, item.term, item.answers)
+        plain, values = _plain_and_values(item, question)
+        values = item.term.weight * values
         average = values.mean(axis=0)
-        estimate = estimate + average
+        estimate = estimate + item.term.weight * plain
+        centre = centre + average
         # Each participant's part in the average's error. Their squares add up to its variance.
         influences.append((values - average) / np.sqrt(len(values) * (len(values) - 1)))
 
@@ -64,7 +67,23 @@ def _of_averages(heading: dict[str, Any], items: list[Answered], people: int, qu
     least_variance = _least_variance(items, question)
     variance = np.where(variance > NO_SPREAD**2 * least_variance, variance, least_variance)
     item_variances = [(influence**2).sum(axis=0) for influence in influences]
-    return WeightedSum(heading, estimate, variance, _degrees_of_freedom(items, item_variances, people))
+    return WeightedSum(heading, estimate, centre, variance, _degrees_of_freedom(items, item_variances, people))
+
+
+def _plain_and_values(item: Answered, question: str) -> tuple[Floats, Floats]:
+    """Give an item's plain answer, and (participant, output) whose average estimates it without bias."""
+    values = by_participant.answers_to(question, item.term, item.answers)
+    if question != "sd":
+        return values.mean(axis=0), values
+
+    # The crowd's spread is no average of people's own, so take the jackknife's pseudo-values (Tukey 1958).
+    count = len(values)
+    means = by_participant.answers_to("mean", item.term, item.answers)
+    deviations = means - means.mean()
+    squares = values**2 + deviations**2
+    plain = np.sqrt(squares.mean(axis=0))
+    variance_without_each = (squares.sum() - squares) / (count - 1) - (deviations / (count - 1)) ** 2
+    return plain, count * plain - (count - 1) * np.sqrt(variance_without_each.clip(min=0))
 
 
 def _of_quantiles(heading: dict[str, Any], items: list[Answered], people: int) -> WeightedSum:
@@ -74,6 +93,7 @@ def _of_quantiles(heading: dict[str, Any], items: list[Answered], people: int) -
     weights = np.array([generator.standard_exponential(people).astype(np.float32) for _ in range(count)])
 
     estimate: Any = 0
+    centre: Any = 0
     errors: Any = 0
     item_variances = []
     for item in items:
@@ -82,7 +102,9 @@ def _of_quantiles(heading: dict[str, Any], items: list[Answered], people: int) -
         (plain,) = quantiles(line, shares.mean(axis=0, keepdims=True), levels)
         resampled_shares = weights[:, item.rows] @ shares.astype(np.float32)
         resampled = quantiles(line, normalised(resampled_shares.astype(float)), levels)
-        item_errors = item.term.weight * _widening(len(shares)) * (resampled - plain)
+        # The resamples' mean is Harrell and Davis's (1982) estimate, which hardly depends on the sample's size.
+        item_errors = item.term.weight * _widening(len(shares)) * (resampled - resampled.mean(axis=0))
+        centre = centre + item.term.weight * resampled.mean(axis=0)
         estimate = estimate + item.term.weight * plain
         errors = errors + item_errors
         item_variances.append(item_errors.var(axis=0))
@@ -92,7 +114,7 @@ def _of_quantiles(heading: dict[str, Any], items: list[Answered], people: int) -
     least_sd = np.sqrt(_least_variance(items, "quantiles"))
     has_no_spread = upper - lower <= NO_SPREAD * least_sd
     errors = errors + has_no_spread * least_sd * generator.standard_t(degrees_of_freedom, errors.shape)
-    return WeightedSum(heading, estimate, errors.var(axis=0), degrees_of_freedom, estimate + errors)
+    return WeightedSum(heading, estimate, centre, errors.var(axis=0), degrees_of_freedom, centre + errors)
 
 
 def _widening(participants: int) -> float:
@@ -104,7 +126,7 @@ def _least_variance(items: list[Answered], question: str) -> float:
     """Where everyone agrees, allow for one participant on each item who would have answered a bin further on."""
     variance = 0.0
     for term, answers, rows in items:
-        if question in ("mean", "quantiles"):
+        if question in ("mean", "sd", "quantiles"):
             middles = np.array([np.mean(bin.extent) for bin in answers.bins if np.isfinite(bin.extent).all()])
             change = np.median(np.diff(middles)) if len(middles) > 1 else 1
         else:

@@ -22,15 +22,16 @@ def sum_of_draws(terms: Sequence[Term], question: str) -> WeightedSum:
         drawn = on_each_draw(item, question, parameters)
         headings.append(drawn.heading)
         check_same_bins(headings[0], drawn.heading)
-        centre = on_each_draw(item.as_plain_average(), question, parameters) if item.has_plain_average else drawn
-        estimate = estimate + weight * _by_output(centre.values).mean(axis=0)
+        plain = on_each_draw(item.as_plain_average(), question, parameters) if item.has_plain_average else drawn
+        estimate = estimate + weight * _by_output(plain.values).mean(axis=0)
         fit = item.served["fit"]
         draws_by_fit[fit] = draws_by_fit.get(fit, 0) + weight * _by_output(drawn.values)
 
     draws, *other_fits = draws_by_fit.values()
     for other in other_fits:
         draws = _independent_sum(draws, other)
-    return WeightedSum(headings[0], estimate, draws.var(axis=0), np.full(len(estimate), KNOWN_VARIANCE), draws)
+    degrees_of_freedom = np.full(len(estimate), KNOWN_VARIANCE)
+    return WeightedSum(headings[0], estimate, estimate, draws.var(axis=0), degrees_of_freedom, draws)
 
 
 def _by_output(values: Floats) -> Floats:

@@ -14,11 +14,11 @@ def over_items(overall: WeightedSum, by_item: Sequence[WeightedSum], shares: Seq
     """
     count = len(by_item)
     squared_shares = np.square(shares)
-    effects = np.array([item.estimate for item in by_item])
+    effects = np.array([item.centre for item in by_item])
     variances = np.array([item.variance for item in by_item])
 
     # What the spread of the items' effects adds to their average's variance, and how much of that is only noise.
-    between_items = count / (count - 1) * squared_shares @ (effects - overall.estimate) ** 2
+    between_items = count / (count - 1) * squared_shares @ (effects - overall.centre) ** 2
     noise = (count * squared_shares @ variances - overall.variance).clip(min=0) / (count - 1)
     items_vary = between_items > noise
     variance = np.where(items_vary, overall.variance + between_items - noise, overall.variance)
@@ -30,4 +30,4 @@ def over_items(overall: WeightedSum, by_item: Sequence[WeightedSum], shares: Seq
     uncertainty += (between_items / total) ** 2 / (count - 1)
     uncertainty += (noise / total) ** 2 / (df * (count - 1))
     combined_df = np.divide(1, uncertainty, out=df.copy(), where=items_vary)
-    return WeightedSum(overall.heading, overall.estimate, variance, combined_df.clip(min=1))
+    return WeightedSum(overall.heading, overall.estimate, overall.centre, variance, combined_df.clip(min=1))

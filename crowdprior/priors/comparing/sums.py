@@ -25,7 +25,10 @@ class WeightedSum(NamedTuple):
 
     # Of the first item: its subject, and the levels `p` or the `bins` that the outputs stand for.
     heading: dict[str, Any]
+    # The plain one.
     estimate: Floats
+    # The same without the bias of a small sample, which standard deviations and quantiles have.
+    centre: Floats
     variance: Floats
     degrees_of_freedom: Floats
     # (draw, output). Where there are none, the interval is Student's.
@@ -33,12 +36,14 @@ class WeightedSum(NamedTuple):
 
 
 def summarised(total: WeightedSum, mass: float) -> dict[str, Any]:
-    """Give `mean`, `hdi` and `probability_greater`, as they are served."""
+    """Give `mean`, `hdi` and `probability_greater`, as they are served. The interval always holds the estimate."""
     if total.draws is None:
         lower, upper, greater = _by_student(total, mass)
     else:
         lower, upper = hdi(total.draws, mass)
         greater = (total.draws > 0).mean(axis=0)
+    lower = np.minimum(lower, total.estimate)
+    upper = np.maximum(upper, total.estimate)
 
     def served(values: Floats) -> Any:
         has_several_outputs = "p" in total.heading or "bins" in total.heading
@@ -52,9 +57,9 @@ def _by_student(total: WeightedSum, mass: float) -> tuple[Floats, Floats, Floats
     """Give the interval's ends, and the probability that the sum is above 0."""
     standard_error = np.sqrt(total.variance)
     half_width = standard_error * [student_bound(df, mass) for df in total.degrees_of_freedom]
-    t = np.divide(total.estimate, standard_error, out=np.zeros(len(half_width)), where=standard_error > 0)
+    t = np.divide(total.centre, standard_error, out=np.zeros(len(half_width)), where=standard_error > 0)
     greater = [student_cdf(df, each) for df, each in zip(total.degrees_of_freedom, t, strict=True)]
-    return total.estimate - half_width, total.estimate + half_width, np.array(greater)
+    return total.centre - half_width, total.centre + half_width, np.array(greater)
 
 
 def check_same_bins(heading: Mapping[str, Any], other: Mapping[str, Any]) -> None:
