@@ -14,7 +14,7 @@ from crowdprior.priors.item import FittedItem
 from crowdprior.priors.origin import DrawsWithheld
 from crowdprior.priors.queries import checked
 from crowdprior.priors.questions import QUESTIONS
-from crowdprior.priors.summaries import distribution, estimate, pooled
+from crowdprior.priors.summaries import distribution, estimate, pooled, robust_mean
 from crowdprior.shapes import Answer, Floats
 
 Query = Mapping[str, Any]
@@ -54,7 +54,10 @@ def on_each_draw(item: FittedItem, question: str, query: Query) -> DrawnAnswer:
 def estimated(question: str, item: FittedItem, query: Query) -> Answer:
     """Answer one of QUESTIONS with the mean over the draws, and its HDI."""
     heading, values, mass = on_each_draw(item, question, query)
-    summary = distribution(values, mass) if question == "bins" else estimate(values, mass)
+    summary: Any = distribution(values, mass) if question == "bins" else estimate(values, mass)
+    if question == "quantiles":
+        # One draw in a thousand may put the median on an absurd number that somebody typed.
+        summary["mean"] = robust_mean(values).tolist()
     return with_arrays({**heading, **summary})
 
 

@@ -61,6 +61,13 @@ def estimate(draws: Floats, mass: float = DEFAULT_MASS) -> Estimate[Any]:
     return {"mean": draws.mean(axis=0).tolist(), "hdi": interval(draws, mass)}
 
 
+def robust_mean(draws: Floats) -> Floats:
+    """Give the mean over draws, or their median where a few far ones pull the mean out of the central 95%."""
+    mean = draws.mean(axis=0)
+    lower, median, upper = np.quantile(draws, [0.025, 0.5, 0.975], axis=0)
+    return np.where((lower <= mean) & (mean <= upper), mean, median)
+
+
 def distribution(draws: Floats, mass: float = DEFAULT_MASS) -> Distribution:
     """Summarise (draw, bin) as each bin's mean probability and HDI."""
     return {"probabilities": normalised(draws.mean(axis=0)).tolist(), "hdi": interval(draws, mass)}

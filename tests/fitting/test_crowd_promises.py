@@ -79,6 +79,13 @@ def test_a_spike_and_an_absurd_outlier_leave_the_rest_in_place(count, rng):
     assert prior.mean()["hdi"]["lower"] >= 0
 
 
+@pytest.mark.parametrize("count", [10, 20, 1000])
+def test_absurd_outliers_on_both_sides_leave_the_median_in_place(count, rng):
+    values = np.r_[rng.normal(50, 10, count).round(), -2e6, 5.9e10]
+    median = priors_of(Scale(), Numbers, x=values)["x"].quantiles(0.5)["mean"]
+    assert median == pytest.approx(np.median(values), abs=8)
+
+
 @pytest.mark.parametrize("highest", [4000, 100_000])
 def test_the_expected_value_of_sliders_is_theirs_however_far_an_open_bin_reaches(highest, rng):
     ratings, edges = bumps(rng.normal(6, 1, 30), 9), np.array([*LOG_EDGES[:-1], highest])

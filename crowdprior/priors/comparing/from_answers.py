@@ -17,7 +17,7 @@ from crowdprior.priors.comparing.sums import Term, WeightedSum, check_same_bins
 from crowdprior.priors.direct import DirectAnswers
 from crowdprior.priors.questions import quantiles
 from crowdprior.priors.student import student_factor
-from crowdprior.priors.summaries import DEFAULT_MASS, hdi, normalised
+from crowdprior.priors.summaries import DEFAULT_MASS, hdi, normalised, robust_mean
 from crowdprior.shapes import Floats, Ints
 
 # As many resamples as this many weights allow, within bounds.
@@ -103,8 +103,9 @@ def _of_quantiles(heading: dict[str, Any], items: list[Answered], people: int) -
         resampled_shares = weights[:, item.rows] @ shares.astype(np.float32)
         resampled = quantiles(line, normalised(resampled_shares.astype(float)), levels)
         # The resamples' mean is Harrell and Davis's (1982) estimate, which hardly depends on the sample's size.
-        item_errors = item.term.weight * _widening(len(shares)) * (resampled - resampled.mean(axis=0))
-        centre = centre + item.term.weight * resampled.mean(axis=0)
+        item_centre = robust_mean(resampled)
+        item_errors = item.term.weight * _widening(len(shares)) * (resampled - item_centre)
+        centre = centre + item.term.weight * item_centre
         estimate = estimate + item.term.weight * plain
         errors = errors + item_errors
         item_variances.append(item_errors.var(axis=0))

@@ -31,6 +31,8 @@ MOST_SMOOTHED_GUESSES = 15
 
 # The standard deviation of the smoother's bias, as a multiple of how far it moved the average.
 BIAS_SD = 1.3
+# Participants' expected values that are more skewed than this have outliers.
+OUTLIER_SKEWNESS = 2
 # For privacy. An item's draws are joint with other items' in one principal component for every so many participants,
 PARTICIPANTS_PER_COMPONENT = 3
 # and not at all through a participant who has over this share of the expected value's variance, or of a bin's while

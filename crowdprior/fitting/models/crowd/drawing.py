@@ -7,7 +7,7 @@ import scipy
 
 from crowdprior.fitting.models.crowd.bootstrap import SplitError, sampling_errors, split_error, stand_out
 from crowdprior.fitting.models.crowd.calibration import Margin, calibrated, margins_of
-from crowdprior.fitting.models.crowd.constants import BIAS_SD, RAKING_ROUNDS, TINY
+from crowdprior.fitting.models.crowd.constants import BIAS_SD, OUTLIER_SKEWNESS, RAKING_ROUNDS, TINY
 from crowdprior.fitting.models.crowd.estimate import point_estimate
 from crowdprior.fitting.models.crowd.sample import Sample
 from crowdprior.priors.summaries import normalised
@@ -15,8 +15,6 @@ from crowdprior.shapes import Floats
 
 # The normal scores at which a Beta's quantiles are worked out, to be interpolated between.
 SCORES = np.linspace(-6, 6, 121)
-# An end of the scale that is more standard errors away than this makes no difference to a mean's distribution.
-FARTHEST_END = 100
 
 
 def draw_priors(
@@ -87,7 +85,7 @@ def _draw_inside_bins(sample: Sample, q: Floats, estimate: Floats, rng: np.rando
 
 
 def _draw_means(sample: Sample, margin: Margin, error: Floats, estimate: Floats, rng: np.random.Generator) -> Floats:
-    """Draw a margin's mean from a Beta distribution on its scale, as wide as Student's, in the order of `error`."""
+    """Draw a margin's mean in the order of `error`, from a Beta that is as wide as Student's t and stays on the scale."""
     span = np.ptp(margin.positions)
     deviations = (margin.positions - margin.mean) / span
     one_guess_variance = normalised(estimate[margin.columns]) @ deviations**2
@@ -97,8 +95,9 @@ def _draw_means(sample: Sample, margin: Margin, error: Floats, estimate: Floats,
     sd = max(float(np.hypot(sampling_sd, other_sd)), TINY)
 
     # In standard deviations.
-    room_below = min(-deviations.min() / sd, FARTHEST_END)
-    room_above = min(deviations.max() / sd, FARTHEST_END)
+    reach_below, reach_above = _reach(sample, margin)
+    room_below = min(-deviations.min() / sd, reach_below)
+    room_above = min(deviations.max() / sd, reach_above)
     concentration = max(room_below * room_above - 1, 0.5)
     room = room_below + room_above
     alpha = concentration * room_below / room
@@ -107,6 +106,20 @@ def _draw_means(sample: Sample, margin: Margin, error: Floats, estimate: Floats,
     # With no Monte Carlo error left in their mean, the served expected value is the one by hand.
     standard_errors = (standard_errors - standard_errors.mean()).clip(-room_below, room_above)
     return margin.mean + span * sd * standard_errors
+
+
+def _reach(sample: Sample, margin: Margin) -> Floats:
+    """Say how many standard errors a mean may go down and up, which gives it the skew of a Bayesian bootstrap.
+
+    The ends are the two points that have the answers' first three moments.
+    """
+    skewness = np.sqrt(sample.size) * (_unit_vector(margin.influence) ** 3).sum()
+    stretch = np.exp(np.arcsinh(skewness / 2))
+    reach = np.sqrt(sample.size + 1) * np.array([1 / stretch, stretch])
+    if abs(skewness) > OUTLIER_SKEWNESS:
+        # Stop just short of the mean without the outliers. To get past it, a draw would have to distort the rest.
+        reach[reach.argmin()] *= (sample.size - 2) / (sample.size + 1) / sample.student_factor
+    return reach
 
 
 def _raked(sample: Sample, q: Floats, estimate: Floats) -> Floats:
