@@ -85,7 +85,7 @@ def _draw_inside_bins(sample: Sample, q: Floats, estimate: Floats, rng: np.rando
 
 
 def _draw_means(sample: Sample, margin: Margin, error: Floats, estimate: Floats, rng: np.random.Generator) -> Floats:
-    """Draw a margin's mean in the order of `error`, from a Beta that is as wide as Student's t and stays on the scale."""
+    """Draw a margin's mean in the order of `error`, from a Beta on its scale that is as wide as Student's t."""
     span = np.ptp(margin.positions)
     deviations = (margin.positions - margin.mean) / span
     one_guess_variance = normalised(estimate[margin.columns]) @ deviations**2
