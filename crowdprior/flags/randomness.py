@@ -4,16 +4,27 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from crowdprior.flags.evidence import Terms, agreement, lean, smoothness
 from crowdprior.flags.robust import robust_sd
-from crowdprior.shapes import Floats
+from crowdprior.shapes import Floats, Mask
+from crowdprior.study.scale import Scale
 from crowdprior.study.study import Study
+from crowdprior.study.tasks import Answers, Sliders
 
-# A z-score that random answers pass once in 200.
-TOLD_FROM_RANDOM = 2.58
-# A flag also needs a score this many standard deviations below a typical participant's on the same questions.
-BELOW_TYPICAL = 3
+# A z-score that random answers pass once in 700.
+TOLD_FROM_RANDOM = 3
+# A flag also needs a score so far below a typical one that it turns up in only this share of honest studies.
+FALSE_ALARMS = 0.025
+# Honest scores are taken to be at least as noisy as random ones, whose standard deviation is 1. A spread past the
+# upper bound comes from those who score far above the rest.
+LEAST_SPREAD = 1
+MOST_SPREAD = 1.5
+# Once a camp is known to be there, a score this low may show that someone belongs to it.
+IN_CAMP = 1
+
+Asked = list[tuple[Answers, Scale]]
 
 
 class Scores(NamedTuple):
@@ -31,22 +42,21 @@ def random_answers(study: Study) -> tuple[list[int], list[int]]:
     agrees = _scores((agreement(answers, scale, everyone) for answers, scale in asked), people)
     smooth = _scores((smoothness(answers, scale) for answers, scale in asked), people)
     leans = _scores((lean(answers, scale) for answers, scale in asked), people)
+    slider_count, decided_count = _count_slider_answers(study)
 
     # To go against the crowd throughout is not random either.
     strongest = np.max([abs(agrees.own), smooth.own, abs(leans.own)], axis=0)
-    untold = strongest < TOLD_FROM_RANDOM
-    # Those of them who agree with each other are a camp.
-    in_camp = _scores((agreement(answers, scale, untold) for answers, scale in asked), people)
-    untold &= in_camp.own < TOLD_FROM_RANDOM
+    is_told = (strongest > TOLD_FROM_RANDOM) | (decided_count > slider_count / 2)
 
-    falls_short = np.zeros(people, bool)
-    can_tell = np.zeros(people, bool)
-    for scores in (agrees, smooth):
-        least = _least_honest_score(scores)
-        # Random answers score 0 on average, so under that most of them would pass.
-        can_tell |= least > 0
-        falls_short |= (least > 0) & (scores.own < least)
-    return np.flatnonzero(untold & falls_short).tolist(), np.flatnonzero(~can_tell).tolist()
+    combined = _combined(agrees, smooth)
+    least = _least_honest_score(combined, is_told)
+    falls_short = combined.own < least
+    # Random answers score 0 on average, so most of them would pass a lower bar.
+    can_tell = least > 0
+
+    looks_random = can_tell & falls_short & ~is_told & ~_camp_among(falls_short, asked)
+    too_short = ~can_tell & ~is_told
+    return np.flatnonzero(looks_random).tolist(), np.flatnonzero(too_short).tolist()
 
 
 def _scores(all_terms: Iterable[Terms | None], people: int) -> Scores:
@@ -64,12 +74,61 @@ def _scores(all_terms: Iterable[Terms | None], people: int) -> Scores:
     return Scores(total / total_sd, expected / total_sd)
 
 
-def _least_honest_score(scores: Scores) -> Floats:
-    """Give the score under which a typical participant would seldom fall, for each participant's questions."""
-    scored = scores.expected > 0
-    if not scored.any():
-        return np.zeros(len(scored))
+def _count_slider_answers(study: Study) -> tuple[Floats, Floats]:
+    """Count each participant's slider answers, and those that stake nearly all on a bin or two.
+
+    Such an answer is not smooth, and may be far from the crowd's, but sliders moved at random do not give it.
+    """
+    answer_count = np.zeros(len(study.participants))
+    decided_count = np.zeros(len(study.participants))
+    for item in study.items:
+        sliders = item[Sliders]
+        if sliders:
+            # The inverse Simpson index: 1 for all on one bin, and about three quarters of the bins for random sliders.
+            bins_used = 1 / (sliders.given(item.scale) ** 2).sum(axis=1)
+            np.add.at(answer_count, sliders.participant, 1)
+            np.add.at(decided_count, sliders.participant, bins_used <= min(2.5, len(item.scale) / 3))
+    return answer_count, decided_count
+
+
+def _combined(*parts: Scores) -> Scores:
+    """Join z-scores by Stouffer's method. Each weighs by its expected value, which gives the most power."""
+    own = np.array([scores.own for scores in parts])
+    weights = np.array([scores.expected for scores in parts]).clip(min=0)
+    length = np.linalg.norm(weights, axis=0)
+    return Scores((weights * own).sum(axis=0) / length.clip(min=1e-6), length)
+
+
+def _least_honest_score(scores: Scores, is_told: Mask) -> Floats:
+    """Give the score under which a typical participant would hardly fall, for each participant's questions."""
+    scored = scores.expected > 0.1
+    if not (scored & is_told).any():
+        return np.full(len(scored), -np.inf)
     # The careless pull a mean down, and hardly move a median.
-    typical = scores.expected.clip(min=0) * np.median(scores.own[scored] / scores.expected[scored])
-    spread = min(robust_sd((scores.own - typical)[scored]), 1)
-    return typical - BELOW_TYPICAL * spread
+    typical = scores.expected * np.median(scores.own[scored] / scores.expected[scored])
+    spread = np.clip(robust_sd((scores.own - typical)[scored & is_told]), LEAST_SPREAD, MOST_SPREAD)
+    p_values = scipy.special.ndtr((scores.own - typical) / spread)
+    level = _benjamini_hochberg_level(p_values[scored & ~is_told], tests=int(scored.sum()))
+    return typical + spread * scipy.special.ndtri(level)
+
+
+def _benjamini_hochberg_level(p_values: Floats, tests: int) -> float:
+    """Give the level for each test: Bonferroni's in an honest study, and more lenient the more are careless."""
+    ranks = np.arange(1, len(p_values) + 1)
+    passes = np.sort(p_values) <= FALSE_ALARMS * ranks / tests
+    return FALSE_ALARMS * ranks[passes].max(initial=1) / tests
+
+
+def _camp_among(dissenters: Mask, asked: Asked) -> Mask:
+    """Mark the dissenters who agree with the other dissenters, as random answers do not."""
+    if dissenters.sum() < 2:
+        return np.zeros_like(dissenters)
+    scores = _scores((agreement(answers, scale, dissenters) for answers, scale in asked), len(dissenters)).own
+    # Each pair's agreement counts for both, which doubles the variance of the mean.
+    standard_error = np.sqrt(2 / dissenters.sum())
+    has_camp = scores[dissenters].mean() > max(IN_CAMP, TOLD_FROM_RANDOM * standard_error)
+    if not has_camp:
+        return scores > TOLD_FROM_RANDOM
+    # Its members are those who score nearer to the camp's usual score than to 0.
+    usual = scores[dissenters & (scores > IN_CAMP)].mean()
+    return scores > np.clip(usual / 2, IN_CAMP, TOLD_FROM_RANDOM)

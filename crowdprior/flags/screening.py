@@ -30,7 +30,7 @@ class Flag(TypedDict):
 class Screening(NamedTuple):
     # By participant, in the study's order. A participant has at most one of each kind.
     flags: list[Flag]
-    # The ids of those who answered too little for random answers to show.
+    # The ids of those without a flag who answered too little for random answers to show.
     too_short: list[str]
 
 
@@ -49,4 +49,6 @@ def screen(study: Study, response_times: Mapping[str, float] | None = None) -> S
         for kind, causes in causes_by_kind.items():
             if number in causes:
                 flags.append(Flag(participant=name, kind=kind, cause=causes[number]))
-    return Screening(flags, [study.participants[number] for number in too_short])
+    flagged = {flag["participant"] for flag in flags}
+    too_short_ids = [study.participants[number] for number in too_short]
+    return Screening(flags, [name for name in too_short_ids if name not in flagged])
