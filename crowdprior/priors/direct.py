@@ -1,5 +1,6 @@
 """An item's direct answers, as a distribution for each participant. Only the owner of a study may see them."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -26,6 +27,12 @@ class Pieces(NamedTuple):
         middles = (self.lower + self.upper) / 2
         return np.bincount(self.owner, weights=self.mass * middles).astype(float)
 
+    def variances(self) -> Floats:
+        """Give each owner's variance. An even piece has width² / 12 of its own."""
+        deviations = (self.lower + self.upper) / 2 - self.means()[self.owner]
+        within = (self.upper - self.lower) ** 2 / 12
+        return np.bincount(self.owner, weights=self.mass * (deviations**2 + within)).astype(float)
+
     def shares_between(self, cuts: Floats) -> Floats:
         """Give, as (owner, span), the mass below the first cut, between each two, and from the last on."""
         first_span = np.searchsorted(cuts, self.lower, side="right")
@@ -45,6 +52,16 @@ class Pieces(NamedTuple):
         place = np.ravel_multi_index((self.owner[piece], span), shape)
         shares = np.bincount(place, weights=self.mass[piece] * fraction, minlength=shape[0] * shape[1])
         return shares.reshape(shape).astype(float)
+
+
+class Roster(NamedTuple):
+    """Who took part in a fit. A participant's number is their place in `ids`."""
+
+    ids: Sequence[str]
+    # By item, the numbers of all who answered it in any task, rising.
+    answered: Mapping[str, Ints]
+    # By id, the kinds of flag of those who have any.
+    flags: Mapping[str, Sequence[str]]
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 from crowdprior.errors import NotHere, Refused
-from crowdprior.priors.direct import DirectAnswers
+from crowdprior.priors.direct import DirectAnswers, Roster
 from crowdprior.shapes import ServedPrior
 
 Json = dict[str, Any]
@@ -53,6 +53,10 @@ class Origin:
     def direct_answers(self, prior: ServedPrior) -> DirectAnswers:
         """Give the answers that an item's prior was made from."""
         raise self._lacks("participants' answers")
+
+    def roster(self) -> Roster:
+        """Say who took part."""
+        raise self._lacks("table of participants")
 
     def fit(self) -> Json:
         raise self._lacks("record of their fit")

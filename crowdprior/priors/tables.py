@@ -1,6 +1,6 @@
 """Tidy tables, as CSV or as a DataFrame."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Self
@@ -27,19 +27,18 @@ class TidyTable:
     def of(cls, entries: Iterable[tuple[Row, Mapping[str, str]]]) -> Self:
         """Make a table from rows with their factors. These come last, and are renamed where a name is taken."""
         entries = list(entries)
-        columns = _all_keys(row for row, _ in entries)
-        factors = _all_keys(levels for _, levels in entries)
-        factor_columns = [f"factor_{factor}" if factor in columns else factor for factor in factors]
+        columns = all_keys(row for row, _ in entries)
+        factors = all_keys(levels for _, levels in entries)
         rows = []
         for row, levels in entries:
             cells = [row.get(column) for column in columns]
             factor_cells = [levels.get(factor) for factor in factors]
             rows.append(cells + factor_cells)
-        return cls(columns + factor_columns, rows)
+        return cls(columns + factor_columns(factors, columns), rows)
 
     def to_csv(self) -> bytes:
         """Write the table, with its text safe to open in a spreadsheet."""
-        return csv_bytes(_escaped(self.columns), map(_escaped, self.rows))
+        return csv_bytes(escaped(self.columns), map(escaped, self.rows))
 
     def to_frame(self) -> "pd.DataFrame":
         """Give the table as a DataFrame, in which an empty column of numbers is still numeric."""
@@ -48,12 +47,18 @@ class TidyTable:
         return frame.astype(dict.fromkeys(empty_columns, float))
 
 
-def _all_keys(mappings: Iterable[Mapping[str, Any]]) -> list[str]:
+def all_keys(mappings: Iterable[Mapping[str, Any]]) -> list[str]:
     """List each key once, in order of first appearance."""
     return list(dict.fromkeys(chain.from_iterable(mappings)))
 
 
-def _escaped(row: list[Any]) -> list[Any]:
+def factor_columns(factors: Iterable[str], other_columns: Collection[str]) -> list[str]:
+    """Name a column for each factor."""
+    return [f"factor_{factor}" if factor in other_columns else factor for factor in factors]
+
+
+def escaped(row: Iterable[Any]) -> list[Any]:
+    """Make a row's text safe to open in a spreadsheet."""
     return [escape(cell) if isinstance(cell, str) else cell for cell in row]
 
 

@@ -37,8 +37,9 @@ _ANSWERS = "The plain average of the answers to each task, with bootstrap 95% in
 _PAIRS = "The share who chose the higher bin of each pair over the lower, with bootstrap 95% intervals."
 _RINGS = "Rings mark what lies outside the 95% HDI; up to one in twenty does so by chance."
 _BELIEFS = (
-    "Each thin line is the posterior mean of one participant's belief. A panel shows an even spread of up to 40 "
-    "participants, and up to five who were flagged."
+    "Each row is one participant's belief, darker where it is likelier, under the crowd's Q. Rows are sorted by their "
+    "expected bin, or among categories by the likeliest, so camps show as separate blocks. A large study is shown by "
+    "an even spread of its participants, with up to five who were flagged."
 )
 FIGURES = {
     "priors": FigureSpec("priors", "The priors", _Q, "probability"),
@@ -54,5 +55,5 @@ FIGURES = {
         )
         for task, kind in TASKS.items()
     },
-    "beliefs": FigureSpec("beliefs", "Participants' beliefs around Q", _BELIEFS, "probability"),
+    "beliefs": FigureSpec("beliefs", "Each participant's belief", _BELIEFS, "% of participants"),
 }

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 
+from crowdprior.fitting.checks.beliefs import low_to_high
 from crowdprior.fitting.checks.shapes import Checks
+from crowdprior.priors.individuals.measures import moments_of_bin_numbers
 from crowdprior.priors.prior import Prior
 from crowdprior.priors.priors import Priors
 from crowdprior.report.catalogue import FIGURES
@@ -17,7 +18,8 @@ from crowdprior.study.tasks import TASKS
 from crowdprior.study.tasks.base import Beliefs
 
 BLUE, ORANGE, VERMILION, GREY = "#0072b2", "#e69f00", "#d55e00", "#8c8c8c"
-PEOPLE = {"others": ("a participant", GREY, 0.45, "-"), "flagged": ("a flagged participant", VERMILION, 0.8, "--")}
+# In the figure of beliefs the participants reach from 0 to 100%, and Q stands above them.
+Q_BOTTOM, Q_HEIGHT = 104, 26
 
 
 @dataclass
@@ -47,15 +49,30 @@ class Panel:
         self.axes.plot(rings, "o", color=VERMILION, ms=6.5, mfc="none", mew=0.9, label="outside the HDI")
 
     def beliefs(self, tasks: list[str]) -> None:
-        for who, (label, colour, width, dashes) in PEOPLE.items():
-            lines: list[Any] = [list(enumerate(curve)) for curve in self.curves[self.prior.item][who]]
-            if lines:
-                if not self._is_ordered:
-                    lines = [[(at - 0.3, y), (at + 0.3, y)] for line in lines for at, y in line]
-                self.axes.add_collection(
-                    LineCollection(lines, color=colour, lw=width, ls=dashes, label=label, zorder=1)
-                )
-        self._estimate("Q", self.prior.probabilities, self.prior.hdi)
+        stored = self.curves[self.prior.item]
+        beliefs = np.array([*stored["others"], *stored["flagged"]], float)  # (participant, bin)
+        has_order = self.prior.served.get("scale") != "categories"
+        order = low_to_high(beliefs, has_order)
+        is_flagged = order >= len(stored["others"])
+        rows = beliefs[order]
+        heights = 100 * (np.arange(len(rows)) + 0.5) / len(rows)
+        bin_count = len(self.prior.bins)
+
+        # A few who are certain must not make everyone else pale.
+        darkest = np.quantile(rows.max(axis=1), 0.75)
+        style: dict[str, Any] = {"cmap": "Blues", "origin": "lower", "aspect": "auto", "interpolation": "nearest"}
+        self.axes.imshow(rows, extent=(-0.5, bin_count - 0.5, 0, 100), vmin=0, vmax=darkest, zorder=1, **style)
+        if has_order:
+            places = moments_of_bin_numbers(rows).mean - 1
+            self.axes.plot(places, heights, "o", color=ORANGE, ms=1.8, mew=0, label="a participant's expected bin")
+        if is_flagged.any():
+            at_the_edge = np.full(is_flagged.sum(), bin_count - 0.5)
+            marker: dict[str, Any] = {"color": VERMILION, "ms": 3.5, "mew": 0, "clip_on": False}
+            self.axes.plot(at_the_edge, heights[is_flagged], "<", label="a flagged participant", **marker)
+
+        q = self.prior.probabilities
+        self._bars(np.full(bin_count, Q_BOTTOM), Q_BOTTOM + Q_HEIGHT * q / q.max(), color=GREY, label="Q")
+        self.axes.set_ylim(0, Q_BOTTOM + Q_HEIGHT)
 
     def labels(self, task: str | None) -> list[str]:
         labels = [bin["label"] for bin in self.prior.bins]

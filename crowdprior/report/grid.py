@@ -83,7 +83,7 @@ def _page(panels: int, columns: int, room: float) -> tuple[Figure, GridSpec, lis
 def _wipe(figure: Figure) -> None:
     """Take off what was drawn. Axes.clear would drop the ticks too."""
     for axes in figure.axes:
-        for artist in [*axes.lines, *axes.collections]:
+        for artist in [*axes.lines, *axes.collections, *axes.images]:
             artist.remove()
         axes.relim()
         axes.set_prop_cycle(None)

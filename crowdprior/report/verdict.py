@@ -1,7 +1,6 @@
 """A fit and its checks in plain words. Participants appear by their labels only."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,9 @@ import numpy as np
 from crowdprior.fitting.checks.participants import label
 from crowdprior.fitting.checks.shapes import Checks, Identity, Surprise
 from crowdprior.fitting.shapes import Fit
+from crowdprior.report.findings.by_hand import beside_the_average
+from crowdprior.report.findings.disagreement import disagreement
+from crowdprior.report.findings.finding import Finding
 from crowdprior.report.templating import counted
 from crowdprior.study.tasks import TASKS
 
@@ -20,19 +22,12 @@ MANY_IN_TAILS = 0.25
 WIDE_SPREAD = 2
 
 
-@dataclass(frozen=True)
-class Finding:
-    topic: str
-    is_fine: bool
-    summary: str
-    details: Sequence[str] = ()
-
-
 def verdict(fit: Fit, checks: Checks, with_ids: bool = False) -> list[Finding]:
     """Sum up a fit. Participants' ids are for the owner's page, never for a report that may be mailed."""
     return [
         _convergence(fit["diagnostics"]),
-        *_by_hand(checks),
+        *beside_the_average(checks),
+        *disagreement(checks),
         _misfit(checks),
         _participants(checks, with_ids),
         _left_out(fit, checks, with_ids),
@@ -64,26 +59,6 @@ def _convergence(diagnostics: Any) -> Finding:
         f"The fit converged. Stan's chains agree (R-hat at most {diagnostics['max_rhat']:.3f}), and all that they "
         f"estimate rests on {ess:,.0f} effective draws or more, with {divergences}.",
     )
-
-
-def _by_hand(checks: Checks) -> list[Finding]:
-    found = {name: own for name, item in checks["items"].items() if (own := item.get("by_hand"))}
-    details = []
-    for name, own in found.items():
-        if (mean := own["mean"]) and mean["apart"]:
-            plain = f"{mean['plain']:.4g} ({mean['lower']:.4g} to {mean['upper']:.4g})"
-            details.append(f"{name}: the expected value is {mean['served']:.4g}, where the answers give {plain}.")
-        elif (share := own["share"])["apart"]:
-            details.append(
-                f"{name}: bin {own['bin']} gets {share['served']:.1%}, where the answers give {share['plain']:.1%}."
-            )
-    if not details:
-        return [
-            Finding("Beside the plain average", True, "Expected values and shares agree with the answers' own.")
-        ] * bool(found)
-    more = [f"And {len(details) - MISSES_NAMED:,} more."] * (len(details) > MISSES_NAMED)
-    summary = f"For {counted(len(details), 'item')}, what is served parts from what people said."
-    return [Finding("Beside the plain average", False, summary, details[:MISSES_NAMED] + more)]
 
 
 def _misfit(checks: Checks) -> Finding:

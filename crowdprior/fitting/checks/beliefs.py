@@ -8,12 +8,13 @@ import numpy as np
 from crowdprior.fitting.checks.participants import identity
 from crowdprior.fitting.checks.shapes import Belief, ServedBeliefs
 from crowdprior.fitting.picked import Picked
-from crowdprior.priors.summaries import DEFAULT_MASS, evenly, hdi
-from crowdprior.shapes import Floats
+from crowdprior.priors.individuals.measures import moments_of_bin_numbers
+from crowdprior.priors.summaries import DEFAULT_MASS, hdi
+from crowdprior.shapes import Floats, Ints
 from crowdprior.study.study import Item
 
-# More lines than this in one panel hide one another.
-CURVES = 40
+# More rows than this in one panel cannot be told apart.
+CURVES = 60
 FLAGGED_CURVES = 5
 # Values at a time, which bounds the memory.
 BLOCK = 2_000_000
@@ -68,7 +69,7 @@ class ItemBeliefs:
         return {"fit": fit_id, "item": self.item.name, "bins": self.item.scale.served, "participants": beliefs}
 
     def curves(self, flagged: list[int]) -> dict[str, Any]:
-        """Pick the beliefs that the figure shows: the first of those flagged, and a spread of the others.
+        """Pick the beliefs that the figure shows: the first of those flagged, and the others from low to high.
 
         `flagged` has participants' numbers, which count from 1.
         """
@@ -76,6 +77,18 @@ class ItemBeliefs:
         answered_this_item = np.isin(flagged, numbers)
         flagged_here = np.array(flagged, int)[answered_this_item]
         flagged_rows = np.searchsorted(numbers, flagged_here)
-        other_rows = np.delete(np.arange(len(numbers)), flagged_rows)
-        shown_rows = other_rows[evenly(len(other_rows), CURVES)]
+        rows = low_to_high(self.mean, is_ordered=self.item.scale.kind != "categories")
+        other_rows = rows[~np.isin(rows, flagged_rows)]
+        # The middle one of each equal slice, since the lowest of thousands would stand for nobody.
+        count = min(len(other_rows), CURVES)
+        middles = (2 * np.arange(count) + 1) * len(other_rows) // (2 * count)
+        shown_rows = other_rows[middles]
         return {"others": self.mean[shown_rows], "flagged": self.mean[flagged_rows[:FLAGGED_CURVES]]}
+
+
+def low_to_high(beliefs: Floats, is_ordered: bool) -> Ints:
+    """Give the order of (participant, bin) by expected bin or, among categories, by the likeliest and its share."""
+    if is_ordered:
+        return np.argsort(moments_of_bin_numbers(beliefs).mean, kind="stable")
+    # lexsort takes its main key last.
+    return np.lexsort([beliefs.max(axis=1), beliefs.argmax(axis=1)])

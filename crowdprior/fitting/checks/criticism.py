@@ -6,6 +6,7 @@ import numpy as np
 
 from crowdprior.fitting.checks import averages, sliders
 from crowdprior.fitting.checks.beliefs import ItemBeliefs
+from crowdprior.fitting.checks.disagreement import split_variance
 from crowdprior.fitting.checks.participants import FLAG_LEVEL, Distances, identity
 from crowdprior.fitting.checks.predictions import compare_shares, plain_miss_threshold, summarise_task
 from crowdprior.fitting.checks.replication import Replicates, replicate
@@ -14,6 +15,7 @@ from crowdprior.fitting.picked import Picked
 from crowdprior.fitting.sampling import Program, Sampled
 from crowdprior.fitting.shapes import Request
 from crowdprior.priors.priors import Priors
+from crowdprior.study.direct import direct_answers
 from crowdprior.study.study import Item, Study
 from crowdprior.study.tasks import Sliders
 
@@ -52,11 +54,13 @@ def criticise(sampled: Sampled, priors: Priors, request: Request) -> Criticism:
 
         belief_draws = Picked.of(program.beliefs(item, q, sampled.checked_draws, rng))
         beliefs.append(ItemBeliefs.of(item, study.participants, belief_draws))
+        direct = direct_answers(item)
         items[item.name] = {
             "tasks": predictions,
             "nearness": sliders.nearness(priors[item.name]),
             "p_values": _slider_p_values(program, item, replicates),
-            "by_hand": averages.by_hand(item, priors[item.name]),
+            "by_hand": averages.by_hand(item, direct, priors[item.name]),
+            "variance": split_variance(item, direct),
         }
 
     participants, spread = distances.judge()

@@ -55,7 +55,32 @@ class ByHand(TypedDict):
     task: str
     mean: Pair | None
     bin: int
+    # Checks of releases before 0.3.0 lack it. Their bin is the one that differs most for its standard error.
+    label: NotRequired[str]
     share: Pair
+
+
+MeasuredOn = Literal["values", "bin_numbers", "categories"]
+
+
+class Interval(TypedDict):
+    """An estimate with its 95% interval."""
+
+    estimate: float
+    lower: float
+    upper: float
+
+
+class VarianceSplit(TypedDict):
+    """People's `own` uncertainty and their `disagreement` add up to the plain average's variance.
+
+    `share` is the disagreement's part of it.
+    """
+
+    on: MeasuredOn
+    own: Interval
+    disagreement: Interval
+    share: Interval
 
 
 class ItemChecks(TypedDict):
@@ -64,6 +89,8 @@ class ItemChecks(TypedDict):
     p_values: PValues | None
     # Checks of release 0.1.0 lack it.
     by_hand: NotRequired[ByHand | None]
+    # Checks of releases before 0.3.0 lack it.
+    variance: NotRequired[VarianceSplit | None]
 
 
 class TaskChecks(TypedDict):

@@ -21,8 +21,8 @@ from crowdprior_service.store.fits import is_checked
 blueprint = Blueprint("checks", __name__, url_prefix="/v1/fits/<fit_id>", description=__doc__)
 blueprint.record_once(lambda state: state.app.extensions.update(drawing=DrawingQueue()))
 FIGURE_PATH = f"/figures/<any({', '.join(map(repr, FIGURES))}):name>.<any({', '.join(FORMATS)}):format>"
-# Matplotlib's SVG is styled inline.
-FIGURE_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+# Matplotlib's SVG is styled inline, and holds the shading of beliefs as an image.
+FIGURE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 
 class FigureQuery(WaitQuery):

@@ -64,7 +64,7 @@ def test_every_other_task_goes_from_files_to_a_report(service):
     path = service.fit(Study(tuple(f"p{number:02}" for number in who), items))
     report = service.get(f"{path}/report").text
     assert all(f'data-figure="predicted-{tasks}"' in report for tasks in ("choices", "quantiles", "probabilities"))
-    assert "agree with the answers" in report
+    assert "Shares were compared for 4 of 4 items, and expected values for 3." in report
     for file in [*EXPORTS, "bundle.zip"]:
         assert service.get(f"{path.replace('fits', 'exports')}/{file}").ok
     served = service.post("/v1/bayes", json={"prior": f"{path.rpartition('/')[2]}/rain", "likelihood": [1, 1]}).json()
