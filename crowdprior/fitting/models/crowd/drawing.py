@@ -15,6 +15,8 @@ from crowdprior.shapes import Floats
 
 # The normal scores at which a Beta's quantiles are worked out, to be interpolated between.
 SCORES = np.linspace(-6, 6, 121)
+# An end that is this many standard errors away makes no difference to a mean's distribution.
+OUT_OF_REACH = 100
 
 
 def draw_priors(
@@ -57,7 +59,11 @@ def _draw_bins(
     sample: Sample, estimate: Floats, sampling_error: Floats, bias_multiplier: Floats, rng: np.random.Generator
 ) -> Floats:
     """Give the estimate three errors: the sample's, that of what the sample did not show, and the smoother's bias."""
-    unseen = np.sqrt(sample.unseen_variance * estimate) * rng.standard_normal(sampling_error.shape)
+    unseen_variance = sample.unseen_variance * estimate
+    if sample.describes == "best_guesses":
+        # A count's variance goes with its mean, so a bin that got too few guesses also shows too little variance.
+        unseen_variance += (estimate - sample.average).clip(min=0) / sample.effective_size
+    unseen = np.sqrt(unseen_variance) * rng.standard_normal(sampling_error.shape)
     noise = sample.student_factor * sampling_error + unseen
     bias = BIAS_SD * (estimate - sample.average) * bias_multiplier
     return normalised(estimate * _lognormal_factor(noise / estimate) * _lognormal_factor(bias / estimate))
@@ -109,10 +115,13 @@ def _draw_means(sample: Sample, margin: Margin, error: Floats, estimate: Floats,
 
 
 def _reach(sample: Sample, margin: Margin) -> Floats:
-    """Say how many standard errors a mean may go down and up, which gives it the skew of a Bayesian bootstrap.
+    """Say how many standard errors a mean may go down and up, apart from the ends of the scale.
 
-    The ends are the two points that have the answers' first three moments.
+    Values have no natural ends, so theirs are the two points that have the answers' first three moments. That gives
+    their mean the skew of a Bayesian bootstrap.
     """
+    if sample.cells is None:
+        return np.array([OUT_OF_REACH, OUT_OF_REACH])
     skewness = np.sqrt(sample.size) * (_unit_vector(margin.influence) ** 3).sum()
     stretch = np.exp(np.arcsinh(skewness / 2))
     reach = np.sqrt(sample.size + 1) * np.array([1 / stretch, stretch])
