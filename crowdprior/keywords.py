@@ -24,7 +24,7 @@ class ReadingKeywords(TypedDict, total=False):
     item_column: Texts | int | None
     task_column: str | int | None
     bin_column: str | int | None
-    other_bin_column: str | int | None
+    other_bin_column: Texts | int | None
     value_column: Texts | int | None
     level_column: str | int | None
     trial_column: str | int | None
@@ -34,11 +34,13 @@ class ReadingKeywords(TypedDict, total=False):
     ignore_columns: Texts | None
     rows: str | None
     where: Texts | None
+    require: Texts | None
     missing: Ids | None
     ids: str | None
     item_name: str | None
     task: str | None
     task_names: Texts | None
+    levels: Texts | None
     repeats: bool | str | None
     bin_points: NumberSeries | None
     bin_edges: NumberSeries | None

@@ -30,7 +30,7 @@ def _reading_options() -> list[click.Parameter]:
         choices = getattr(field.validate, "choices", None)
         kind = click.Choice(choices) if choices else None
         flag, about = f"--{name.replace('_', '-')}", field.metadata["description"]
-        options.append(click.Option([flag], type=kind, multiple=name == "where", help=about))
+        options.append(click.Option([flag], type=kind, multiple=name in ("where", "require"), help=about))
     return options
 
 

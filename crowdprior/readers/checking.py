@@ -9,7 +9,7 @@ from crowdprior.bins import Bin
 from crowdprior.readers import values
 from crowdprior.readers.columns import CHOSEN
 from crowdprior.readers.entries import COMPARISON, NUMBER, PROBABILITY, QUANTILE, SLIDER, Entries
-from crowdprior.readers.findings import Findings, refusal, shown
+from crowdprior.readers.findings import Findings, Fixes, refusal, shown
 from crowdprior.readers.items import Items
 from crowdprior.readers.locating import locate
 from crowdprior.readers.names import is_missing, keyword
@@ -26,6 +26,7 @@ from crowdprior.study.tasks.base import Cells
 class Checked(Rows):
     """Entries as numbers. `bin` and `other` count from 0, and are NOWHERE in a row that has none."""
 
+    place: Ints
     participant: Column
     item: Column
     trial: Column
@@ -64,11 +65,17 @@ def check(
     value[typed], bin[typed] = values.amounts(entries.where(typed), bin[typed], bins, options, findings)
     level = np.full(len(entries), np.nan)
     level[quantile] = values.levels(entries.where(quantile))
-    _check_rules(entries, Cells(bin, other, value, level), findings)
+    _check_rules(
+        entries,
+        Cells(bin, other, value, level),
+        values.beyond_the_scale(value[probability], certainty, options),
+        findings,
+    )
 
     checked = Checked(
         file=entries.file,
         row=entries.row,
+        place=entries.place,
         participant=entries.participant,
         item=entries.item,
         trial=entries.trial,
@@ -134,7 +141,7 @@ def _count_balls(balls: Checked, bins: list[tuple[Bin, ...]]) -> Checked:
     return replace(balls.take(example_rows[answer_of_row]), bin=bin, value=counts.astype(float))
 
 
-def _check_rules(entries: Entries, cells: Cells, findings: Findings) -> None:
+def _check_rules(entries: Entries, cells: Cells, for_probabilities: Fixes, findings: Findings) -> None:
     """Flag the entries that break a rule of their task."""
     filled = {"bin": ~entries.bin.blank, "other_bin": ~entries.other_bin.blank, "value": _has_value(entries, cells)}
     for code, task in enumerate(TASKS.values()):
@@ -142,7 +149,8 @@ def _check_rules(entries: Entries, cells: Cells, findings: Findings) -> None:
         if not of_task.any():
             continue
         for bad, role, cause in task.faults(filled, cells):
-            findings.flag(entries, of_task & bad, partial(_quoted, entries, cause), _column_of(entries, role))
+            fixes = for_probabilities if code == PROBABILITY and role == "value" else ()
+            findings.flag(entries, of_task & bad, partial(_quoted, entries, cause), _column_of(entries, role), fixes)
 
 
 def _has_value(entries: Entries, cells: Cells) -> Mask:

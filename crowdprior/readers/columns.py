@@ -10,6 +10,11 @@ from crowdprior.readers.names import keyword, tidy
 CHOSEN = "chosen chosenbin preferred winner"
 NUMBER = "number estimate guess"
 LIKE_ANSWERS = "respon|answer$|result|rating|guess|estimate"
+# Among names that are like ids, those of something else than a person.
+OF_THE_DESIGN = (
+    "stim|item|quest|scenario|story|trial|block|list|study|exp(name|id)|group|cond|task|screen|node|^hit|file"
+)
+LIKE_IDS = "id$|^(user|ppt|sub|session$|expert|forecaster|rater|case$|name$|token$)|participant|worker|respondent"
 _ITEM = "item itemname itemid tag | stimulus scenario object question"
 
 # For each role its usual names, then, after a bar, those that count only where no usual one is there.
@@ -42,6 +47,10 @@ class Vocabulary:
 
     usual: dict[str, str]
     named: dict[str, list[str]] = field(default_factory=dict)
+
+    def first_choices(self) -> "Vocabulary":
+        """Leave out the second choices, which are everyday words."""
+        return Vocabulary({role: names.partition("|")[0] for role, names in self.usual.items()}, self.named)
 
     def score(self, cells: Sequence[str]) -> int:
         """Count the roles that this row would fill if it were the header."""

@@ -62,6 +62,8 @@ class Entries(Rows):
     """A row for each value, with who gave it and for what."""
 
     form: Form
+    # Its row among those of all the tables, from 0, where the columns that were not used can be looked up.
+    place: Ints
     participant: Column
     item: Column
     # The item's further factors, as a JSON object.

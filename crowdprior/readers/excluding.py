@@ -60,7 +60,7 @@ def study_without(study: Study, exclude: Collection[str], inferred_items: Mappin
 def _older_note_sources(dataset: Dataset) -> NoteSources:
     """An older summary does not say whose answers led to a note, so only the notes on the files are kept."""
     remarks = {note: {NOBODY: 1} for note in dataset["notes"] if note.startswith(_ABOUT_FILES)}
-    return NoteSources(counted={}, remarks=remarks, listed_items=[])
+    return NoteSources(counted={}, remarks=remarks, listed_items=[], remarks_on_all=[])
 
 
 def _older_inference(item: ItemRead, dataset: Dataset) -> Inference | None:

@@ -3,7 +3,7 @@
 import shlex
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice, zip_longest
 
 import numpy as np
@@ -16,8 +16,7 @@ from crowdprior.readers.table import Column, Rows, Table
 from crowdprior.shapes import Mask
 
 ROWS_NAMED = 5
-FIXES_OFFERED = 6
-# Each fix is a set of options that may get a file past a refusal.
+# Each fix is a set of options that may get a file past a refusal. It is tried before it is offered.
 Fixes = Sequence[dict[str, str]]
 
 
@@ -38,6 +37,9 @@ class Findings:
     # For each note, how many of each participant's rows led to it.
     counted: dict[str, Counter[str]] = field(default_factory=dict)
     remarks: dict[str, Counter[str]] = field(default_factory=dict)
+    remarks_on_all: list[str] = field(default_factory=list)
+    # The stages that the reading got past.
+    stages: list[str] = field(default_factory=list)
 
     def flag(
         self,
@@ -54,7 +56,7 @@ class Findings:
         for row in np.flatnonzero(bad)[: limits.FAULTS_REPORTED].tolist():
             column_name = column.text(row) if isinstance(column, Column) else column
             text = cause if isinstance(cause, str) else cause(row)
-            first.append(_fault(text, rows.file.text(row), int(rows.row[row]), column_name, fixes))
+            first.append(Fault(text, rows.file.text(row), int(rows.row[row]), column_name, list(fixes)))
         self.faults.append(FaultGroup(int(bad.sum()), first))
 
     def leave_out(self, rows: Rows, dropped: Mask, cause: str, participant: Column) -> None:
@@ -76,6 +78,13 @@ class Findings:
             self.left_out.append(LeftOut(cause="rows above the header", file=table.name, count=len(rows), rows=rows))
             self.count("Left out rows above the header", Column.filled(NOBODY, len(rows)))
 
+    def leave_out_sheets(self, row_counts: dict[str, int]) -> None:
+        """List the sheets of workbooks that were not read."""
+        cause = "rows of sheets that were not read"
+        for name, count in row_counts.items():
+            self.left_out.append(LeftOut(cause=cause, file=name, count=count, rows=[1]))
+            self.count(f"Left out {cause}", Column.filled(NOBODY, count))
+
     def count(self, text: str, participant: Column) -> None:
         """Add these participants' rows to a note that ends in a count."""
         if len(participant):
@@ -90,32 +99,51 @@ class Findings:
     def note_sources(self, listed_items: Iterable[str]) -> NoteSources:
         counted = {text: dict(rows_of) for text, rows_of in self.counted.items()}
         remarks = {text: dict(rows_of) for text, rows_of in self.remarks.items()}
-        return NoteSources(counted=counted, remarks=remarks, listed_items=list(listed_items))
+        return NoteSources(
+            counted=counted, remarks=remarks, listed_items=list(listed_items), remarks_on_all=self.remarks_on_all
+        )
+
+    def passed(self, stage: str) -> None:
+        if not self.faults:
+            self.stages.append(stage)
 
     def no_answers(self) -> BadInput:
         """Make the refusal for a study of which nothing is left. Faults, which may be the reason, come first."""
         self.stop_at_faults()
-        causes = ", ".join(dict.fromkeys(part["cause"] for part in self.left_out))
+        causes = ", ".join(text.removeprefix("Left out ") for text in self.counted)
         if causes:
             return BadInput(f"The study has no answers after leaving out {causes}.")
         return BadInput("The study has no answers.")
 
     def stop_at_faults(self) -> None:
-        """Refuse the study if it has faults, with a line for each cause."""
-        if not self.faults:
-            return
-        groups = sorted(self.faults[: limits.FAULTS_REPORTED], key=lambda group: _place(group.first[0]))
-        # The causes take turns, so that each has its share of the faults that are reported.
-        rounds = zip_longest(*(group.first for group in groups))
-        in_turn = (fault for fault in chain.from_iterable(rounds) if fault)
-        reported = sorted(islice(in_turn, limits.FAULTS_REPORTED), key=_place)
-        raise BadInput("\n".join(map(_line, groups)), reported)
+        """Refuse the study if it has faults."""
+        if self.faults:
+            raise Unread(self.faults[: limits.FAULTS_REPORTED])
+
+
+class Unread(BadInput):
+    """A refusal that still has its faults by cause, so that their fixes can be tried."""
+
+    def __init__(self, groups: list[FaultGroup]) -> None:
+        worded = refusal_of(groups)
+        super().__init__(worded.detail, worded.faults)
+        self.groups = groups
 
 
 def refusal(cause: str, file: str | None, row: int | None = None, fixes: Fixes = ()) -> BadInput:
     """Make the error for a fault that reading cannot go past."""
-    fault = _fault(cause, file, row, None, fixes)
-    return BadInput(f"{fault}.", [fault])
+    return Unread([FaultGroup(1, [Fault(cause, file, row, None, list(fixes))])])
+
+
+def refusal_of(groups: list[FaultGroup]) -> BadInput:
+    """Word a refusal, with a line for each cause."""
+    groups = [FaultGroup(group.count, list(map(_with_advice, group.first))) for group in groups]
+    groups.sort(key=lambda group: _place(group.first[0]))
+    # The causes take turns, so that each has its share of the faults that are reported.
+    rounds = zip_longest(*(group.first for group in groups))
+    in_turn = (fault for fault in chain.from_iterable(rounds) if fault)
+    reported = sorted(islice(in_turn, limits.FAULTS_REPORTED), key=_place)
+    return BadInput("\n".join(map(_line, groups)), reported)
 
 
 def either(option: str, values: Iterable[str]) -> list[dict[str, str]]:
@@ -134,14 +162,17 @@ def listed(texts: list[str], most: int = 12) -> str:
     return f"{first}, ..." if len(texts) > most else first
 
 
-def _fault(cause: str, file: str | None, row: int | None, column: str | None, fixes: Fixes) -> Fault:
-    fixes = list(fixes[:FIXES_OFFERED])
-    if fixes:
-        cause += "; set " + " or ".join(map(_spelt_out, fixes))
-    return Fault(cause, file, row, column, fixes)
+def _with_advice(fault: Fault) -> Fault:
+    """Put a fault's fixes, and what each gave, at the end of its cause."""
+    if not fault.fixes:
+        return fault
+    alternatives = []
+    for fix, outcome in zip_longest(fault.fixes, fault.outcomes):
+        alternatives.append(f"{spelt_out(fix)} ({outcome})" if outcome else spelt_out(fix))
+    return replace(fault, cause=f"{fault.cause}; set {' or '.join(alternatives)}")
 
 
-def _spelt_out(fix: dict[str, str]) -> str:
+def spelt_out(fix: dict[str, str]) -> str:
     """Write a fix's options, quoted so that they can be pasted into a command."""
     settings = []
     for option, text in fix.items():

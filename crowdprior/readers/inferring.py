@@ -15,7 +15,7 @@ from crowdprior.readers.findings import Findings, listed
 from crowdprior.readers.items import Items, flag_items
 from crowdprior.readers.locating import bin_numbers
 from crowdprior.readers.names import flaw
-from crowdprior.readers.options import ReadOptions
+from crowdprior.readers.options import ReadOptions, joined
 from crowdprior.readers.summary import Inference
 from crowdprior.readers.table import Column, groups, pairs
 from crowdprior.shapes import Floats, Mask
@@ -24,6 +24,7 @@ from crowdprior.study.scale import YES_OR_NO, Scale
 BinsOf = dict[str, tuple[Bin, ...]]
 FROM_CHOICES = "With no bins file and no sliders, an item's bins are only those up to the last that was used."
 FROM_BALLS = "With no bins file, an item's bins are only those that got a ball."
+LABELS_OFFERED = 30
 # The readings of a form that can name its bins in one way only, by counting.
 _BY_INDEX = (("index0",), ("index1",))
 
@@ -59,9 +60,20 @@ def infer_bins(
         names = entries.item.texts
         names_a_bin = np.bincount(entries.item.codes, ~entries.bin.blank, len(names)) > 0
         causes = [_fault(bins_of.get(name), needed) for name, needed in zip(names, names_a_bin, strict=True)]
-        flag_items(entries, causes, findings)
+        flag_items(entries, causes, findings, _sharing_labels(entries, options) if any(causes) else ())
     findings.stop_at_faults()
     return items | {name: replace(items[name], scale=Scale(bins)) for name, bins in bins_of.items()}, inferred
+
+
+def _sharing_labels(entries: Entries, options: ReadOptions) -> list[dict[str, str]]:
+    """Offer to give all items the labels that any of them has, if those are a few words or ranges."""
+    texts = sorted(filter(None, Column.concat([entries.bin, entries.other_bin]).distinct().texts))
+    if len(texts) > LABELS_OFFERED or any(map(str.isdecimal, texts)) or options.scale == "ordered":
+        return []
+    bounded = labels.bins_from_labels(texts, options.decimal)
+    if bounded:
+        texts = [bin.label for bin in sorted(bounded, key=lambda bin: bin.extent)]
+    return [{"bin_labels": joined(texts)}] if texts else []
 
 
 def _default_bins(entries: Entries) -> BinsOf:

@@ -8,7 +8,7 @@ import orjson
 
 from crowdprior.readers.bins import EVERY_ITEM, Catalogue, check_counts
 from crowdprior.readers.entries import CHOICE, NUMBER, PROBABILITY, QUANTILE, UNKNOWN, Entries
-from crowdprior.readers.findings import Findings, listed, shown
+from crowdprior.readers.findings import Findings, Fixes, listed, shown
 from crowdprior.readers.names import flaw, loose, tidy, tidy_bin, tidy_id
 from crowdprior.readers.options import ReadOptions
 from crowdprior.readers.table import Column, first_of_each, pairs
@@ -97,12 +97,12 @@ def check_spellings(parts: list[Entries], catalogue: Catalogue, findings: Findin
         flag_items(entries, causes, findings)
 
 
-def flag_items(entries: Entries, causes: list[str], findings: Findings) -> Mask:
+def flag_items(entries: Entries, causes: list[str], findings: Findings, fixes: Fixes = ()) -> Mask:
     """Flag each item's fault at its first row, and mark all its rows. `causes` go by item code, with "" for none."""
     items = entries.item
     bad = items.spread(np.array([bool(cause) for cause in causes], bool))
     first = first_of_each(items.codes, bad)
-    findings.flag(entries, first, lambda row: f"item {shown(items.text(row))} {causes[items.codes[row]]}")
+    findings.flag(entries, first, lambda row: f"item {shown(items.text(row))} {causes[items.codes[row]]}", fixes=fixes)
     return bad
 
 

@@ -6,20 +6,21 @@ import numpy as np
 import orjson
 
 from crowdprior.errors import BadInput
+from crowdprior.readers.bookkeeping import is_time_or_counter
+from crowdprior.readers.columns import LIKE_IDS, OF_THE_DESIGN
 from crowdprior.readers.entries import CHOICE, CODES, QUANTILE, SLIDER, Entries, Form, task_codes
 from crowdprior.readers.findings import either
-from crowdprior.readers.names import is_missing, keyword, tidy
+from crowdprior.readers.names import is_missing, keyword, tidy_level
 from crowdprior.readers.numerals import numeral
 from crowdprior.readers.options import BINS_BY
 from crowdprior.readers.pooling import check_pooling
 from crowdprior.readers.sheet import Sheet
 from crowdprior.readers.slots.headers import Slot
+from crowdprior.readers.slots.intervals import level_cells
 from crowdprior.readers.table import Column, check_values, combined, expand
 from crowdprior.readers.tasks import evident_task
 from crowdprior.readers.unnesting import DAMAGED
 from crowdprior.readers.unpacking import unpack
-
-_LIKE_IDS = "id$|^(user|ppt|sub|session$|expert|forecaster|rater)|participant|worker|respondent"
 
 
 def melt(sheet: Sheet, slots: list[Slot]) -> tuple[Sheet, Entries]:
@@ -29,19 +30,21 @@ def melt(sheet: Sheet, slots: list[Slot]) -> tuple[Sheet, Entries]:
     _check_lists(sheet, slots)
     table_task, task_column = _tasks(sheet, slots)
     tasks = task_codes(task_column)
-    level = sheet.column("level")
+    stated_levels = sheet.options.level_names()
+    level = sheet.column("level").distinct(lambda text: stated_levels.get(keyword(text), text))
     if QUANTILE not in tasks:
         sheet = sheet.without_roles("level")
-    _check_participants(sheet, has_sliders=SLIDER in tasks)
+    _check_participants(sheet, slots, has_sliders=SLIDER in tasks)
     participant = sheet.participants()
-    if len({slot.item for slot in slots}) < 2:
+    if sheet.items_in_header < 2:
         check_pooling(sheet, participant, [slot.column for slot in slots], tasks)
     entries = Entries(
         file=table.file,
         row=table.row,
         form=_form(sheet, slots, table_task),
+        place=np.arange(len(table), dtype=np.int32),
         participant=participant,
-        item=sheet.column("item"),
+        item=sheet.column("item") if _has_our_names(sheet) else sheet.column("item").distinct(tidy_level),
         design=_design(sheet),
         trial=sheet.column("trial"),
         task=task_column,
@@ -84,6 +87,9 @@ def _one_per_slot(sheet: Sheet, entries: Entries, slots: list[Slot]) -> Entries:
     columns = {role: Column.of(texts)[slot_number] for role, texts in from_headers.items() if any(texts)}
     end_to_end = Column.concat([sheet.cells(slot.column) for slot in slots])
     columns["value"] = end_to_end[slot_number * len(entries) + row]
+    if any(slot.confidence is not None for slot in slots):
+        levels = Column.concat([level_cells(sheet, slot) for slot in slots])
+        columns["level"] = levels[slot_number * len(entries) + row]
     return replace(entries.take(row), **columns)  # type: ignore[arg-type]
 
 
@@ -137,26 +143,64 @@ def _is_words(text: str) -> bool:
     return bool(number.unit) if number else not is_missing(text)
 
 
-def _check_participants(sheet: Sheet, has_sliders: bool) -> None:
+def _check_participants(sheet: Sheet, slots: list[Slot], has_sliders: bool) -> None:
     """Refuse a table that does not say who answered, unless it can only be one person's file."""
     if "participant" in sheet.roles or sheet.options.ids == "per_row":
         return
     # Unasked it is safe only with sliders and no trials, where a second person in the file shows as a repeat.
     safe_unasked = has_sliders and "trial" not in sheet.roles and sheet.options.repeats != "true"
     if not sheet.one_of_several or not (safe_unasked or sheet.options.ids == "per_file"):
-        raise _lacks_participant(sheet)
+        raise _lacks_participant(sheet, slots)
     sheet.findings.remark("Files with no participant column were each taken as one participant.")
 
 
-def _lacks_participant(sheet: Sheet) -> BadInput:
-    """Offer the columns that are named like ids, those with most distinct values first."""
-    like_ids = [position for position in sheet.matching(_LIKE_IDS) if sheet.given(position).any()]
-    like_ids.sort(key=lambda position: -len(sheet.cells(position).distinct().texts))
-    fixes = either("participant_column", map(sheet.reference, like_ids[:3]))
-    if sheet.one_of_several:
-        fixes += either("ids", ["per_file", "per_row"])
-        return sheet.lacks("participant", ", unless each row or each file is another person", fixes)
-    return sheet.lacks("participant", ", unless each row is another person", [*fixes, {"ids": "per_row"}])
+def _lacks_participant(sheet: Sheet, slots: list[Slot]) -> BadInput:
+    """Offer the columns that could be ids. Only if none is, each file or each row may be a person."""
+    ids = _possible_ids(sheet, slots)
+    fixes = either("participant_column", map(sheet.reference, ids[:3]))
+    has_a_row_per_slider = "bin" in sheet.roles and "value" in sheet.roles
+    is_a_log_of_trials = has_a_row_per_slider or (sheet.one_of_several and "item" in sheet.roles)
+    items_differ_by_row = "item" in sheet.roles and sheet.once_each("item", "bin") and len(sheet.table) > 1
+    if sheet.one_of_several and (items_differ_by_row or not ids):
+        fixes.append({"ids": "per_file"})
+    if not ids and not is_a_log_of_trials and not items_differ_by_row:
+        fixes.append({"ids": "per_row"})
+    whose = "each row or each file" if sheet.one_of_several else "each row"
+    return sheet.lacks("participant", f", unless {whose} is another person", fixes)
+
+
+def _possible_ids(sheet: Sheet, slots: list[Slot]) -> list[int]:
+    """Give the columns that tell most people apart: of those named like ids, or else of those that cross the items."""
+    answer_columns = {slot.column for slot in slots}
+    filled = [position for position in sheet.free() if position not in answer_columns and sheet.given(position).any()]
+    counts = {position: len(sheet.cells(position).distinct().texts) for position in filled}
+    if not sheet.one_of_several:
+        filled = [position for position in filled if counts[position] > 1]
+    # PsychoPy gives every file the session 001.
+    numbered_sessions = [
+        position for position in sheet.called("session") if counts.get(position) == 1 and sheet.numeric(position)
+    ]
+    like_ids = set(sheet.matching(LIKE_IDS)) - {*sheet.matching(OF_THE_DESIGN), *numbered_sessions}
+    candidates = [position for position in filled if position in like_ids]
+    # One that differs in every row counts the rows, if another does not.
+    recurring = [position for position in candidates if counts[position] < len(sheet.table)]
+    if "item" in sheet.roles and not sheet.one_of_several:
+        crossing = [
+            position
+            for position in filled
+            if 1 < counts[position] < len(sheet.table) and _crosses_items(sheet, position)
+        ]
+        candidates = recurring or crossing or candidates
+    most = max((counts[position] for position in candidates), default=0)
+    return [position for position in candidates if counts[position] == most]
+
+
+def _crosses_items(sheet: Sheet, position: int) -> bool:
+    """Tell whether each level of a column has each item just once, as a participant would."""
+    name = sheet.names[position]
+    if is_time_or_counter(name) and sheet.numeric(position):
+        return False
+    return sheet.with_role("participant", [position]).once_each("participant", "item", "condition", "bin", "level")
 
 
 def _first_factor(sheet: Sheet) -> str:
@@ -181,7 +225,7 @@ def _factor_name(sheet: Sheet, position: int) -> str:
 def _design(sheet: Sheet) -> Column:
     """Give each row's further factors as a JSON object. A blank condition is none."""
     positions = sheet.positions("item")[1:] + sheet.positions("condition", "group")
-    levels = {position: sheet.cells(position).distinct(tidy) for position in positions}
+    levels = {position: sheet.cells(position).distinct(tidy_level) for position in positions}
     names = {position: _factor_name(sheet, position) for position in positions}
     optional = sheet.positions("condition")
     codes, example_rows = combined(list(levels.values()), len(sheet.table))
@@ -189,7 +233,7 @@ def _design(sheet: Sheet) -> Column:
     for row in example_rows:
         design = {}
         for position, column in levels.items():
-            if column.text(row) or position not in optional:
+            if position not in optional or not is_missing(column.text(row)):
                 design[names[position]] = column.text(row)
         designs.append(orjson.dumps(design).decode())
     return Column(codes, np.array(designs, object))

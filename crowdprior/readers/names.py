@@ -9,10 +9,11 @@ from crowdprior.escaping import unescape
 
 _BREAKS = re.compile(r"[\t\r\n\u00a0]+")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_QUOTED = re.compile(r'"([^"]+)"')
 _NUMBERED = re.compile(r"([^\W\d_].{0,300}?)[ _.#\[]{0,3}([0-9]{1,9})\]?")
 _SUFFIXED = re.compile(r"(.{1,300})_([0-9]{1,9})")
-# How R, pandas, JavaScript and people write a missing value. A name is never missing in this way.
-_MISSING = {"", "na", "n/a", "nan", "null", "<na>", "undefined", "#n/a", "[]", "{}"}
+# How R, pandas, JavaScript, Excel, SPSS, Stata and people write a missing value. A name is never missing in this way.
+_MISSING = {"", "na", "n/a", "nan", "null", "<na>", "undefined", "#n/a", "#null!", ".", "[]", "{}"}
 
 
 def tidy(text: str) -> str:
@@ -26,6 +27,12 @@ def tidy_id(text: str) -> str:
     """Tidy an id. pandas writes the id 101 as 101.0 once its column has a gap."""
     name = tidy(text)
     return name[:-2] if name.endswith(".0") and name[:-2].isdecimal() else name
+
+
+def tidy_level(text: str) -> str:
+    """Tidy an item or a factor's level. One that went through JSON may have come out with quotes round it."""
+    quoted = _QUOTED.fullmatch(tidy(text))
+    return quoted[1] if quoted else tidy(text)
 
 
 def tidy_bin(text: str) -> str:
@@ -48,6 +55,11 @@ def keyword(text: str) -> str:
 def spaced(text: str) -> str:
     """Split a name into its words: `itemTime` and `item.time` as `item time`."""
     return loose(re.sub(r"(?<=[a-z])(?=[A-Z])|\W", " ", text))
+
+
+def words_of(text: str) -> list[re.Match[str]]:
+    """Find a name's words, also in `ferry_low` and `ferryLow`."""
+    return list(re.finditer(r"[^\W_](?:(?<![a-z])[A-Z]|[^\W_A-Z])*", text))
 
 
 def is_missing(text: str) -> bool:

@@ -20,12 +20,17 @@ class NoteSources(TypedDict):
     """What the notes are made from, so that a fit can word them again without the participants that it excludes.
 
     `counted` and `remarks` give, for each note, how many of each participant's rows led to it.
-    `listed_items` are those of the bins file.
+    `listed_items` are those of the bins file. `remarks_on_all` rest on everyone's answers, and go with any exclusion.
     """
 
     counted: dict[str, dict[str, int]]
     remarks: dict[str, dict[str, int]]
     listed_items: list[str]
+    remarks_on_all: list[str]
+
+
+def no_sources() -> NoteSources:
+    return NoteSources(counted={}, remarks={}, listed_items=[], remarks_on_all=[])
 
 
 class Outlier(NamedTuple):
@@ -45,6 +50,8 @@ def word_notes(study: Study, sources: NoteSources, exclude: Collection[str] = ()
     counts = {text: kept_rows(rows_of) for text, rows_of in sorted(sources["counted"].items())}
     notes = [f"{text}: {count}." for text, count in counts.items() if count]
     notes += [text for text, rows_of in sorted(sources["remarks"].items()) if kept_rows(rows_of)]
+    if not excluded:
+        notes += sources["remarks_on_all"]
     return notes + _unanswered_notes(study, sources["listed_items"]) + _outlier_notes(study)
 
 

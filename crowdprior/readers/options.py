@@ -3,24 +3,21 @@
 import csv
 import dataclasses
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from marshmallow import Schema, fields, validate
 
 from crowdprior import limits
+from crowdprior.errors import BadInput
+from crowdprior.readers.conditions import Condition, parse_condition
+from crowdprior.readers.names import keyword
 from crowdprior.study.tasks import TASKS
 
 BINS_BY = ("index0", "index1", "label", "value")
 SCALES = ("ordered", "categories")
+# The options that hold a condition on each line.
+FILTERS = ("where", "require")
 ENCODINGS = ("cp1252", "cp1250", "cp1251", "mac-roman", "shift-jis", "gb18030")
-
-
-class Condition(NamedTuple):
-    """One line of the option `where`: the rows with this value in this column are kept, or else dropped."""
-
-    column: str
-    value: str
-    keep: bool
 
 
 def split(text: str | None) -> list[str]:
@@ -68,7 +65,7 @@ class ReadOptions:
     item_column: str | None = _option("The column that says what was asked about, or several factors.", join=joined)
     task_column: str | None = _option("The column that says each row's task.")
     bin_column: str | None = _option("The column with the bin that was rated or chosen.")
-    other_bin_column: str | None = _option("The column with the bin that was not chosen in a comparison.")
+    other_bin_column: str | None = _option("The bin that was not chosen, or the two that were shown.", join=joined)
     value_column: str | None = _option("The column with the answer, or several with one each.", join=joined)
     level_column: str | None = _option("The column with a quantile's level, such as 0.05 or 5%.")
     trial_column: str | None = _option("The column that tells a participant's repeated slider answers apart.")
@@ -77,12 +74,14 @@ class ReadOptions:
     slider_columns: str | None = _option("The sliders: a pattern such as p_*, or a list in bin order.", join=joined)
     ignore_columns: str | None = _option("Columns to treat as absent.", join=joined)
     rows: str | None = _option("The rows that hold the table, header included, such as 2-40.")
-    where: str | None = _option("The rows to keep: COLUMN=VALUE or COLUMN!=VALUE. May be repeated.", join="\n".join)
-    missing: str | None = _option("Codes that mean no answer, such as -99,-77, or none.", join=joined)
+    where: str | None = _option("The rows to keep: block=main, block!=demo or rt>=1500. Repeatable.", join="\n".join)
+    require: str | None = _option("The participants to keep, written as for where. Repeatable.", join="\n".join)
+    missing: str | None = _option("Codes or ranges that mean no answer, such as -99,>100, or none.", join=joined)
     ids: str | None = _option("Whether an id in two files is one person.", ("shared", "per_file", "per_row"))
     item_name: str | None = _option("The item's name, for files that have no item column.")
     task: str | None = _option("The task, for files that have no task column.", TASKS)
     task_names: str | None = _option("Your names for tasks, such as histogram=slider,guess=number.", join=joined)
+    levels: str | None = _option("The levels of quantiles in words: low=0.05,best=0.5,high=0.95.", join=joined)
     repeats: str | None = _option("Whether a second answer to an item is a repeat.", ("true", "false"))
     bin_points: str | None = _option("Bins that are points: a list, or a range such as 0:10.", join=joined)
     bin_edges: str | None = _option("The bins' edges: a list, or a range such as 0:100:5.", join=joined)
@@ -95,19 +94,22 @@ class ReadOptions:
     sheet: str | None = _option("The sheet to read, in a workbook with several.")
     encoding: str | None = _option("The encoding of text files that are neither UTF-8 nor UTF-16.", ENCODINGS)
 
-    def conditions(self) -> list[Condition]:
-        """Parse the lines of `where`, each COLUMN=VALUE or COLUMN!=VALUE."""
-        conditions = []
-        for line in (self.where or "").splitlines():
-            if line.strip():
-                left, _, value = line.partition("=")
-                conditions.append(Condition(left.removesuffix("!").strip(), value, keep=not left.endswith("!")))
-        return conditions
+    def conditions(self, option: str = "where") -> list[Condition]:
+        """Parse the lines of `where` or `require`."""
+        lines = (getattr(self, option) or "").splitlines()
+        return [parse_condition(line) for line in lines if line.strip()]
+
+    def level_names(self) -> dict[str, str]:
+        """Parse `levels`, and give each level under its word's keyword."""
+        pairs = [pair.rpartition("=") for pair in split(self.levels)]
+        if not all(keyword(word) for word, _, _ in pairs):
+            raise BadInput.of_field("levels", "must give each word its level, as in low=0.05,best=0.5,high=0.95")
+        return {keyword(word): level.strip() for word, _, level in pairs}
 
     def references(self, option: str) -> list[str]:
         """Give the names, positions, paths or patterns by which an option names columns."""
-        if option == "where":
-            return [condition.column for condition in self.conditions()]
+        if option in FILTERS:
+            return [condition.column for condition in self.conditions(option)]
         text = getattr(self, option)
         takes_a_list = FIELDS[option].metadata["join"]
         names = split(text) if takes_a_list else [text]
@@ -115,7 +117,7 @@ class ReadOptions:
 
 
 FIELDS = {option.name: option.metadata["field"] for option in dataclasses.fields(ReadOptions)}
-COLUMN_OPTIONS = [name for name in FIELDS if "_column" in name or name == "where"]
+COLUMN_OPTIONS = [name for name in FIELDS if "_column" in name or name in FILTERS]
 
 
 class ReadOptionsSchema(Schema.from_dict(FIELDS)):  # type: ignore[misc]

@@ -7,9 +7,9 @@ from typing import TypedDict
 
 from crowdprior.errors import BadInput
 from crowdprior.readers.columns import reference_to
-from crowdprior.readers.formats import delimited, read_tables, text_of
+from crowdprior.readers.formats import File, delimited
 from crowdprior.readers.options import ReadOptions
-from crowdprior.readers.reading import vocabulary
+from crowdprior.readers.sources import vocabulary
 from crowdprior.uploads import Upload
 
 
@@ -32,7 +32,7 @@ def preview(file: Upload, options: ReadOptions, rows: int = 8) -> Preview:
 
 
 def _from_table(file: Upload, options: ReadOptions, rows: int) -> tuple[list[str], dict[int, list[str]]]:
-    table = read_tables(file, vocabulary(options), options)[0].take(slice(rows))
+    table = File(*file).tables(vocabulary(options), options)[0].take(slice(rows))
     cells = {}
     for row, number_in_file in enumerate(table.row.tolist()):
         cells[number_in_file] = [column.text(row) for column in table.columns]
@@ -40,7 +40,7 @@ def _from_table(file: Upload, options: ReadOptions, rows: int) -> tuple[list[str
 
 
 def _from_lines(file: Upload, options: ReadOptions, rows: int) -> tuple[list[str], dict[int, list[str]]]:
-    text = text_of(file, vocabulary(options), options)[: csv.field_size_limit()]
+    text = File(*file).text(vocabulary(options), options)[: csv.field_size_limit()]
     header = delimited.find_header(text, vocabulary(options), options.rows)
     lines = csv.reader(io.StringIO(text[header.offset :], newline=""), delimiter=header.separator)
     below_header = islice(lines, 1, rows + 1)

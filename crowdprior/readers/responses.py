@@ -2,21 +2,27 @@
 
 from collections import Counter
 from dataclasses import replace
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from crowdprior.readers import selecting, unnesting
 from crowdprior.readers.bins import Catalogue
+from crowdprior.readers.branches import join_branches
 from crowdprior.readers.columns import RESPONSES, find, usual_names
+from crowdprior.readers.conditions import COMPARISONS, value_key
+from crowdprior.readers.copies import without_copies
 from crowdprior.readers.entries import Entries
 from crowdprior.readers.findings import Findings, either, listed, refusal, shown
+from crowdprior.readers.lookalikes import check_lookalikes
 from crowdprior.readers.melting import melt
 from crowdprior.readers.names import keyword
 from crowdprior.readers.options import COLUMN_OPTIONS, ReadOptions
+from crowdprior.readers.pairs import settle_pairs
+from crowdprior.readers.participants import settle_groups, without_ungrouped
 from crowdprior.readers.roles import assign_roles
 from crowdprior.readers.rounds import with_rounds_as_patterns
 from crowdprior.readers.sheet import Sheet, open_sheet
 from crowdprior.readers.slots.finding import find_slots
+from crowdprior.readers.slots.subquestions import name_subquestions
 from crowdprior.readers.stacking import stack_groups
 from crowdprior.readers.table import Column, Table, check_values
 from crowdprior.readers.tasks import name_tasks
@@ -30,9 +36,11 @@ class TableRead(NamedTuple):
 
 
 def read_responses(
-    tables: list[Table], catalogue: Catalogue, options: ReadOptions, findings: Findings
-) -> list[TableRead]:
-    """Read every table, and give those that have answers."""
+    tables: list[Table], catalogue: Catalogue, options: ReadOptions, findings: Findings, groups_elsewhere: bool
+) -> tuple[list[TableRead], list[Sheet]]:
+    """Read every table. Give those that have answers, and the sheets of all."""
+    if groups_elsewhere:
+        options = replace(options, group_column=None)
     sheets = []
     answered = []
     kinds_answered: set[str] = set()
@@ -42,14 +50,14 @@ def read_responses(
     # Whole files come first, since they show which kinds of trial hold answers.
     for number in sorted(range(len(tables)), key=unfinished.__getitem__):
         table = tables[number]
-        stem = table.name.removesuffix(PurePosixPath(table.name).suffix)
+        stem = table.stem
         stems[stem] += 1
         source = stem if stems[stem] == 1 else f"{stem} ({stems[stem]})"
         if unfinished[number] and kinds_answered.isdisjoint(_trial_kinds(table)):
             findings.leave_out(table, table.row > 0, "rows of files with no answers", _who_left(table, options, source))
             continue
         sheet = open_sheet(table, options, findings, len(tables) > 1, catalogue.name)
-        sheet, entries = _read_table(replace(sheet, source=source), catalogue)
+        sheet, entries = _read_table(replace(sheet, source=source, groups_elsewhere=groups_elsewhere), catalogue)
         sheets.append(sheet)
         if entries is not None:
             value_count += len(entries)
@@ -58,11 +66,12 @@ def read_responses(
             kinds_answered |= _trial_kinds(sheet.table)
     _check_options_found(sheets, tables[0], options)
     _check_where_found(sheets, tables[0], options)
-    if not answered:
-        raise findings.no_answers()
+    if len(answered) > 1:
+        kept = without_copies(answered, options, findings)
+        answered = [TableRead(sheet, entries) for (sheet, _), entries in zip(answered, kept, strict=True) if entries]
     if not options.ids:
         _check_ids([entries for same_form in by_form(answered) for entries in same_form])
-    return answered
+    return _end_to_end(answered), sheets
 
 
 def by_form(tables: list[TableRead]) -> list[list[Entries]]:
@@ -73,30 +82,55 @@ def by_form(tables: list[TableRead]) -> list[list[Entries]]:
     return list(groups.values())
 
 
+def _end_to_end(tables: list[TableRead]) -> list[TableRead]:
+    """Count the entries' places on through all the tables."""
+    placed = []
+    start = 0
+    for sheet, entries in tables:
+        placed.append(TableRead(sheet, replace(entries, place=entries.place + start)))
+        start += len(sheet.table)
+    return placed
+
+
 def _read_table(sheet: Sheet, catalogue: Catalogue) -> tuple[Sheet, Entries | None]:
     """Take one table through the steps. It has no entries if all its rows are left out."""
     _check_not_bins(sheet)
     sheet = selecting.take_captions(sheet)
     sheet = unnesting.open_paths(sheet)
     sheet = selecting.select_columns(sheet)
+    sheet = join_branches(sheet)
     sheet = with_rounds_as_patterns(sheet)
     sheet = stack_groups(sheet)
     sheet = assign_roles(sheet, RESPONSES)
     _check_header(sheet)
+    sheet = _without_blank_ids(sheet)
+    sheet = settle_groups(sheet)
     sheet = unnesting.spread_lists(sheet)
     sheet = selecting.select_rows(sheet)
     if not len(sheet.table):
         return sheet, None
     if _items_may_be_in_cells(sheet):
         sheet = unnesting.open_items(sheet)
-        sheet = assign_roles(sheet, RESPONSES)
+        sheet = _without_blank_ids(assign_roles(sheet, RESPONSES))
         sheet = unnesting.spread_lists(sheet)
     sheet = name_tasks(sheet)
+    sheet = settle_pairs(sheet)
+    sheet = name_subquestions(sheet)
     sheet, slots = find_slots(sheet, catalogue)
+    sheet = replace(sheet, items_in_header=len({slot.item for slot in slots if slot.item}))
     sheet = selecting.select_answers(sheet, slots)
+    sheet = without_ungrouped(sheet)
     if not len(sheet.table):
         return sheet, None
+    check_lookalikes(sheet, slots, catalogue)
     return melt(sheet, slots)
+
+
+def _without_blank_ids(sheet: Sheet) -> Sheet:
+    """Treat a column of participants that was left blank throughout as absent."""
+    if "participant" in sheet.roles and sheet.column("participant").blank.all():
+        return sheet.without_columns(sheet.positions("participant")).without_roles("participant")
+    return sheet
 
 
 def _items_may_be_in_cells(sheet: Sheet) -> bool:
@@ -160,7 +194,8 @@ def _check_options_found(sheets: list[Sheet], first: Table, options: ReadOptions
     """Refuse an option that named no column of any file. A misspelt one must not fall back on another column."""
     for option in COLUMN_OPTIONS:
         text = getattr(options, option)
-        if text and not any(option in sheet.options_found for sheet in sheets):
+        # The column of `require` may be in the participants file.
+        if text and option != "require" and not any(option in sheet.options_found for sheet in sheets):
             columns = listed(_nameable_columns(first, sheets))
             raise refusal(f"{option} has {shown(text)}, but the columns are {columns}", first.name)
 
@@ -175,8 +210,8 @@ def _nameable_columns(table: Table, sheets: list[Sheet]) -> list[str]:
 
 def _check_where_found(sheets: list[Sheet], first: Table, options: ReadOptions) -> None:
     """Refuse a value of `where` that is in no file."""
-    for name, value, _ in options.conditions():
-        if any(selecting.where_key(value) in sheet.where_found for sheet in sheets):
+    for name, sign, value in options.conditions():
+        if sign in COMPARISONS or any(value_key(value) in sheet.where_found for sheet in sheets):
             continue
         present: list[str] = []
         for position in find(sheets[0].names, name):
@@ -193,4 +228,12 @@ def _check_ids(files: list[Entries]) -> None:
             other = first_file.setdefault((columns, name), entries)
             if other is not entries:
                 cause = f"participant {shown(name)} is also in {other.file.text(0)}, and may be one person or two"
-                raise refusal(cause, entries.file.text(0), fixes=either("ids", ["shared", "per_file"]))
+                # One person would hardly answer the same items again.
+                same_items = _questions(entries, name) & _questions(other, name)
+                choices = ["per_file", "shared"] if same_items else ["shared", "per_file"]
+                raise refusal(cause, entries.file.text(0), fixes=either("ids", choices))
+
+
+def _questions(entries: Entries, participant: str) -> set[tuple[str, str, str]]:
+    own = entries.where(entries.participant.isin({participant}))
+    return set(zip(own.item.per_row(), own.design.per_row(), own.task.per_row(), strict=True))

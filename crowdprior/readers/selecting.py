@@ -5,10 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from crowdprior.readers import requiring
 from crowdprior.readers.columns import find
+from crowdprior.readers.conditions import COMPARISONS, meets, value_key
 from crowdprior.readers.entries import UNKNOWN, task_codes
 from crowdprior.readers.findings import listed
-from crowdprior.readers.names import has_digit, is_missing, keyword, loose, tidy, tidy_id
+from crowdprior.readers.marks import is_sosci, without_test_runs
+from crowdprior.readers.names import has_digit, is_missing, keyword, tidy
 from crowdprior.readers.packed import parts_of
 from crowdprior.readers.sheet import Sheet
 from crowdprior.readers.slots.headers import Slot
@@ -17,9 +20,6 @@ from crowdprior.shapes import Mask
 
 # The columns in which jsPsych and magpie say what kind of trial a row is.
 KINDS = ("trialtype", "trialname")
-# Qualtrics writes a response's status as words, or as the sum of these flags: preview, test, spam, synthetic.
-_NOT_REAL_FLAGS = 1 | 2 | 8 | 256
-_NOT_REAL = re.compile("preview|test|spam|synthetic|vorschau|aperçu|vista previa|anteprima|voorbeeld")
 _TOTALS = {"total", "totals", "sum", "mean", "average", "median"}
 
 
@@ -34,6 +34,9 @@ def take_captions(sheet: Sheet) -> Sheet:
     if not tagged[0] and (starts_with_caption or tagged[-1]):
         sheet = replace(sheet, captions=[tidy(column.text(0)) for column in sheet.table.columns])
         header_rows += 1
+    if is_sosci(sheet) and not has_digit(sheet.cells(sheet.called("case")[0]).text(0)):
+        # SoSci Survey may describe its variables in the second row.
+        header_rows = 1
     return replace(sheet, table=sheet.table.take(slice(header_rows, None)))
 
 
@@ -46,13 +49,11 @@ def select_columns(sheet: Sheet) -> Sheet:
 
 
 def select_rows(sheet: Sheet) -> Sheet:
-    """Keep the rows that meet `where` and are no previews."""
+    """Keep the rows that meet `require` and `where`, and are no test runs."""
+    sheet = requiring.judge(sheet)
     sheet = _apply_where(sheet)
-    if sheet.called("responseid"):
-        for position in sheet.called("status", "distributionchannel"):
-            sheet = sheet.with_use([position], "status")
-            sheet = sheet.without_rows(sheet.cells(position).map(_not_real), "previews, tests and spam")
-    return sheet
+    sheet = requiring.without_failed(sheet)
+    return without_test_runs(sheet)
 
 
 def select_answers(sheet: Sheet, slots: list[Slot]) -> Sheet:
@@ -75,11 +76,6 @@ def select_answers(sheet: Sheet, slots: list[Slot]) -> Sheet:
     return sheet.without_rows(empty[~totals], "rows with no answer")
 
 
-def where_key(text: str) -> str:
-    """Give the spelling in which a cell is compared with a value of `where`."""
-    return loose(tidy_id(text))
-
-
 def _starts_with_caption(response_ids: Column) -> bool:
     """Tell whether the first cell is "Response ID" in some language, and no id such as R_1a2b."""
     first = response_ids.text(0)
@@ -90,27 +86,20 @@ def _starts_with_caption(response_ids: Column) -> bool:
 
 
 def _apply_where(sheet: Sheet) -> Sheet:
-    """Keep the rows that meet the conditions on every column. Values for one column are alternatives."""
+    """Keep the rows that meet the conditions on every column."""
     positions = sheet.picked("where")
     keep = np.ones(len(sheet.table), bool)
     values_found: set[str] = set()
     for position in positions:
         conditions = [rule for rule in sheet.options.conditions() if position in find(sheet.names, rule.column)]
-        wanted = {where_key(rule.value) for rule in conditions if rule.keep}
-        unwanted = {where_key(rule.value) for rule in conditions if not rule.keep}
-        cells = sheet.cells(position).distinct(where_key)
-        values_found |= (wanted | unwanted).intersection(cells.texts)
-        allowed = wanted or set(cells.texts)
-        keep &= cells.isin(allowed - unwanted)
+        cells = sheet.cells(position).compact()
+        values = {value_key(rule.value) for rule in conditions if rule.sign not in COMPARISONS}
+        if values:
+            values_found |= values.intersection(map(value_key, cells.texts))
+        keep &= meets(cells, conditions, sheet.options.decimal)
     sheet = replace(sheet, where_found=frozenset(values_found))
     sheet = sheet.with_option_found("where", positions).with_use(positions, "where")
     return sheet.without_rows(~keep, "rows that don't meet where")
-
-
-def _not_real(status: str) -> bool:
-    if status.strip().isdecimal() and len(status) < 10:
-        return bool(int(status) & _NOT_REAL_FLAGS)
-    return bool(_NOT_REAL.search(status.lower()))
 
 
 def _has_item(sheet: Sheet, items_in_header: bool) -> Mask:

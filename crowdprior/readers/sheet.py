@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -15,11 +15,28 @@ from crowdprior.readers.notes import NOBODY
 from crowdprior.readers.numerals import numeral
 from crowdprior.readers.options import ReadOptions, joined
 from crowdprior.readers.summary import FileRead
-from crowdprior.readers.table import Column, Table, combined
+from crowdprior.readers.table import Column, Table, combined, count_pairs
 from crowdprior.shapes import Mask
 
 # How many of a column's distinct texts are looked at to tell what it holds.
 TEXTS_SAMPLED = 50
+ROWS_SAMPLED = 500
+
+
+class Verdict(NamedTuple):
+    """The participants who have a cell in the column of one rule of `require`, and those of them who fail it."""
+
+    rule: str
+    judged: set[str]
+    failed: set[str]
+
+
+class Subquestion(NamedTuple):
+    """A column that is one slider of a question, though its name is not the question's with a number."""
+
+    question: str
+    number: int
+    label: str
 
 
 @dataclass(frozen=True)
@@ -51,6 +68,14 @@ class Sheet:
     copied: frozenset[int] = frozenset()
     # The question that a survey tool wrote under each column's name.
     captions: Sequence[str] = ()
+    # Columns that were stacked only to be checked, and can take no role.
+    stacked_beside: Sequence[int] = ()
+    # How many items the headers name.
+    items_in_header: int = 0
+    # Whether a participants file gives the groups.
+    groups_elsewhere: bool = False
+    subquestions: Mapping[int, Subquestion] = field(default_factory=dict)
+    verdicts: Sequence[Verdict] = ()
 
     # New sheets
 
@@ -71,6 +96,11 @@ class Sheet:
         columns = list(self.table.columns)
         columns[position] = cells
         return replace(self, table=replace(self.table, columns=columns))
+
+    def with_name(self, position: int, name: str) -> Self:
+        names = list(self.names)
+        names[position] = name
+        return replace(self, names=names)
 
     def without_columns(self, positions: Iterable[int]) -> Self:
         names = list(self.names)
@@ -121,6 +151,16 @@ class Sheet:
         """Give the free columns whose keywords match a regular expression."""
         return [position for position, name in self.free().items() if re.search(pattern, keyword(name))]
 
+    def present(self) -> list[int]:
+        """Give the columns that have cells of their own. Those that were stacked into others have none."""
+        return sorted(
+            {
+                *self.stacked_beside,
+                *self.positions(*self.roles),
+                *filter(self.names.__getitem__, range(len(self.names))),
+            }
+        )
+
     def taken(self) -> set[int]:
         """Give the columns that have a role or another use."""
         return {*self.positions(*self.roles), *self.uses}
@@ -129,6 +169,15 @@ class Sheet:
         """Give the names, by position, of the columns that nothing has used yet."""
         taken = self.taken()
         return {position: name for position, name in enumerate(self.names) if name and position not in taken}
+
+    def unused(self) -> dict[int, str]:
+        """Give the columns that may tell answers apart: the free ones, and those by which rows were only dropped."""
+        chosen = [rule.column for rule in self.options.conditions() if rule.sign == "="]
+        settled = {*self.positions(*self.roles), *(position for name in chosen for position in find(self.names, name))}
+        filters = [position for position, use in self.uses.items() if use == "where" and position not in settled]
+        ignored = {position for name in self.references("ignore_columns") for position in find(self.table.header, name)}
+        others = [position for position in [*filters, *self.stacked_beside] if position not in ignored]
+        return self.free() | {position: self.table.header[position] for position in others}
 
     # What columns hold
 
@@ -194,6 +243,17 @@ class Sheet:
         """Give a column's first distinct texts, without the missing values."""
         return [text for text in self.cells(position).compact().texts[:TEXTS_SAMPLED] if not is_missing(text)]
 
+    def has_few_levels(self, position: int, most: int) -> bool:
+        """Tell, from rows at even steps, whether a column may have no more than so many levels and a blank."""
+        step = len(self.table) // ROWS_SAMPLED + 1
+        return len(set(self.cells(position)[::step].per_row())) <= most + 1
+
+    def determine(self, keys: list[Column], column: Column, rows: Mask | slice = slice(None)) -> bool:
+        """Tell whether those of these rows that agree in all the keys also agree in the column."""
+        cells = column[rows].distinct()
+        codes, example_rows = combined([key[rows].distinct() for key in keys], len(cells))
+        return count_pairs(codes, cells.codes) == len(example_rows)
+
     def numeric(self, position: int) -> bool:
         """Tell whether most of what a column holds, going by its first texts, is numbers."""
         texts = self.sample(position)
@@ -204,7 +264,9 @@ class Sheet:
 
     def reference(self, position: int) -> str:
         """Name a column in a way that an option would take."""
-        return reference_to(self.table.header, position)
+        name = self.names[position]
+        # Columns that were joined into one go by the name that they share.
+        return name if name and self.names.count(name) == 1 else reference_to(self.table.header, position)
 
     def listing(self, positions: Iterable[int]) -> str:
         """Name several columns in a way that an option would take."""
@@ -221,7 +283,7 @@ class Sheet:
         return {"where": "\n".join(filter(None, [self.options.where, *conditions]))}
 
     def quoted(self, positions: Iterable[int]) -> str:
-        return listed([self.names[position] for position in positions])
+        return listed([self.names[position] or self.table.header[position] for position in positions])
 
     def refusal(self, cause: str, fixes: Fixes = ()) -> BadInput:
         return refusal(cause, self.table.name, fixes=fixes)

@@ -1,5 +1,6 @@
 """A study that has been read, with an account of how its files were understood."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,13 +9,15 @@ from typing import NotRequired, TypedDict
 
 import numpy as np
 
-from crowdprior.readers.notes import NoteSources, outliers, word_notes
+from crowdprior.readers.notes import NoteSources, no_sources, outliers, word_notes
 from crowdprior.shapes import ServedBin
 from crowdprior.study import storage
 from crowdprior.study.study import Study
 from crowdprior.study.tasks import TASKS, Sliders
 
 MOST_LISTED = 1_000
+# The last is what Prolific's preview leaves in place of an id.
+_LIKE_A_TEST = re.compile(r"^(test|debug|pilot|preview|demo)(?![a-z])|\{\{?%", re.IGNORECASE)
 
 
 class FileRead(TypedDict):
@@ -44,6 +47,14 @@ class LeftOut(TypedDict):
     rows: list[int]
 
 
+class Required(TypedDict):
+    """A rule of `require`: how many participants it left out, and how many were kept with no cell in its column."""
+
+    rule: str
+    left_out: int
+    without_cell: int
+
+
 class Inference(TypedDict):
     """The reading options under which an item's bins were inferred from what people chose."""
 
@@ -65,6 +76,7 @@ class Dataset(TypedDict):
     items: list[ItemRead]
     left_out: list[LeftOut]
     worth_a_look: list[dict[str, str]]
+    required: NotRequired[list[Required]]
     note_sources: NotRequired[NoteSources]
     inferred_bins: NotRequired[dict[str, Inference]]
 
@@ -76,10 +88,13 @@ class Reading:
     study: Study
     files: list[FileRead] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
-    note_sources: NoteSources = field(default_factory=lambda: NoteSources(counted={}, remarks={}, listed_items=[]))
+    note_sources: NoteSources = field(default_factory=no_sources)
     # Participants whose answers were all left out.
     gone: list[str] = field(default_factory=list)
     inferred_bins: dict[str, Inference] = field(default_factory=dict)
+    required: list[Required] = field(default_factory=list)
+    # Participants who were kept with no cell to meet a rule of `require`, each with that rule.
+    unchecked: list[tuple[str, str]] = field(default_factory=list)
 
     @cached_property
     def content(self) -> bytes:
@@ -107,12 +122,15 @@ class Reading:
             "worth_a_look": [
                 {"participant": name, "cause": cause} for name, cause in islice(self._worth_a_look(), MOST_LISTED)
             ],
+            "required": self.required,
             "note_sources": self.note_sources,
             "inferred_bins": self.inferred_bins,
         }
 
     def _worth_a_look(self) -> Iterator[tuple[str, str]]:
         """Give the participants whom the user may want to exclude, each with the cause."""
+        for name, rule in self.unchecked:
+            yield name, f"has no cell to meet {rule!r}, and is kept"
         for outlier in outliers(self.study):
             yield outlier.participant, f"said {outlier.value:g} for {outlier.item!r}, far from all others"
         for name in self.gone:
@@ -120,6 +138,8 @@ class Reading:
         yield from _level_sliders(self.study)
         first_spelling: dict[str, str] = {}
         for name in self.study.participants:
+            if _LIKE_A_TEST.search(name):
+                yield name, "has an id like that of a test run"
             other = first_spelling.setdefault(name.casefold(), name)
             if other != name:
                 yield name, f"differs from {other!r} only in letter case, and counts as someone else"

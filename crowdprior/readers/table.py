@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, fields, replace
+from pathlib import PurePosixPath
 from typing import Any, Self
 
 import numpy as np
@@ -148,9 +149,18 @@ class Table(Rows):
     # Semicolons hint at a spreadsheet that writes 1.200 for twelve hundred.
     semicolons: bool = False
     above_header: Sequence[int] = ()
+    # What it is called as one participant's file, if that is not its name without the ending.
+    title: str = ""
+
+    @property
+    def stem(self) -> str:
+        return self.title or self.name.removesuffix(PurePosixPath(self.name).suffix)
 
     def take(self, rows: Any) -> Self:
-        return replace(super().take(rows), columns=[column[rows] for column in self.columns])
+        # Thousands of columns that count as absent may be one blank column, which must stay one.
+        distinct = {id(column): column for column in self.columns}
+        taken = {key: column[rows] for key, column in distinct.items()}
+        return replace(super().take(rows), columns=[taken[id(column)] for column in self.columns])
 
     def within(self, rows: str | None) -> Self:
         first, last = row_range(rows)

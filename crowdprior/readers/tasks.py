@@ -2,17 +2,24 @@
 
 import re
 
+import numpy as np
+
 from crowdprior.errors import BadInput
+from crowdprior.readers import labels
+from crowdprior.readers.bookkeeping import is_time_or_counter
 from crowdprior.readers.entries import CHOICE, CODES, PROBABILITY, UNKNOWN, task_codes
 from crowdprior.readers.findings import either, listed
-from crowdprior.readers.names import is_missing, keyword
+from crowdprior.readers.names import is_missing, keyword, numbered
 from crowdprior.readers.numerals import numeral
 from crowdprior.readers.options import split
 from crowdprior.readers.packed import PACKED, parts_of
+from crowdprior.readers.pairs import possible_pairs
 from crowdprior.readers.selecting import KINDS
-from crowdprior.readers.sheet import TEXTS_SAMPLED, Sheet
-from crowdprior.readers.slots.headers import Slot
-from crowdprior.readers.table import Column
+from crowdprior.readers.sheet import ROWS_SAMPLED, TEXTS_SAMPLED, Sheet
+from crowdprior.readers.slots.headers import Slot, caption
+from crowdprior.readers.table import Column, combined
+
+_LIKE_PROBABILITIES = re.compile("prob|likel|chance|certain|belie", re.IGNORECASE)
 
 
 def name_tasks(sheet: Sheet) -> Sheet:
@@ -63,15 +70,16 @@ def evident_task(sheet: Sheet, slots: list[Slot]) -> str:
     # Several rows each may be ratings whose bin column went unrecognised, and as numbers would give a wrong prior.
     if once_each and (sheet.has_guesses or value_name in ("value", "response", "answer")):
         if not stated:
-            _check_numbers(sheet, texts)
+            _check_numbers(sheet, slots, texts)
             return "number"
         if stated == "slider" and any(map(_is_one_number, texts[:TEXTS_SAMPLED])):
             return "number"
     if stated:
         return stated
-    if "level_column" in sheet.options_found or keyword(sheet.name("level")) in ("quantile", "percentile"):
+    has_levels = "level_column" in sheet.options_found or sheet.options.levels
+    if has_levels or keyword(sheet.name("level")) in ("quantile", "percentile"):
         return "quantile"
-    raise _lacks_task(sheet, texts, has_bins, once_each)
+    raise _lacks_task(sheet, slots, has_bins, once_each)
 
 
 def _has_several_parts(text: str) -> bool:
@@ -82,17 +90,67 @@ def _is_one_number(text: str) -> bool:
     return numeral(text) is not None and not re.search("[, ]", text)
 
 
-def _lacks_task(sheet: Sheet, texts: list[str], has_bins: bool, once_each: bool) -> BadInput:
-    tasks = ["quantile"] if "level" in sheet.roles else []
+def _lacks_task(sheet: Sheet, slots: list[Slot], has_bins: bool, once_each: bool) -> BadInput:
     cause = "the rows don't say what their task is"
+    pairs = possible_pairs(sheet)
+    if pairs:
+        return sheet.refusal(cause, pairs)
+    tasks = ["quantile"] if "level" in sheet.roles else []
     if has_bins:
         cause += ", and comparisons would need other_bin_column"
-        return sheet.refusal(cause, either("task", [*tasks, "choice", "slider"]))
-    if not once_each:
+        # A person with one row for an item has made a choice, and one with many has placed balls.
+        return sheet.refusal(cause, either("task", [*tasks, "choice"] if once_each else [*tasks, "slider", "choice"]))
+    if not once_each and "participant" in sheet.roles:
         cause += ". Someone has several for an item: if those are sliders, name their bin_column instead"
-    has_lists = any(len(parts_of(text, ";,")) > 2 for text in texts[:TEXTS_SAMPLED])
-    tasks += ["slider"] if has_lists else ["number", "probability", "choice"]
-    return sheet.refusal(cause, either("task", tasks))
+    may_be_sliders = not once_each and "participant" in sheet.roles and sheet.has_item
+    fixes = _possible_bins(sheet) if may_be_sliders else []
+    return sheet.refusal(cause, fixes or either("task", tasks + _likely_tasks(sheet, slots)))
+
+
+def _likely_tasks(sheet: Sheet, slots: list[Slot]) -> list[str]:
+    """Give the tasks that such answers could be for, the likeliest first."""
+    cells = Column.concat([sheet.cells(slot.column)[:ROWS_SAMPLED] for slot in slots] or [sheet.column("value")])
+    texts = [text for cell in cells.per_row() for text in parts_of(cell).values() if not is_missing(text)]
+    if any(len(parts_of(text, ";,")) > 2 and all(map(numeral, parts_of(text, ";,").values())) for text in texts):
+        return ["slider"]
+    numbers = [number for number in map(numeral, texts) if number]
+    values = np.array([number.under("point") for number in numbers])
+    # In a log of events, most rows may hold no answer.
+    if len(numbers) <= len(texts) / 10:
+        return ["choice"]
+    names = " ".join(f"{sheet.names[slot.column]} {caption(sheet, slot.column)}" for slot in slots)
+    named_so = bool(_LIKE_PROBABILITIES.search(names)) or any(number.unit == "%" for number in numbers)
+    if ((values >= 0) & (values <= 1)).mean() > 0.9:
+        return ["probability", "choice"] if np.isin(values, (0, 1)).all() else ["probability"]
+    percentages = values[(values >= 0) & (values <= 100)]
+    if named_so and len(percentages) > len(values) / 2:
+        return ["probability"]
+    tasks = ["number"]
+    # Percentages come near both ends of their scale, and don't pass them.
+    spans_percentages = 0 <= values.min() <= 20 and 90 <= values.max() <= 100
+    if spans_percentages and not any(number.unit for number in numbers) and not sheet.has_guesses:
+        tasks.append("probability")
+    if np.isin(values, range(11)).all() and len(numbers) > 3 * len(set(values)):
+        tasks.append("choice")
+    return tasks
+
+
+def _possible_bins(sheet: Sheet) -> list[dict[str, str]]:
+    """Offer the columns that would make a row per slider: with each, every answer has the same three or more levels."""
+    answer_roles = ("participant", "item", "condition")
+    _, answers = combined(
+        [sheet.cells(position).distinct() for position in sheet.positions(*answer_roles)], len(sheet.table)
+    )
+    fixes = []
+    for position, name in sheet.free().items():
+        if is_time_or_counter(name) and not re.search("slider|bin", name.lower()):
+            continue
+        levels = sheet.cells(position).distinct().texts
+        has_every_level = len(levels) >= 3 and len(levels) * len(answers) == len(sheet.table)
+        are_amounts = all(labels.span(level) or numbered(level) for level in levels[:TEXTS_SAMPLED])
+        if has_every_level and are_amounts and sheet.with_role("bin", [position]).once_each(*answer_roles, "bin"):
+            fixes.append({"bin_column": sheet.reference(position)})
+    return fixes
 
 
 def _check_no_task_column(sheet: Sheet) -> None:
@@ -106,7 +164,7 @@ def _check_no_task_column(sheet: Sheet) -> None:
             raise sheet.refusal(cause, [{"task_column": sheet.reference(position)}])
 
 
-def _check_numbers(sheet: Sheet, texts: list[str]) -> None:
+def _check_numbers(sheet: Sheet, slots: list[Slot], texts: list[str]) -> None:
     """Refuse to take for numbers, unasked, answers that are all words, or that have no bins and lie from 0 to 1."""
     missing_codes = split(sheet.options.missing)
     texts = [text for text in texts if not is_missing(text) and text.strip() not in missing_codes]
@@ -114,7 +172,8 @@ def _check_numbers(sheet: Sheet, texts: list[str]) -> None:
         return
     # A number may follow one word, as in "about 20".
     if not any(re.match(r"\W*(\w+ )?\d", text) for text in texts):
-        raise sheet.refusal(f"the answers, such as {listed(texts, 3)}, are no numbers", [{"task": "choice"}])
+        fixes = possible_pairs(sheet) or either("task", _likely_tasks(sheet, slots))
+        raise sheet.refusal(f"the answers, such as {listed(texts, 3)}, are no plain numbers", fixes)
     if not sheet.bins_file and not sheet.has_guesses and all(map(_is_from_0_to_1, texts)):
         raise sheet.refusal("the answers all lie from 0 to 1", either("task", ["probability", "number"]))
 

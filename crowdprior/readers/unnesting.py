@@ -9,8 +9,8 @@ import numpy as np
 
 from crowdprior.readers.columns import find
 from crowdprior.readers.formats.records import cell_text, check_json_size
-from crowdprior.readers.names import is_missing, tidy
-from crowdprior.readers.options import COLUMN_OPTIONS
+from crowdprior.readers.names import has_digit, is_missing, tidy
+from crowdprior.readers.options import COLUMN_OPTIONS, FILTERS
 from crowdprior.readers.packed import PACKED, decoded
 from crowdprior.readers.sheet import Sheet
 from crowdprior.readers.table import Column, check_size, expand, starts_of
@@ -23,15 +23,23 @@ _ITEM_KEY = re.compile(r"""\s*\[?\s*\{.*["'](item|tag|stimulus)["']\s*:""")
 
 def open_paths(sheet: Sheet) -> Sheet:
     """Open the JSON cells that options such as item_column=condition.item lead into."""
-    references = [name for option in COLUMN_OPTIONS for name in sheet.references(option)]
+    references = [name for option in COLUMN_OPTIONS if option not in FILTERS for name in sheet.references(option)]
     for path in references:
-        if find(sheet.names, path):
-            continue
-        for dot in re.finditer(r"\.", path):
-            parent = path[: dot.start()]
-            for position in find(sheet.names, parent):
-                sheet = _open_column(sheet, position, keep=sheet.names[position] in references)
+        for position, _ in _parents(sheet, path):
+            sheet = _open_column(sheet, position, keep=sheet.names[position] in references)
+    # A condition on one key leaves the cell whole, since it may hold the answers too.
+    for path in [name for option in FILTERS for name in sheet.references(option)]:
+        for position, key in _parents(sheet, path):
+            sheet = _open_column(sheet, position, keep=True, only=key)
     return sheet
+
+
+def _parents(sheet: Sheet, path: str) -> list[tuple[int, str]]:
+    """Give the columns that a path leads into, each with the rest of the path."""
+    if find(sheet.names, path):
+        return []
+    dots = [dot.start() for dot in re.finditer(r"\.", path)]
+    return [(position, path[dot + 1 :]) for dot in dots for position in find(sheet.names, path[:dot])]
 
 
 def open_items(sheet: Sheet) -> Sheet:
@@ -48,12 +56,38 @@ def open_items(sheet: Sheet) -> Sheet:
 
 def spread_lists(sheet: Sheet) -> Sheet:
     """Give a row to each part of the lists of items, bins or levels, with the same part of every list beside it."""
-    sheet = _spread_along(sheet, "item", separators="")
+    sheet = _spread_along(sheet, "item", separators=_item_separator(sheet))
     sheet = _spread_along(sheet, "bin", separators="|")
     return _spread_along(sheet, "level", separators="|")
 
 
-def _open_column(sheet: Sheet, position: int, keep: bool = False, allow_plain: bool = False) -> Sheet:
+def _item_separator(sheet: Sheet) -> str:
+    """Give the mark that joins a person's items with no brackets, if their answers are as many and joined by it too."""
+    if "item" not in sheet.roles or not len(sheet.table):
+        return ""
+    items = sheet.column("item")
+    answer_columns = sheet.positions("value") or list(sheet.free())
+    for separator in ",|;":
+        first_items = sheet.sample(sheet.roles["item"][0])
+        with_separator = [text for text in first_items if separator in text and not text.startswith("[")]
+        if 2 * len(with_separator) <= len(first_items):
+            continue
+        counts = _part_counts(items, separator)
+        # `Paris, France` beside `12,5` is one item and one number.
+        may_be_one = separator == "," and counts.max(initial=0) == 2 and ", " in items.text(0)
+        for position in answer_columns:
+            are_as_many = (_part_counts(sheet.cells(position), separator) == counts) | ~sheet.given(position)
+            has_numbers = any(map(has_digit, sheet.sample(position)))
+            if has_numbers and are_as_many.mean() > 0.8 and not may_be_one:
+                return separator
+    return ""
+
+
+def _part_counts(cells: Column, separator: str) -> Ints:
+    return cells.map(lambda text: text.count(separator) + 1, int)
+
+
+def _open_column(sheet: Sheet, position: int, keep: bool = False, allow_plain: bool = False, only: str = "") -> Sheet:
     """Add a column for each key of a column's objects. Unless `keep`, the opened column then counts as absent."""
     table = sheet.table
     name = sheet.names[position]
@@ -63,7 +97,9 @@ def _open_column(sheet: Sheet, position: int, keep: bool = False, allow_plain: b
     all_objects = list(chain.from_iterable(objects_per_text))
     all_keys = dict.fromkeys(chain.from_iterable(all_objects))
     keys = [key for key in all_keys if f"{name}.{tidy(key)}" not in sheet.names[position:]]
-    check_size(table.name, max(len(table), len(all_objects)), len(sheet.names) + len(keys))
+    if only:
+        keys = [key for key in keys if find([key], only)]
+    check_size(table.name, max(len(table), len(all_objects)), len(sheet.present()) + len(keys))
     if not keys:
         return sheet
 
@@ -103,19 +139,23 @@ def _under_key(text: str, objects: list[dict[str, Any]], key: str, allow_plain: 
 
 def _spread_along(sheet: Sheet, role: str, separators: str) -> Sheet:
     table = sheet.table
-    if role not in sheet.roles or not PACKED.search("\n".join(sheet.column(role).texts)):
+    if role not in sheet.roles:
         return sheet
-    check_json_size(table.name, "".join(text for column in table.columns for text in column.texts))
-    lists = [_lists_in(column, separators) for column in table.columns]
-    lengths = [_lengths(per_text)[column.codes] for per_text, column in zip(lists, table.columns, strict=True)]
+    all_text = "\n".join(sheet.column(role).texts)
+    if not PACKED.search(all_text) and not any(separator in all_text for separator in separators):
+        return sheet
+    present = {position: sheet.cells(position) for position in sheet.present()}
+    check_json_size(table.name, "".join(text for column in present.values() for text in column.texts))
+    lists = {position: _lists_in(column, separators) for position, column in present.items()}
+    lengths = {position: _lengths(lists[position])[column.codes] for position, column in present.items()}
     size = lengths[sheet.roles[role][0]]
-    parallel = {position for position, length in enumerate(lengths) if ((length == size) & (size > 0)).any()}
+    parallel = {position for position, length in lengths.items() if ((length == size) & (size > 0)).any()}
     # Otherwise the lists are only names, such as the bin [0,10].
     if len(parallel) < 2 or not parallel.issuperset(sheet.positions("value")):
         return sheet
 
     row, place = expand(np.maximum(size, 1))
-    check_size(table.name, len(row), len(table.columns))
+    check_size(table.name, len(row), len(present))
     table = table.take(row)
     columns = list(table.columns)
     for position in parallel:

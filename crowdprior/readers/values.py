@@ -10,12 +10,19 @@ from crowdprior.bins import Bin
 from crowdprior.readers import labels
 from crowdprior.readers.entries import NUMBER, PROBABILITY, Entries
 from crowdprior.readers.findings import Findings, either, listed, shown
+from crowdprior.readers.missing import also_missing
 from crowdprior.readers.numerals import Parsed, read_numbers
-from crowdprior.readers.options import ReadOptions, joined, split
+from crowdprior.readers.options import ReadOptions
 from crowdprior.readers.table import Column, first_of_each, groups
 from crowdprior.shapes import Floats, Ints, Mask
 from crowdprior.study.scale import NOWHERE, Scale
 
+MISSING_WORDS = 20
+# An answer in words is one to mend, and not to lose.
+_NUMBER_WORD = re.compile(
+    r"\b(zero|two|three|four|five|six|seven|eight|nine|ten|twel|twen|thirt|fift|forty|half|hundred|thousand)|^one$",
+    re.IGNORECASE,
+)
 _LEVEL = re.compile(r"(?:q|p|pct|quantile|percentile)?[ _]?([0-9]*[.,]?[0-9]+) ?(st|nd|rd|th|%)?(?: ?percentile)?")
 
 
@@ -48,7 +55,9 @@ def certainty(parts: list[Entries], options: ReadOptions, findings: Findings) ->
     if one_source_differs or many_fractions or all_small:
         rarer = fraction if 0 < fraction.sum() < percentage.sum() else percentage
         cause = rows.quoting("leaves in doubt whether probabilities run to 1 or to 100")
-        findings.flag(rows, rarer, cause, rows.column, either("probability_scale", ["1", "100"]))
+        # A few slips above 1 don't make all the others fractions of a percent.
+        scales = ["1"] if percentage.sum() < fraction.sum() / 4 else ["100", "1"]
+        findings.flag(rows, rarer, cause, rows.column, either("probability_scale", scales))
     return 100
 
 
@@ -77,10 +86,10 @@ def levels(rows: Entries) -> Floats:
     shares = cells.map(level_in, float)
     parsed = read_numbers(cells, None)
     bare_numbers = np.where(parsed.unit.blank, parsed.value, np.nan)
-    if (bare_numbers < 1).any():
-        # Beside 0.5, neither 1 nor 50 is a percentage.
+    # Shares and percentages don't mix, and the rarer kind is at fault: 50 among shares, or 0.5 among percentages.
+    if (bare_numbers < 1).sum() >= (bare_numbers >= 1).sum():
         return np.where(np.isnan(bare_numbers), shares, bare_numbers)
-    return shares
+    return np.where(bare_numbers < 1, np.nan, shares)
 
 
 def amounts(
@@ -136,11 +145,21 @@ def _fixes(rows: Entries, parsed: Parsed, options: ReadOptions) -> list[dict[str
     """Offer the decimal marks for a number in doubt, and to take cells with no digit, such as `none`, as missing."""
     if any("may mean" in flaw for flaw in parsed.flaw.compact().texts):
         return either("decimal", ["point", "comma"])
-    flawed_texts = rows.value[~parsed.flaw.blank].distinct().texts[:6]
-    words = [text for text in flawed_texts if not re.search("[0-9#]", text)]
-    if not words:
+    flawed = ~parsed.flaw.blank
+    # Where most cells are words, the column or the task is wrong, and nothing is missing.
+    if flawed.sum() > (~np.isnan(parsed.value)).sum():
         return []
-    return [{"missing": joined(split(options.missing) + words)}]
+    texts = rows.value[flawed].distinct(str.strip).texts[:MISSING_WORDS]
+    words = [text for text in texts if not re.search("[0-9#]", text) and not _NUMBER_WORD.search(text)]
+    return [also_missing(options, words)] if words else []
+
+
+def beyond_the_scale(values: Floats, certainty: int, options: ReadOptions) -> list[dict[str, str]]:
+    """Offer to take as missing the few probabilities that are below 0 or above 1."""
+    beyond = {"<0": values < 0, f">{certainty}": values > 1}
+    if not 0 < sum(rows.sum() for rows in beyond.values()) <= len(values) / 4:
+        return []
+    return [also_missing(options, [code for code, rows in beyond.items() if rows.any()])]
 
 
 def _misfits(scale: Scale, values: Floats, bin: Ints, participant: Column, findings: Findings) -> Mask:

@@ -56,11 +56,11 @@ def test_times_and_counts_beside_repeated_numbers_are_no_factors():
 
 
 def test_a_sliders_starting_value_is_not_taken_for_an_answer():
-    zones = ["initValue,50", "endValue,20", "button,"]
-    text = table("Participant Private ID,item,Zone Type,Response", "{who},ferry,{zone}", zone=zones)
-    options = {"task": "number"} | fixes(text, task="number")[0]
-    assert {"where": "Zone Type=endValue"} in fixes(text, **options)
-    assert item_of(text, None, where="Zone Type=endValue", **options)[Numbers].value.tolist() == [20] * 3
+    rows = "{who},ferry,initValue,50\n{who},ferry,endValue,2{who}\n{who},ferry,button,"
+    text = table("Participant Private ID,item,Zone Type,Response", rows)
+    (fix,) = fixes(text)
+    assert fix == {"task": "number", "participant_column": "Participant Private ID", "where": "Zone Type=endValue"}
+    assert item_of(text, None, **fix)[Numbers].value.tolist() == [21, 22, 23]
 
 
 def test_successive_guesses_are_not_taken_for_sliders():
@@ -78,7 +78,11 @@ def test_answers_from_0_to_1_may_be_probabilities():
 @pytest.mark.parametrize(
     ("header", "row", "expected"),
     [
-        ("id,item,age,slider.rt,slider.response", "{who},a,30,2,7", [{"value_column": "slider.response"}]),
+        (
+            "id,item,age,slider.rt,slider.response",
+            "{who},a,30,2,7",
+            [{"value_column": "slider.response", "task": "number"}],
+        ),
         (
             "id,item,RT,n_chosen,n_not_chosen",
             "{who},a,300,4,5",
@@ -86,7 +90,7 @@ def test_answers_from_0_to_1_may_be_probabilities():
         ),
         ("id,item,p0,p1,p1,p2,order", "{who},a,1,7,2,9", [{"slider_columns": "#3,#4,#5"}]),
         ("id,item,p0,p1,p1,order", "{who},a,1,7,2,9", [{"slider_columns": "#3,#4,#5"}]),
-        ("user_id,item,bin1,bin2", "{who},a,1,7", [{"participant_column": "user_id"}, {"ids": "per_row"}]),
+        ("user_id,item,bin1,bin2", "{who},a,1,7", [{"participant_column": "user_id"}]),
     ],
 )
 def test_only_likely_columns_are_offered(header, row, expected):
@@ -130,4 +134,4 @@ def test_answers_in_words_may_be_choices():
 
 def test_the_likeliest_answer_in_a_group_of_columns_comes_first():
     text = table("id,A.1.item,A.1.max,A.1.guess,A.2.item,A.2.max,A.2.guess", "{who},ferry,90,7,tram,90,8")
-    assert fixes(text, item_column="A.*.item")[0] == {"value_column": "A.*.guess"}
+    assert fixes(text, item_column="A.*.item")[0] == {"value_column": "A.*.guess", "task": "number"}

@@ -19,7 +19,6 @@ BAD_ROWS = {
     "q,watch,comparison,2,9,": "item 'watch' has no bin '9'",
     "q,watch,comparison,2,,": "a comparison needs the chosen bin and the other bin",
     "q,watch,comparison,2,3,right": "a comparison has no value",
-    "q,watch,number,,,": "a number needs a value or a bin",
     "q,watch,number,1,2,": "only a comparison has another bin",
     "q,watch,guess,,,5": "the task is 'guess'",
     ",watch,number,,,5": "the participant is empty",

@@ -25,7 +25,13 @@ def having(part):
 def files_of(name):
     files = {path.name: path.read_bytes() for path in sorted((Path(__file__).parent / "cases" / name).iterdir())}
     del files["case.json"]
+    files.pop("participants.csv", None)
     return files, files.pop("bins.csv", None), files.pop("expected.csv", None)
+
+
+def people_of(name):
+    path = Path(__file__).parent / "cases" / name / "participants.csv"
+    return path.read_bytes() if path.exists() else None
 
 
 def answers(content):
@@ -38,7 +44,7 @@ def answers(content):
 @pytest.mark.parametrize("name", having("options"))
 def test_a_case_is_read_with_its_options(name):
     files, bins, expected = files_of(name)
-    reading = read(files, bins, **CASES[name]["options"])
+    reading = read(files, bins, people_of(name), **CASES[name]["options"])
     assert answers(responses_csv(reading.study)) == answers(expected)
     assert id_of(responses_csv(reading.study), bins_csv(reading.study)) == reading.dataset_id
 
@@ -87,4 +93,4 @@ def test_a_case_saved_in_another_way(name, how):
     files, bins, expected = files_of(name)
     files = {file: resaved(content, *how) if file.endswith(".csv") else content for file, content in files.items()}
     options = CASES[name]["options"] | ({"rows": "4-6"} if how[1] and "rows" in CASES[name]["options"] else {})
-    assert answers(responses_csv(read(files, bins, **options).study)) == answers(expected)
+    assert answers(responses_csv(read(files, bins, people_of(name), **options).study)) == answers(expected)

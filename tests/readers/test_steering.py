@@ -109,7 +109,7 @@ def test_groups_choose_among_the_same_categories():
 
 def test_files_of_one_name_keep_their_people_apart():
     text = "ID,ITEM,GUESS\n0,x,1\nid,item,guess\n1,x,2\nitem,id,guess\nx,0,3\n"
-    assert fixes(text, None) == [{"ids": "shared"}, {"ids": "per_file"}]
+    assert fixes(text, None) == [{"ids": "per_file"}, {"ids": "shared"}]
     assert read(text, None, ids="per_file").study.participants == ("r (2)/1", "r (3)/0", "r/0")
 
 

@@ -50,7 +50,17 @@ def find_header(text: str, vocabulary: Vocabulary, rows: str | None = None) -> H
         candidates += _candidates(head, separator, vocabulary, first_row)
     if not candidates:
         return Header(score=0, cells=[], separator=",", row=1, offset=0, above={})
+    candidates = [header for header in candidates if not _is_an_answer(header, vocabulary)]
     return max(candidates, key=lambda header: (header.score, _fullness(header.cells), -header.row))
+
+
+def _is_an_answer(row: Header, vocabulary: Vocabulary) -> bool:
+    """Tell whether a row with numbers, below one that is as full, only happens to hold a word such as `Other`."""
+    if not row.score or max(row.above.values(), default=0) < max(2, _fullness(row.cells)):
+        return False
+    has_numbers = any(cell[:1].isdecimal() for cell in row.cells)
+    is_weak = row.score == 1 or not vocabulary.first_choices().score(row.cells)
+    return has_numbers and is_weak and not vocabulary.score(row.cells[:1])
 
 
 def read(name: str, text: str, vocabulary: Vocabulary, rows: str | None) -> list[Table]:

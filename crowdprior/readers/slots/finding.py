@@ -3,19 +3,21 @@
 import re
 
 from crowdprior.readers.bins import Catalogue
+from crowdprior.readers.bookkeeping import is_about_the_person, is_time_or_counter
 from crowdprior.readers.columns import LIKE_ANSWERS
-from crowdprior.readers.factors import lacks_item
+from crowdprior.readers.factors import MOST_CHOICES, lacks_item
 from crowdprior.readers.findings import either
-from crowdprior.readers.names import loose, numbered, spaced
+from crowdprior.readers.names import keyword, loose, numbered
 from crowdprior.readers.numerals import read_numbers
+from crowdprior.readers.pairs import possible_pairs
 from crowdprior.readers.sheet import Sheet
 from crowdprior.readers.slots.headers import Slot, grids, may_be_answer, titles
-from crowdprior.readers.slots.quantiles import check_not_quantiles, quantile_slots
+from crowdprior.readers.slots.quantiles import check_not_quantiles, possible_quantiles, quantile_slots
 from crowdprior.readers.slots.sliders import in_order, is_bin_label, slider_slots
 from crowdprior.readers.slots.surveys import single_questions, slider_questions
 
+_LIKE_ANSWERS = re.compile(f"{LIKE_ANSWERS}|^resp|judg|choice|chosen|selected|picked|keys$")
 _SLIDER_STEMS = {"bin", "slider", "rating", "response", "value", "prob", "p"}
-_RECORDS = re.compile(r"^x$|\b(id|ppt|rt|time|date|index|orders?|trials?|session|age|gender|sex)\b")
 
 
 def find_slots(sheet: Sheet, catalogue: Catalogue) -> tuple[Sheet, list[Slot]]:
@@ -23,10 +25,12 @@ def find_slots(sheet: Sheet, catalogue: Catalogue) -> tuple[Sheet, list[Slot]]:
     if _is_survey_of_grids(sheet):
         # A survey's questions may be called anything.
         sheet = sheet.without_roles("task", "bin", "other_bin", "value")
-    if sheet.options.task == "quantile" and "level" not in sheet.roles:
+    asks_for_quantiles = sheet.options.task == "quantile" or (sheet.options.levels and not sheet.options.task)
+    if asks_for_quantiles and "level" not in sheet.roles:
         slots = quantile_slots(sheet)
         if slots:
-            return sheet, slots
+            confidences = [slot.confidence for slot in slots if slot.confidence is not None]
+            return sheet.with_use(confidences, "confidence"), slots
     named_sliders = sheet.picked("slider_columns", sheet.taken())
     sheet = sheet.with_option_found("slider_columns", named_sliders)
     if sheet.has_item:
@@ -93,7 +97,7 @@ def _likely_sliders(sheet: Sheet, catalogue: Catalogue) -> list[int]:
         candidates = list(by_stem.values())
     _check_one_candidate(sheet, candidates)
     if not sheet.options.task:
-        check_not_quantiles(sheet)
+        check_not_quantiles(sheet, has_bins=bool(catalogue.items))
         said_to_be_sliders = catalogue.items or labelled or "bin" in by_stem or "slider" in by_stem
         if candidates and not said_to_be_sliders:
             _check_not_numbers(sheet, candidates[0])
@@ -139,18 +143,31 @@ def _possible_answers(sheet: Sheet) -> list[dict[str, str]]:
     chosen = [position for position in sheet.matching("chosen$") if position not in unchosen]
     if len(chosen) == len(unchosen) == 1:
         return [{"bin_column": sheet.reference(chosen[0]), "other_bin_column": sheet.reference(unchosen[0])}]
-    numeric = []
-    for position, name in sheet.free().items():
-        if position not in sheet.copied and may_be_answer(sheet, position) and not _RECORDS.search(spaced(name)):
-            numeric.append(position)
-    likely = [position for position in sheet.matching(LIKE_ANSWERS) if position in numeric]
-    fixes = either("value_column", map(sheet.reference, dict.fromkeys(likely + numeric)))
+    fixes = possible_pairs(sheet) + possible_quantiles(sheet)
+    if fixes:
+        return fixes
+    possible = [position for position in sheet.free() if _could_be_the_answer(sheet, position)]
+    numeric = [position for position in possible if may_be_answer(sheet, position)]
+    named_so = [position for position in possible if _LIKE_ANSWERS.search(keyword(sheet.names[position]))]
+    likely = [position for position in named_so if position in numeric]
+    fixes = either("value_column", map(sheet.reference, (likely or named_so or numeric)[:MOST_CHOICES]))
     # Bins stand side by side, and if some have a number in their name, all do.
     sliders = [position for position in numeric if re.search("[0-9]", sheet.names[position])] or numeric
-    side_by_side = len(sliders) > 1 and sliders[-1] - sliders[0] < len(sliders)
-    if side_by_side and sheet.options.task in (None, "slider"):
-        fixes.insert(len(likely), {"slider_columns": sheet.listing(sliders)})
+    side_by_side = len(sliders) > 2 and sliders[-1] - sliders[0] < len(sliders)
+    if side_by_side and not likely and sheet.options.task in (None, "slider"):
+        fixes.insert(0, {"slider_columns": sheet.listing(sliders)})
     return fixes
+
+
+def _could_be_the_answer(sheet: Sheet, position: int) -> bool:
+    """Tell whether a column is no record of time, order or person, and differs between a person's items."""
+    name = sheet.names[position]
+    if position in sheet.copied or is_time_or_counter(name) or is_about_the_person(name) or not sheet.sample(position):
+        return False
+    rows = sheet.given(position)
+    if "participant" not in sheet.roles or sheet.once_each("participant") or rows.sum() < 10:
+        return True
+    return not sheet.determine([sheet.column("participant")], sheet.cells(position), rows)
 
 
 def _check_not_numbers(sheet: Sheet, sliders: list[int]) -> None:

@@ -18,12 +18,25 @@ class Slot(NamedTuple):
     item: str = ""
     bin: str = ""
     level: str = ""
+    # For an end of an interval, whose level is then "low" or "high", the column with each person's confidence in it.
+    confidence: int | None = None
 
 
 def titles(sheet: Sheet) -> dict[int, str]:
     """Name the free columns. Those from JSON go by their keys, and Qualtrics' loops by the items in their captions."""
     names = {position: title(sheet, position) for position in sheet.free()}
     return names | _loop_titles(sheet, names)
+
+
+def slider_titles(sheet: Sheet) -> dict[int, str]:
+    """Name the free columns as `titles` does, but subquestions after their question and a number."""
+    names = titles(sheet)
+    return names | {position: slider_title(sheet, position) for position in names if position in sheet.subquestions}
+
+
+def slider_title(sheet: Sheet, position: int) -> str:
+    subquestion = sheet.subquestions.get(position)
+    return f"{subquestion.question}_{subquestion.number}" if subquestion else title(sheet, position)
 
 
 def title(sheet: Sheet, position: int) -> str:
@@ -38,7 +51,7 @@ def _loop_titles(sheet: Sheet, names: dict[int, str]) -> dict[int, str]:
     items = set()
     for position, name in names.items():
         loop = re.fullmatch(r"(?P<turn>[0-9]+)_.+?(?P<slider>_[0-9]+)?", name)
-        item, dash, _ = _hyphened(caption(sheet, position)).partition(" - ")
+        item, dash, _ = hyphened(caption(sheet, position)).partition(" - ")
         if loop and dash:
             renamed[position] = item + (loop["slider"] or "")
             turns.add(loop["turn"])
@@ -48,7 +61,7 @@ def _loop_titles(sheet: Sheet, names: dict[int, str]) -> dict[int, str]:
 
 def grids(sheet: Sheet) -> dict[str, list[int]]:
     """Give the free columns that differ only in a number, by their stem."""
-    return families(titles(sheet))
+    return families(slider_titles(sheet))
 
 
 def caption(sheet: Sheet, position: int) -> str:
@@ -57,13 +70,16 @@ def caption(sheet: Sheet, position: int) -> str:
 
 def choices(sheet: Sheet, sliders: list[int]) -> list[str]:
     """Give each slider's own text, which in a caption follows the question and a dash."""
+    own_labels = [sheet.subquestions[position].label for position in sliders if position in sheet.subquestions]
+    if len(own_labels) == len(sliders) and all(own_labels):
+        return own_labels
     captions = [caption(sheet, position) for position in sliders]
-    shared_start = commonprefix([_hyphened(text) for text in captions])  # noqa: RUF071
+    shared_start = commonprefix([hyphened(text) for text in captions])  # noqa: RUF071
     question, dash, _ = shared_start.rpartition(" - ")
     return [text[len(question + dash) :] for text in captions]
 
 
-def _hyphened(text: str) -> str:
+def hyphened(text: str) -> str:
     return text.replace(" – ", " - ")
 
 

@@ -11,7 +11,7 @@ from crowdprior.readers.bins import Catalogue
 from crowdprior.readers.findings import either, listed, shown
 from crowdprior.readers.names import families, loose, number_of, stem_of, tidy
 from crowdprior.readers.sheet import Sheet
-from crowdprior.readers.slots.headers import Slot, choices, grids, may_be_answer, title
+from crowdprior.readers.slots.headers import Slot, choices, grids, may_be_answer, slider_title
 from crowdprior.readers.table import first_of_each
 
 
@@ -28,7 +28,7 @@ def slider_slots(
 
 def in_order(sheet: Sheet, sliders: list[int]) -> list[int]:
     """Sort columns by the number in their names. Labels keep their order, since they say their bins themselves."""
-    return sorted(sliders, key=lambda position: number_of(sheet.names[position]))
+    return sorted(sliders, key=lambda position: number_of(slider_title(sheet, position)))
 
 
 def is_bin_label(text: str, catalogue: Catalogue) -> bool:
@@ -37,7 +37,7 @@ def is_bin_label(text: str, catalogue: Catalogue) -> bool:
 
 def _bins(sheet: Sheet, catalogue: Catalogue, item: str, sliders: list[int]) -> list[str]:
     """Tell each column's bin: by its label, else by the caller's order, else by its number."""
-    names = [title(sheet, position) for position in sliders]
+    names = [slider_title(sheet, position) for position in sliders]
     numbers = [number_of(name) for name in names]
     captions = choices(sheet, sliders)
     captioned = any(captions) and captions != names
@@ -47,7 +47,7 @@ def _bins(sheet: Sheet, catalogue: Catalogue, item: str, sliders: list[int]) -> 
         matched = _match_captions(sheet, catalogue, item, texts)
         if matched:
             return matched
-    elif _are_labels(sheet, catalogue, texts, numbers):
+    elif _are_labels(sheet, catalogue, texts, [] if sliders[0] in sheet.subquestions else numbers):
         return texts
 
     counted = numbers in (list(range(len(sliders))), list(range(1, len(sliders) + 1)))
@@ -61,7 +61,9 @@ def _bins(sheet: Sheet, catalogue: Catalogue, item: str, sliders: list[int]) -> 
         _check_names(sheet, sliders)
         return as_numbers if item else names
     captions_agree = [labels.numbers_in(text) for text in texts] == [[number] for number in numbers]
-    if counted and (captions_agree or not catalogue.items):
+    # With no bins, a caption such as `cheap` leaves only the order. A part in brackets may as well be an item.
+    in_brackets = sliders[0] in sheet.subquestions
+    if counted and (captions_agree or not (catalogue.items or in_brackets)):
         return as_numbers
     raise _unmatched(sheet, item, sliders, texts)
 
@@ -136,7 +138,7 @@ def _check_no_slider_lost(sheet: Sheet, sliders: list[int], others: Iterable[int
     """Refuse to lose a slider headed `more` or `rating_other`, for want of bins that would show it."""
     if "slider_columns" in sheet.options_found:
         return
-    first_name = sheet.names[sliders[0]]
+    first_name = slider_title(sheet, sliders[0])
     stem = "" if labels.span(first_name) else loose(stem_of(first_name))
     for position in others:
         adjacent = min(sliders) - 1 <= position <= max(sliders) + 1

@@ -1,0 +1,121 @@
+"""Whether a column's levels split the answers more than chance would. Participants are the units of every test."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import fdtrc
+
+from crowdprior.readers.checking import Checked
+from crowdprior.readers.entries import COMPARISON, NUMBER, PROBABILITY, QUANTILE, SLIDER
+from crowdprior.readers.table import pairs
+from crowdprior.shapes import Floats, Ints, Mask
+
+# More answers than this would only take longer to show the same.
+MOST_ANSWERS = 20_000
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One standardised number for each answer, and where the answer is in the tables."""
+
+    participant: Ints
+    # A code for each item and task.
+    item: Ints
+    score: Floats
+    # The places of its first and last row. They differ where an answer has a row per slider.
+    place: Ints
+    last_place: Ints
+
+    def where(self, keep: Mask) -> "Scores":
+        return Scores(**{name: values[keep] for name, values in vars(self).items()})
+
+
+def score_answers(rows: Checked) -> Scores:
+    """Score a number by itself, a choice by its bin, sliders by their centre of mass, and quantiles by their mean."""
+    rows = rows.where(rows.task != COMPARISON)
+    participant = rows.participant.distinct().codes
+    item, _, _ = pairs(rows.item.distinct().codes, rows.task)
+    has_several_rows = np.isin(rows.task, (SLIDER, QUANTILE))
+    answer, _, _ = pairs(participant, item)
+    answer, _, _ = pairs(answer, np.where(has_several_rows, _repeat(rows, answer), rows.place))
+
+    has_value = np.isin(rows.task, (NUMBER, PROBABILITY, QUANTILE)) & ~np.isnan(rows.value)
+    position = np.where(has_value, rows.value, rows.bin)
+    weight = np.where(rows.task == SLIDER, np.nan_to_num(rows.value), 1)
+    total_weight = np.bincount(answer, weight)
+    last_row = np.zeros(len(total_weight), int)
+    last_row[answer] = np.arange(len(rows))
+    first_row = np.zeros(len(total_weight), int)
+    first_row[answer[::-1]] = np.arange(len(rows))[::-1]
+
+    # Of a large study, whole participants are taken at even steps.
+    step = len(total_weight) // MOST_ANSWERS + 1
+    kept = (total_weight > 0) & (participant[first_row] % step == 0)
+    raw = np.bincount(answer, weight * position)[kept] / total_weight[kept]
+    first_row = first_row[kept]
+    score = _standardised(raw, item[first_row])
+    return Scores(participant[first_row], item[first_row], score, rows.place[first_row], rows.place[last_row[kept]])
+
+
+def p_value(scores: Scores, level: Ints, within_participants: bool) -> float:
+    """Test for a difference between levels, across all items or in any one, with Bonferroni's correction."""
+    return 2 * min(_across_items(scores, level, within_participants), _in_any_item(scores, level))
+
+
+def _repeat(rows: Checked, answer: Ints) -> Ints:
+    """Count how often each row's participant has rated its bin before."""
+    rating, _, _ = pairs(answer, np.maximum(rows.bin, 0))
+    is_slider = rows.task == SLIDER
+    if np.bincount(rating[is_slider]).max(initial=0) < 2:
+        return np.zeros(len(rows), int)
+    return np.where(is_slider, pd.Series(rating).groupby(rating).cumcount(), 0)
+
+
+def _standardised(values: Floats, item: Ints) -> Floats:
+    """Give z-scores within each item, after winsorising at its deciles, so that no outlier makes a difference."""
+    by_item = pd.Series(values).groupby(item)
+    winsorised = values.clip(by_item.transform("quantile", 0.1), by_item.transform("quantile", 0.9))
+    centred = winsorised - _means(winsorised, item)[item]
+    spread = np.sqrt(_means(centred**2, item))[item]
+    varies = spread > 1e-9 * abs(winsorised)
+    return np.divide(centred, spread, out=np.zeros(len(values)), where=varies)
+
+
+def _across_items(scores: Scores, level: Ints, within_participants: bool) -> float:
+    """Give the p of an analysis of variance of each participant's mean at each level."""
+    cell, participant, cell_level = pairs(scores.participant, level)
+    means = _means(scores.score, cell)
+    freedom_used = 1
+    if within_participants:
+        # Repeated measures: each participant is compared with themselves.
+        means = means - _means(means, participant)[participant]
+        freedom_used = len(np.unique(participant))
+    p_values = _anova(means, cell_level, np.zeros(len(means), int), freedom_used)
+    return float(p_values.min(initial=1))
+
+
+def _in_any_item(scores: Scores, level: Ints) -> float:
+    item_level, item, _ = pairs(scores.item, level)
+    cell, _, item_level_of_cell = pairs(scores.participant, item_level)
+    p_values = _anova(_means(scores.score, cell), item_level_of_cell, item[item_level_of_cell], freedom_used=1)
+    return float(p_values.min(initial=1)) * max(len(p_values), 1)
+
+
+def _anova(values: Floats, level: Ints, test: Ints, freedom_used: int) -> Floats:
+    """Give the p of a one-way analysis of variance for each `test` that has levels to compare."""
+    centred = values - _means(values, test)[test]
+    total = np.bincount(test, centred**2)
+    between = np.bincount(test, _means(centred, level)[level] ** 2)
+    _, test_of_level, _ = pairs(test, level)
+    between_df = np.bincount(test_of_level) - 1
+    within_df = np.bincount(test) - between_df - freedom_used
+    possible = (between_df > 0) & (within_df > 0) & (total > 1e-12)
+    # A few coarse answers may agree exactly by chance, which must not count as certainty.
+    within = np.maximum(total - between, total / 200)
+    f = (between[possible] / between_df[possible]) / (within[possible] / within_df[possible])
+    return fdtrc(between_df[possible], within_df[possible], f)
+
+
+def _means(values: Floats, group: Ints) -> Floats:
+    return np.bincount(group, values) / np.maximum(np.bincount(group), 1)
