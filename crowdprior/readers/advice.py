@@ -5,8 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from crowdprior.errors import Fault
+from crowdprior.readers.columns import usual_names
 from crowdprior.readers.explaining import is_plausible
 from crowdprior.readers.findings import FaultGroup, Findings, Unread, refusal_of
+from crowdprior.readers.names import keyword
 from crowdprior.readers.options import ReadOptions, joined, split
 from crowdprior.readers.pipeline import read_tables
 from crowdprior.readers.sources import Tables
@@ -100,7 +102,8 @@ def _without_spare_factors(route: Route, trials: Trials) -> Route:
     given = split(trials.options.item_column)
     for factor in split(route.fix.get("item_column")):
         others = [other for other in split(route.fix["item_column"]) if other != factor]
-        if not others or factor in given or not route.end.reading:
+        is_the_item = factor in given or keyword(factor) in usual_names("item")
+        if not others or is_the_item or not route.end.reading:
             continue
         simpler = route.fix | {"item_column": joined(others)}
         trial = trials.on_sample(simpler)

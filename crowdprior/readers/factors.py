@@ -3,14 +3,14 @@
 import re
 from collections import Counter
 
-import numpy as np
-
 from crowdprior.errors import BadInput
 from crowdprior.readers import labels
 from crowdprior.readers.bookkeeping import follows_the_answer, is_about_the_person, is_time_or_counter
 from crowdprior.readers.columns import LIKE_IDS, OF_THE_DESIGN, starred
 from crowdprior.readers.findings import Fixes, either
 from crowdprior.readers.names import keyword, tidy
+from crowdprior.readers.options import split
+from crowdprior.readers.pairs import possible_pairs
 from crowdprior.readers.selecting import KINDS
 from crowdprior.readers.sheet import Sheet
 from crowdprior.readers.table import Column, combined, count_pairs, pairs
@@ -54,12 +54,12 @@ def find_factors(sheet: Sheet, candidates: list[int], rows: Mask, group: Ints) -
     unsplit = group
     while candidates:
         best = max(candidates, key=lambda position: (parts_after_split(position), -level_count(position)))
-        if parts_after_split(best) == len(np.unique(group)):
+        if parts_after_split(best) == group.max(initial=-1) + 1:
             break
         factors.append(best)
         group, _, _ = pairs(group, cells[best].codes)
     # A column that was best at first, such as one with four random levels, may add nothing to the later ones.
-    part_count = len(np.unique(group))
+    part_count = int(group.max(initial=-1)) + 1
     for position in list(factors):
         levels, _ = combined([cells[other] for other in factors if other != position], len(group))
         if count_pairs(unsplit, levels) == part_count:
@@ -93,18 +93,23 @@ def practice_fixes(sheet: Sheet, position: int) -> list[dict[str, str]]:
 
 def lacks_item(sheet: Sheet, otherwise: Fixes = ()) -> BadInput:
     """Make the refusal for a table with no item column, and offer the columns that could be it."""
-    possible = [position for position in sheet.free() if _could_name_items(sheet, position)]
+    # The options of a paired comparison are no items.
+    paired = possible_pairs(sheet)
+    shown_options = {name for fix in paired for name in split(fix["other_bin_column"])}
+    possible = [position for position, name in sheet.free().items() if name not in shown_options]
+    possible = [position for position in possible if _could_name_items(sheet, position)]
     of_words = [position for position in possible if not sheet.numeric(position)]
     choices = _lists_of_names(sheet, of_words)
     one_row_each = "participant" in sheet.roles and sheet.once_each("participant", "bin")
     if not choices and not (one_row_each and otherwise):
         choices = _varying_columns(sheet, possible, of_words)
     fixes = either("item_column", choices[:MOST_CHOICES])
+    one_item = {"item_name": "item" if sheet.one_of_several else sheet.table.stem}
     # With no ids, the rows may still be a person each.
     if not fixes or ("participant" not in sheet.roles and not sheet.one_of_several):
         fixes = [*otherwise, *fixes]
-    if "value" in sheet.roles and (one_row_each or not fixes):
-        fixes.append({"item_name": sheet.table.stem if not sheet.one_of_several else "item"})
+    if (paired or "value" in sheet.roles) and (one_row_each or not fixes):
+        fixes.append(one_item)
     advice = (
         ", or give item_name if there is one item. If each item has its own columns, give the task, and name"
         " the columns after the items of a bins file or list them"

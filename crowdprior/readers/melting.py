@@ -44,7 +44,7 @@ def melt(sheet: Sheet, slots: list[Slot]) -> tuple[Sheet, Entries]:
         form=_form(sheet, slots, table_task),
         place=np.arange(len(table), dtype=np.int32),
         participant=participant,
-        item=sheet.column("item") if _has_our_names(sheet) else sheet.column("item").distinct(tidy_level),
+        item=sheet.column("item") if _has_our_names(sheet) else sheet.column("item").distinct().distinct(tidy_level),
         design=_design(sheet),
         trial=sheet.column("trial"),
         task=task_column,

@@ -24,7 +24,9 @@ _TOTALS = {"total", "totals", "sum", "mean", "average", "median"}
 
 
 def take_captions(sheet: Sheet) -> Sheet:
-    """Take away the header rows that Qualtrics writes under the first: the captions, and a row of ImportId tags."""
+    """Take away the header rows that survey tools write under the first, such as Qualtrics' captions and tags."""
+    if sheet.called("collectorid") and sheet.cells(sheet.called("collectorid")[0])[:1].blank.all():
+        return _with_two_header_rows(sheet)
     id_columns = sheet.called("responseid")
     tagged = np.zeros(min(2, len(sheet.table)), bool)
     for position in [0, *id_columns]:
@@ -74,6 +76,19 @@ def select_answers(sheet: Sheet, slots: list[Slot]) -> Sheet:
         empty = empty & ~sheet.given(*answer_columns, *sheet.positions("bin"))
     sheet = replace(sheet, table=sheet.table.where(~totals))
     return sheet.without_rows(empty[~totals], "rows with no answer")
+
+
+def _with_two_header_rows(sheet: Sheet) -> Sheet:
+    """Join SurveyMonkey's header rows. The first has a question above its first column, and the second its parts."""
+    names = []
+    question = ""
+    for name, column in zip(sheet.table.header, sheet.table.columns, strict=True):
+        question = name or question
+        part = tidy(column.text(0))
+        is_a_part = part not in ("", "Response", "Open-Ended Response")
+        names.append(f"{question} [{part}]" if is_a_part else name)
+    table = replace(sheet.table.take(slice(1, None)), header=names)
+    return replace(sheet, table=table, names=names)
 
 
 def _starts_with_caption(response_ids: Column) -> bool:

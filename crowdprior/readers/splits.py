@@ -11,8 +11,9 @@ from crowdprior.readers.entries import COMPARISON, NUMBER, PROBABILITY, QUANTILE
 from crowdprior.readers.table import pairs
 from crowdprior.shapes import Floats, Ints, Mask
 
-# More answers than this would only take longer to show the same.
-MOST_ANSWERS = 20_000
+# More rows than this would only take longer to show the same.
+MOST_ROWS = 50_000
+LEAST_PARTICIPANTS = 100
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,12 @@ class Scores:
 
 def score_answers(rows: Checked) -> Scores:
     """Score a number by itself, a choice by its bin, sliders by their centre of mass, and quantiles by their mean."""
-    rows = rows.where(rows.task != COMPARISON)
-    participant = rows.participant.distinct().codes
+    # Of a large study, whole participants are drawn. Even steps could take only one of two alternating conditions.
+    everyone = rows.participant.distinct()
+    chance = max(MOST_ROWS / len(rows), LEAST_PARTICIPANTS / len(everyone.texts))
+    is_drawn = np.random.RandomState(0).random_sample(len(everyone.texts)) < chance
+    rows = rows.where(is_drawn[everyone.codes] & (rows.task != COMPARISON))
+    participant = rows.participant.distinct().codes.astype(np.int64)
     item, _, _ = pairs(rows.item.distinct().codes, rows.task)
     has_several_rows = np.isin(rows.task, (SLIDER, QUANTILE))
     answer, _, _ = pairs(participant, item)
@@ -49,9 +54,7 @@ def score_answers(rows: Checked) -> Scores:
     first_row = np.zeros(len(total_weight), int)
     first_row[answer[::-1]] = np.arange(len(rows))[::-1]
 
-    # Of a large study, whole participants are taken at even steps.
-    step = len(total_weight) // MOST_ANSWERS + 1
-    kept = (total_weight > 0) & (participant[first_row] % step == 0)
+    kept = total_weight > 0
     raw = np.bincount(answer, weight * position)[kept] / total_weight[kept]
     first_row = first_row[kept]
     score = _standardised(raw, item[first_row])

@@ -83,7 +83,7 @@ def _capturing_first_star(pattern: str) -> re.Pattern[str]:
 
 def _worth_copying(sheet: Sheet, grouped: set[int]) -> set[int]:
     """Give the columns to copy to every new row. Numbered ones that no option names belong to one group only."""
-    kept = {position for position, name in enumerate(sheet.names) if not re.search("[0-9]", name)}
+    kept = {position for position, name in enumerate(sheet.names) if name and not re.search("[0-9]", name)}
     for option in COLUMN_OPTIONS:
         for reference in sheet.references(option):
             kept.update(find(sheet.names, reference))

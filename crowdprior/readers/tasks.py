@@ -148,7 +148,11 @@ def _possible_bins(sheet: Sheet) -> list[dict[str, str]]:
         levels = sheet.cells(position).distinct().texts
         has_every_level = len(levels) >= 3 and len(levels) * len(answers) == len(sheet.table)
         are_amounts = all(labels.span(level) or numbered(level) for level in levels[:TEXTS_SAMPLED])
-        if has_every_level and are_amounts and sheet.with_role("bin", [position]).once_each(*answer_roles, "bin"):
+        are_ranges = len(levels) >= 3 and all(
+            labels.span(level) and not numeral(level) for level in levels[:TEXTS_SAMPLED]
+        )
+        once_each = has_every_level and sheet.with_role("bin", [position]).once_each(*answer_roles, "bin")
+        if are_ranges or (are_amounts and once_each):
             fixes.append({"bin_column": sheet.reference(position)})
     return fixes
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -13,10 +14,12 @@ from crowdprior.readers.columns import Vocabulary
 from crowdprior.readers.findings import either, listed, refusal, shown
 from crowdprior.readers.formats import delimited
 from crowdprior.readers.formats.workbook_program import TOO_LARGE
-from crowdprior.readers.names import has_digit, keyword
+from crowdprior.readers.names import keyword
 
 ZIP = b"PK\x03\x04"
 SIGNATURES = (ZIP, b"\xd0\xcf\x11\xe0")
+# Sheets with such titles are versions of one table.
+_VERSION = re.compile("raw|clean|copy|final|old|backup|pilot|data|all$", re.IGNORECASE)
 _UNREADABLE = "this is not a workbook that can be opened; save it as xlsx or CSV, or unzip it if it is an archive"
 
 
@@ -58,7 +61,7 @@ def choose_sheets(name: str, sheets: dict[str, str], vocabulary: Vocabulary, nam
 
 
 def _are_participants(sheets: dict[str, str], vocabulary: Vocabulary) -> bool:
-    """Tell whether the sheets have one header, and each has one participant's id or is called like one."""
+    """Tell whether the sheets have one header, and each has one participant's id or none."""
     if "participant" not in vocabulary.usual:
         return False
     tables = [delimited.read(title, text, vocabulary, None)[0] for title, text in sheets.items()]
@@ -73,8 +76,7 @@ def _are_participants(sheets: dict[str, str], vocabulary: Vocabulary) -> bool:
     ]
     if id_columns[0]:
         return all(len(columns[0].distinct().texts) == 1 for columns in id_columns)
-    # Two sheets such as `raw` and `clean` are rather two versions of one table.
-    return len(sheets) > 3 or all(map(has_digit, sheets))
+    return not any(map(_VERSION.search, sheets))
 
 
 def _has_telltale_column(header: delimited.Header, vocabulary: Vocabulary) -> bool:

@@ -12,6 +12,7 @@ from crowdprior.readers.numerals import read_numbers
 from crowdprior.readers.pairs import possible_pairs
 from crowdprior.readers.sheet import Sheet
 from crowdprior.readers.slots.headers import Slot, grids, may_be_answer, titles
+from crowdprior.readers.slots.intervals import check_no_interval
 from crowdprior.readers.slots.quantiles import check_not_quantiles, possible_quantiles, quantile_slots
 from crowdprior.readers.slots.sliders import in_order, is_bin_label, slider_slots
 from crowdprior.readers.slots.surveys import single_questions, slider_questions
@@ -75,6 +76,8 @@ def _items_in_rows(sheet: Sheet, catalogue: Catalogue, named_sliders: list[int])
     if not sliders and _may_have_sliders(sheet):
         sliders = _likely_sliders(sheet, catalogue)
     if not sliders:
+        if "value" in sheet.roles and "task" not in sheet.roles and not sheet.options.task:
+            check_no_interval(sheet)
         return sheet, [Slot(position) for position in _value_columns(sheet)]
     has_numbers_too = "value_column" in sheet.options_found or sheet.has_guesses
     numbers = sheet.positions("value") if has_numbers_too else []

@@ -23,18 +23,7 @@ def interval_slots(sheet: Sheet, positions: list[int]) -> list[Slot]:
     """Find the quantiles among these columns. What else a header says is its item, unless the rows name theirs."""
     stated = sheet.options.level_names()
     if stated:
-        by_item = _by_item(sheet, positions, {word: word for word in stated})
-        slots = [
-            Slot(column, "quantile", item, level=stated[word])
-            for item in by_item
-            for word, column in by_item[item].items()
-        ]
-        absent = stated.keys() - {word for columns in by_item.values() for word in columns}
-        if absent:
-            raise sheet.refusal(
-                f"levels has {listed(sorted(absent))}, but the columns are {listed(sheet.table.header)}"
-            )
-        return slots
+        return _with_stated_levels(sheet, positions, stated)
     slots = []
     confidences = _by_item(sheet, list(sheet.free()), _PART_OF_WORD)
     for item, columns in intervals(sheet, positions).items():
@@ -49,6 +38,34 @@ def interval_slots(sheet: Sheet, positions: list[int]) -> list[Slot]:
     if slots:
         sheet.findings.remark("Intervals were taken as central, and best guesses as medians.")
     return slots
+
+
+def _with_stated_levels(sheet: Sheet, positions: list[int], stated: dict[str, str]) -> list[Slot]:
+    exact = {word: word for word in stated}
+    by_item = _by_item(sheet, positions, exact)
+    if not by_item or any(columns.keys() != stated.keys() for columns in by_item.values()):
+        # The word `best` also finds a column headed `Best estimate`.
+        synonyms = {word: part for word, part in _PART_OF_WORD.items() if part in stated}
+        by_item = _by_item(sheet, positions, synonyms | exact)
+    slots = []
+    for item, columns in by_item.items():
+        slots += [Slot(column, "quantile", item, level=stated[word]) for word, column in columns.items()]
+    absent = stated.keys() - {word for columns in by_item.values() for word in columns}
+    if absent:
+        raise sheet.refusal(f"levels has {listed(sorted(absent))}, but the columns are {listed(sheet.table.header)}")
+    return slots
+
+
+def check_no_interval(sheet: Sheet) -> None:
+    """Refuse to read only the estimate where each person gave an interval round it too."""
+    if "bin" in sheet.roles or "value_column" in sheet.options_found:
+        return
+    for columns in intervals(sheet, list(sheet.free())).values():
+        ends = [columns["low"], columns["high"]]
+        are_the_items = all(sheet.determine([sheet.column("item")], sheet.cells(end)) for end in ends)
+        if all(map(sheet.numeric, ends)) and not are_the_items:
+            cause = f"{sheet.quoted(ends)} may be quantiles round {shown(sheet.name('value'))}; task=number reads that alone"
+            raise sheet.refusal(cause, [{"task": "quantile"}])
 
 
 def intervals(sheet: Sheet, positions: list[int]) -> dict[str, dict[str, int]]:
