@@ -1,10 +1,12 @@
 """Accepting a large simulated CSV file, against pandas merely parsing it. Run: python -m benchmarks.upload"""
 
+import contextlib
 import io
 import multiprocessing
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.measuring import print_table
+from crowdprior.errors import BadInput
 from crowdprior.readers.options import ReadOptions
 from crowdprior.readers.reading import Upload, read_study
 from crowdprior.study.storage import dataset_id, to_bytes
@@ -25,6 +28,7 @@ def measure(rows: int = 1_000_000, repeats: int = 5) -> dict[str, Any]:
     return {
         "rows": rows,
         "time": {shape: _time(*simulated_files(shape, rows), repeats) for shape in SHAPES},
+        "refusals": _refusals(rows, repeats),
         "memory_mb": {size: _peak_memory(size) for size in (rows // 2, rows, 2 * rows, 4 * rows)},
     }
 
@@ -85,6 +89,32 @@ def _time(responses: bytes, bins: bytes, repeats: int) -> dict[str, float]:
     return {"pandas_seconds": round(pandas, 3), "seconds": round(ours, 3), "ratio": round(ours / pandas, 2)}
 
 
+def _refusals(rows: int, repeats: int) -> dict[str, float]:
+    """Give the time that each refusal takes with its advice, over that of reading the same answers cleanly."""
+    rng = np.random.default_rng(1)
+    clean = _product(subject=_names(rows // ITEMS), item=[f"item {number}" for number in range(ITEMS)])
+    clean["rt"] = rng.integers(500, 9000, len(clean))
+    clean["side"] = rng.choice(["left", "right"], len(clean))
+    clean["guess"] = rng.integers(1, 200, len(clean)) + clean.index % ITEMS
+    tables = {
+        "clean": clean,
+        "no item column": clean.rename(columns={"item": "route"}),
+        "no column known": clean.rename(columns={"subject": "user", "item": "route", "guess": "minutes"}),
+        "an unused factor": clean.assign(guess=clean["guess"] + 50 * (clean["side"] == "left")),
+        "a code for no answer": clean.assign(guess=clean["guess"].mask(clean.index == rows - 1, -99)),
+    }
+    seconds = {}
+    for name, table in tables.items():
+        read = partial(_read_or_refuse, table.to_csv(index=False).encode())
+        seconds[name] = min(_seconds(read) for _ in range(repeats))
+    return {name: round(seconds[name] / seconds["clean"], 2) for name in tables if name != "clean"}
+
+
+def _read_or_refuse(responses: bytes) -> None:
+    with contextlib.suppress(BadInput):
+        read_study([Upload("responses.csv", responses)], None, ReadOptions()).describe()
+
+
 def _seconds(work: Callable[[], object]) -> float:
     start = time.process_time()
     work()
@@ -112,6 +142,7 @@ def main() -> None:
     figures = measure()
     rows = [(shape, *times.values()) for shape, times in figures["time"].items()]
     print_table("A million rows of CSV, in CPU seconds", ["file", "pandas.read_csv", "ours", "ratio"], rows)
+    print_table("A refusal with its advice, over a clean read", ["fault", "ratio"], figures["refusals"].items())
     print_table("Memory for an upload", ["rows", "MB"], figures["memory_mb"].items())
 
 

@@ -124,6 +124,7 @@ def _ranked(steps: list[Step]) -> list[Step]:
         furthest = max((_progress(step.route.end) for step in steps), default=None)
         return [step for step in steps if _progress(step.route.end) == furthest]
     steps = [step for step in steps if _is_plausible(step)] or reading
+    steps = [step for step in steps if not _needs_patching(step)] or steps
     steps = _by_evidence(steps, _CHOOSE_ITEMS, least=lambda best: best - STRONG)
     steps = _by_evidence(steps, _CHOOSE_ANSWERS, least=lambda best: best / 3 if best > STRONG else -float("inf"))
     return _without_pooling(steps)
@@ -133,6 +134,12 @@ def _is_plausible(step: Step) -> bool:
     reading = step.route.end.reading
     chooses_columns = step.fix.keys() <= _CHOOSE_ITEMS | _CHOOSE_ANSWERS
     return reading is not None and (not chooses_columns or is_plausible(reading.study))
+
+
+def _needs_patching(step: Step) -> bool:
+    """Tell whether a choice of columns left answers pooled, which a later fix took for repeats or for conditions."""
+    added = step.route.fix.keys() - step.fix.keys()
+    return bool(added & {"repeats", "condition_column"})
 
 
 def _progress(trial: Trial) -> tuple[int, int]:

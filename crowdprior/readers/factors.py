@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 
+import numpy as np
+
 from crowdprior.errors import BadInput
 from crowdprior.readers import labels
 from crowdprior.readers.bookkeeping import follows_the_answer, is_about_the_person, is_time_or_counter
@@ -106,7 +108,7 @@ def lacks_item(sheet: Sheet, otherwise: Fixes = ()) -> BadInput:
     fixes = either("item_column", choices[:MOST_CHOICES])
     one_item = {"item_name": "item" if sheet.one_of_several else sheet.table.stem}
     # With no ids, the rows may still be a person each.
-    if not fixes or ("participant" not in sheet.roles and not sheet.one_of_several):
+    if not fixes or not _has_rows_per_person(sheet):
         fixes = [*otherwise, *fixes]
     if (paired or "value" in sheet.roles) and (one_row_each or not fixes):
         fixes.append(one_item)
@@ -115,6 +117,22 @@ def lacks_item(sheet: Sheet, otherwise: Fixes = ()) -> BadInput:
         " the columns after the items of a bins file or list them"
     )
     return sheet.lacks("item", advice, fixes)
+
+
+def _has_rows_per_person(sheet: Sheet) -> bool:
+    """Tell whether the table knows its participants, is one's own file, or has ids that recur."""
+    if "participant" in sheet.roles or sheet.one_of_several:
+        return True
+    like_ids = set(sheet.matching(LIKE_IDS)) - set(sheet.matching(OF_THE_DESIGN))
+    for position in sheet.free():
+        if position not in like_ids and sheet.numeric(position):
+            continue
+        codes = sheet.cells(position).distinct().codes
+        rows_each = np.bincount(codes)
+        in_equal_runs = rows_each.min() == rows_each.max() and np.count_nonzero(np.diff(codes)) < len(rows_each)
+        if 3 < len(rows_each) <= len(codes) / 2 and (position in like_ids or in_equal_runs):
+            return True
+    return False
 
 
 def _could_name_items(sheet: Sheet, position: int) -> bool:

@@ -196,10 +196,14 @@ def _possible_ids(sheet: Sheet, slots: list[Slot]) -> list[int]:
 
 
 def _crosses_items(sheet: Sheet, position: int) -> bool:
-    """Tell whether each level of a column has each item just once, as a participant would."""
+    """Tell whether each level of a column has each item just once, or has one run of rows with several items."""
     name = sheet.names[position]
     if is_time_or_counter(name) and sheet.numeric(position):
         return False
+    cells = sheet.cells(position).distinct()
+    run_count = 1 + np.count_nonzero(np.diff(cells.codes))
+    if 3 < run_count == len(cells.texts) and not sheet.determine([cells], sheet.column("item")):
+        return True
     return sheet.with_role("participant", [position]).once_each("participant", "item", "condition", "bin", "level")
 
 

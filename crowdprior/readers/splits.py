@@ -94,19 +94,30 @@ def _across_items(scores: Scores, level: Ints, within_participants: bool) -> flo
         # Repeated measures: each participant is compared with themselves.
         means = means - _means(means, participant)[participant]
         freedom_used = len(np.unique(participant))
-    p_values = _anova(means, cell_level, np.zeros(len(means), int), freedom_used)
+    p_values = _anova(means, cell_level, np.zeros(len(means), int), freedom_used, least_unexplained=0.005)
     return float(p_values.min(initial=1))
 
 
 def _in_any_item(scores: Scores, level: Ints) -> float:
     item_level, item, _ = pairs(scores.item, level)
     cell, _, item_level_of_cell = pairs(scores.participant, item_level)
-    p_values = _anova(_means(scores.score, cell), item_level_of_cell, item[item_level_of_cell], freedom_used=1)
+    # A level that one or two people had would be a test of whether they are odd.
+    has_enough = np.bincount(item_level_of_cell)[item_level_of_cell] >= 3
+    means = _means(scores.score, cell)[has_enough]
+    levels = item_level_of_cell[has_enough]
+    _, distinct_means = np.unique(means, return_inverse=True)
+    _, item_of_value, _ = pairs(item[levels], distinct_means)
+    # With k distinct answers, rounding alone leaves about 1 / k² of the variance.
+    rounding = 1 / np.maximum(np.bincount(item_of_value), 1) ** 2
+    p_values = _anova(means, levels, item[levels], freedom_used=1, least_unexplained=rounding)
     return float(p_values.min(initial=1)) * max(len(p_values), 1)
 
 
-def _anova(values: Floats, level: Ints, test: Ints, freedom_used: int) -> Floats:
-    """Give the p of a one-way analysis of variance for each `test` that has levels to compare."""
+def _anova(values: Floats, level: Ints, test: Ints, freedom_used: int, least_unexplained: Floats | float) -> Floats:
+    """Give the p of a one-way analysis of variance for each `test` that has levels to compare.
+
+    A few answers may agree exactly by chance, so a share of the variance always counts as unexplained.
+    """
     centred = values - _means(values, test)[test]
     total = np.bincount(test, centred**2)
     between = np.bincount(test, _means(centred, level)[level] ** 2)
@@ -114,8 +125,7 @@ def _anova(values: Floats, level: Ints, test: Ints, freedom_used: int) -> Floats
     between_df = np.bincount(test_of_level) - 1
     within_df = np.bincount(test) - between_df - freedom_used
     possible = (between_df > 0) & (within_df > 0) & (total > 1e-12)
-    # A few coarse answers may agree exactly by chance, which must not count as certainty.
-    within = np.maximum(total - between, total / 200)
+    within = np.maximum(total - between, total * least_unexplained)
     f = (between[possible] / between_df[possible]) / (within[possible] / within_df[possible])
     return fdtrc(between_df[possible], within_df[possible], f)
 

@@ -102,7 +102,7 @@ def _lacks_task(sheet: Sheet, slots: list[Slot], has_bins: bool, once_each: bool
         return sheet.refusal(cause, either("task", [*tasks, "choice"] if once_each else [*tasks, "slider", "choice"]))
     if not once_each and "participant" in sheet.roles:
         cause += ". Someone has several for an item: if those are sliders, name their bin_column instead"
-    may_be_sliders = not once_each and "participant" in sheet.roles and sheet.has_item
+    may_be_sliders = not once_each and sheet.has_item and bool(sheet.positions("participant", "item"))
     fixes = _possible_bins(sheet) if may_be_sliders else []
     return sheet.refusal(cause, fixes or either("task", tasks + _likely_tasks(sheet, slots)))
 

@@ -64,7 +64,8 @@ def check_no_interval(sheet: Sheet) -> None:
         ends = [columns["low"], columns["high"]]
         are_the_items = all(sheet.determine([sheet.column("item")], sheet.cells(end)) for end in ends)
         if all(map(sheet.numeric, ends)) and not are_the_items:
-            cause = f"{sheet.quoted(ends)} may be quantiles round {shown(sheet.name('value'))}; task=number reads that alone"
+            estimate = shown(sheet.name("value"))
+            cause = f"{sheet.quoted(ends)} may be quantiles round {estimate}; task=number would read that alone"
             raise sheet.refusal(cause, [{"task": "quantile"}])
 
 
