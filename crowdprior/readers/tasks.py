@@ -152,7 +152,7 @@ def _possible_bins(sheet: Sheet) -> list[dict[str, str]]:
             labels.span(level) and not numeral(level) for level in levels[:TEXTS_SAMPLED]
         )
         once_each = has_every_level and sheet.with_role("bin", [position]).once_each(*answer_roles, "bin")
-        if are_ranges or (are_amounts and once_each):
+        if are_ranges or (are_amounts and once_each and "participant" in sheet.roles):
             fixes.append({"bin_column": sheet.reference(position)})
     return fixes
 

@@ -18,6 +18,7 @@ from crowdprior.readers.slots.sliders import in_order, is_bin_label, slider_slot
 from crowdprior.readers.slots.surveys import single_questions, slider_questions
 
 _LIKE_ANSWERS = re.compile(f"{LIKE_ANSWERS}|^resp|judg|choice|chosen|selected|picked|keys$")
+_OF_THE_DESIGN = {"list", "block", "group", "cond", "batch", "wave"}
 _SLIDER_STEMS = {"bin", "slider", "rating", "response", "value", "prob", "p"}
 
 
@@ -166,6 +167,8 @@ def _could_be_the_answer(sheet: Sheet, position: int) -> bool:
     """Tell whether a column is no record of time, order or person, and differs between a person's items."""
     name = sheet.names[position]
     if position in sheet.copied or is_time_or_counter(name) or is_about_the_person(name) or not sheet.sample(position):
+        return False
+    if keyword(name) in _OF_THE_DESIGN:
         return False
     rows = sheet.given(position)
     if "participant" not in sheet.roles or sheet.once_each("participant") or rows.sum() < 10:
