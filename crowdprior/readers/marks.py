@@ -14,7 +14,7 @@ _QUALTRICS_FLAGS = 1 | 2 | 8 | 256
 _QUALTRICS_WORDS = re.compile("preview|test|spam|synthetic|vorschau|aperçu|vista previa|anteprima|voorbeeld")
 
 
-class Mark(NamedTuple):
+class RunMark(NamedTuple):
     """The keywords of columns that may hold a mark, and of a column that must be there too for it to be one."""
 
     columns: str
@@ -35,17 +35,17 @@ def _one_of(words: str) -> Callable[[str], bool]:
 _YES = _one_of("1 true yes")
 MARKS = (
     # Qualtrics
-    Mark("status distributionchannel", _qualtrics_status, beside="responseid"),
+    RunMark("status distributionchannel", _qualtrics_status, beside="responseid"),
     # SoSci Survey
-    Mark("mode", _one_of("debug admin pretest orgtest"), beside="questnnr"),
+    RunMark("mode", _one_of("debug admin pretest orgtest"), beside="questnnr"),
     # psiTurk, and scripts that follow it
-    Mark("mode", _one_of("debug sandbox preview")),
+    RunMark("mode", _one_of("debug sandbox preview")),
     # oTree, PsychoPy, Alchemer, and scripts of labs. `is_test` is no mark, since it often means the test phase.
-    Mark(
+    RunMark(
         "sessionisdemo participantisbot piloting istestdata ispreview testrun istestrun debug isdebug debugmode", _YES
     ),
     # MTurk
-    Mark("assignmentid", lambda text: text == "assignment id not available"),
+    RunMark("assignmentid", lambda text: text == "assignment id not available"),
 )
 
 

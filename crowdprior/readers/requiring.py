@@ -20,7 +20,7 @@ from crowdprior.readers.unnesting import DAMAGED
 CAUSE = "participants who don't meet require"
 
 
-class Screening(NamedTuple):
+class RequireResult(NamedTuple):
     """What `require` came to: who is left out, and an account of each rule."""
 
     failed: set[str]
@@ -52,7 +52,7 @@ def without_failed(sheet: Sheet) -> Sheet:
     return replace(sheet, table=sheet.table.where(~sheet.participants().isin(failed)))
 
 
-def screen(verdicts: list[Verdict], parts: list[Entries], options: ReadOptions, findings: Findings) -> Screening:
+def screen(verdicts: list[Verdict], parts: list[Entries], options: ReadOptions, findings: Findings) -> RequireResult:
     """Gather the verdicts of all the files."""
     rules = []
     unchecked = []
@@ -69,7 +69,7 @@ def screen(verdicts: list[Verdict], parts: list[Entries], options: ReadOptions, 
         rules.append(Required(rule=rule, left_out=len(failed), without_cell=len(without_cell)))
     # A rule may name a participant, so the note does not quote it.
     findings.count(f"Left out {CAUSE}", Column(np.arange(len(all_failed)), np.array(sorted(all_failed), object)))
-    return Screening(all_failed, rules, unchecked)
+    return RequireResult(all_failed, rules, unchecked)
 
 
 def _rules(options: ReadOptions) -> dict[str, list[Condition]]:

@@ -17,7 +17,7 @@ LEAST_PARTICIPANTS = 100
 
 
 @dataclass(frozen=True)
-class Scores:
+class AnswerScores:
     """One standardised number for each answer, and where the answer is in the tables."""
 
     participant: Ints
@@ -28,11 +28,11 @@ class Scores:
     place: Ints
     last_place: Ints
 
-    def where(self, keep: Mask) -> "Scores":
-        return Scores(**{name: values[keep] for name, values in vars(self).items()})
+    def where(self, keep: Mask) -> "AnswerScores":
+        return AnswerScores(**{name: values[keep] for name, values in vars(self).items()})
 
 
-def score_answers(rows: Checked) -> Scores:
+def score_answers(rows: Checked) -> AnswerScores:
     """Score a number by itself, a choice by its bin, sliders by their centre of mass, and quantiles by their mean."""
     # Of a large study, whole participants are drawn. Even steps could take only one of two alternating conditions.
     everyone = rows.participant.distinct()
@@ -58,10 +58,12 @@ def score_answers(rows: Checked) -> Scores:
     raw = np.bincount(answer, weight * position)[kept] / total_weight[kept]
     first_row = first_row[kept]
     score = _standardised(raw, item[first_row])
-    return Scores(participant[first_row], item[first_row], score, rows.place[first_row], rows.place[last_row[kept]])
+    return AnswerScores(
+        participant[first_row], item[first_row], score, rows.place[first_row], rows.place[last_row[kept]]
+    )
 
 
-def p_value(scores: Scores, level: Ints, within_participants: bool) -> float:
+def p_value(scores: AnswerScores, level: Ints, within_participants: bool) -> float:
     """Test for a difference between levels, across all items or in any one, with Bonferroni's correction."""
     return 2 * min(_across_items(scores, level, within_participants), _in_any_item(scores, level))
 
@@ -85,7 +87,7 @@ def _standardised(values: Floats, item: Ints) -> Floats:
     return np.divide(centred, spread, out=np.zeros(len(values)), where=varies)
 
 
-def _across_items(scores: Scores, level: Ints, within_participants: bool) -> float:
+def _across_items(scores: AnswerScores, level: Ints, within_participants: bool) -> float:
     """Give the p of an analysis of variance of each participant's mean at each level."""
     cell, participant, cell_level = pairs(scores.participant, level)
     means = _means(scores.score, cell)
@@ -98,7 +100,7 @@ def _across_items(scores: Scores, level: Ints, within_participants: bool) -> flo
     return float(p_values.min(initial=1))
 
 
-def _in_any_item(scores: Scores, level: Ints) -> float:
+def _in_any_item(scores: AnswerScores, level: Ints) -> float:
     item_level, item, _ = pairs(scores.item, level)
     cell, _, item_level_of_cell = pairs(scores.participant, item_level)
     # A level that one or two people had would be a test of whether they are odd.

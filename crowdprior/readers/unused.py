@@ -14,7 +14,7 @@ from crowdprior.readers.findings import Findings, listed, shown, spelt_out
 from crowdprior.readers.names import is_missing, keyword, spaced, tidy_level
 from crowdprior.readers.sheet import Sheet
 from crowdprior.readers.spellings import value_of
-from crowdprior.readers.splits import Scores, p_value, score_answers
+from crowdprior.readers.splits import AnswerScores, p_value, score_answers
 from crowdprior.readers.table import Column, count_pairs, pairs
 from crowdprior.shapes import Ints
 
@@ -105,7 +105,7 @@ def _level(text: str) -> str:
     return "" if is_missing(text) else value_of(tidy_level(text))
 
 
-def _as_factor(column: Unused, scores: Scores) -> Factor | None:
+def _as_factor(column: Unused, scores: AnswerScores) -> Factor | None:
     """Test a column, unless it describes the item or a bin, counts trials, or repeats the answer."""
     scores = scores.where(~column.cells[scores.place].blank)
     cells = column.cells[scores.place].compact()
@@ -123,7 +123,7 @@ def _as_factor(column: Unused, scores: Scores) -> Factor | None:
     return Factor(column, list(cells.texts), within_participants, p_value(scores, level, within_participants))
 
 
-def _repeats_the_answer(scores: Scores, level: Ints) -> bool:
+def _repeats_the_answer(scores: AnswerScores, level: Ints) -> bool:
     """Tell whether each level of an item goes with just one answer, as a button's label does with its number."""
     _, score_code = np.unique(scores.score, return_inverse=True)
     item_level, _, _ = pairs(scores.item, level)
@@ -132,7 +132,7 @@ def _repeats_the_answer(scores: Scores, level: Ints) -> bool:
     )
 
 
-def _counts_trials(scores: Scores, cells: Column) -> bool:
+def _counts_trials(scores: AnswerScores, cells: Column) -> bool:
     """Tell whether a column's numbers go up by one from each of a participant's answers to the next."""
     if len(cells.texts) < 3 or not all(map(str.isdecimal, cells.texts)):
         return False
@@ -142,7 +142,7 @@ def _counts_trials(scores: Scores, cells: Column) -> bool:
     return bool(same_participant.any() and (steps[same_participant] == 1).mean() > 0.8)
 
 
-def _tells_repeats_apart(scores: Scores, level: Ints) -> bool:
+def _tells_repeats_apart(scores: AnswerScores, level: Ints) -> bool:
     asked, _, _ = pairs(scores.participant, scores.item)
     return count_pairs(asked, level) > asked.max() + 1
 
