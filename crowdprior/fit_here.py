@@ -35,6 +35,8 @@ def fit(
         The same study and seed give the same numbers. By default a fixed one.
     exclude : id or list of ids, optional
         Participants to leave out.
+    exclude_flagged : str or list of str, optional
+        Leave out whoever has one of these kinds of flag: "random", "level", "same_answer", "outlier" or "fast".
     settings : dict, optional
         The model's settings, such as ``{"draws": 1000}``.
     **reading

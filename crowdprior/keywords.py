@@ -60,6 +60,7 @@ class FitKeywords(ReadingKeywords, total=False):
     model: str | None
     seed: int | None
     exclude: Ids | None
+    exclude_flagged: Texts | None
     settings: Mapping[str, Any] | None
 
 

@@ -39,7 +39,7 @@ class ThisProcess(Origin):
 
     @cached_property
     def criticism(self) -> Criticism:
-        return self.result.criticise()
+        return self.result.criticise(self.understood.get("response_times"))
 
     def packed_draws(self, item: str) -> bytes:
         return self.result.packed[item]

@@ -8,8 +8,9 @@ from scipy.special import expit, logit, softmax
 from crowdprior.fitting.fit import fit
 from crowdprior.fitting.random import categorical
 from crowdprior.fitting.request import FitChoices, request_for
+from crowdprior.flags.outliers import far_from_median
 from crowdprior.study.example import random_truth, simulate
-from crowdprior.study.tasks import Comparisons, Numbers, Sliders
+from crowdprior.study.tasks import Choices, Comparisons, Numbers, Probabilities, Sliders
 
 
 def fitted(study, model="crowd", seed=1, on_progress=lambda share: None, **settings):
@@ -23,6 +24,59 @@ def checks_of(result):
 
 def flagged(checks):
     return [each["number"] for each in checks["participants"] if each["flagged"]]
+
+
+def at_random(study, numbers, rng):
+    """These participants, counted from 1, answer every task at random: evenly over the scale, or by a coin."""
+
+    def answered(answers, scale):
+        theirs = np.isin(answers.participant + 1, numbers)
+        count = len(answers)
+        if isinstance(answers, Sliders):
+            ratings = answers.ratings.max() * rng.uniform(0.005, 1, answers.ratings.shape).round(2)
+            return replace(answers, ratings=np.where(theirs[:, None], ratings, answers.ratings))
+        if isinstance(answers, Probabilities):
+            return replace(answers, value=np.where(theirs, rng.random(count).round(2), answers.value))
+        if isinstance(answers, Comparisons):
+            pairs = np.array([answers.chosen, answers.other])
+            chosen, other = np.where(theirs & (rng.random(count) < 0.5), pairs[::-1], pairs)
+            return replace(answers, chosen=chosen, other=other)
+        if not scale.bins:
+            ordinary = answers.value[~far_from_median(answers.value)]
+            values = rng.uniform(ordinary.min(), ordinary.max(), count).round()
+            return replace(answers, value=np.where(theirs, values, answers.value))
+        if isinstance(answers, Numbers):
+            answers = replace(answers, value=np.where(theirs, np.nan, answers.value))
+        return replace(answers, bin=np.where(theirs, rng.integers(len(scale), size=count), answers.bin))
+
+    return _with_each_task(study, answered)
+
+
+def unvarying(study, numbers):
+    """These participants leave the sliders in the middle, and give one probability, number or choice throughout."""
+
+    def answered(answers, scale):
+        theirs = np.isin(answers.participant + 1, numbers)
+        if isinstance(answers, Sliders):
+            return replace(answers, ratings=np.where(theirs[:, None], answers.ratings.max() / 2, answers.ratings))
+        if isinstance(answers, Probabilities):
+            return replace(answers, value=np.where(theirs, 0.5, answers.value))
+        if isinstance(answers, Numbers):
+            answers = replace(answers, value=np.where(theirs, np.nan if scale.bins else 10, answers.value))
+        if isinstance(answers, Choices) and scale.bins:
+            return replace(answers, bin=np.where(theirs, 1, answers.bin))
+        return answers
+
+    return _with_each_task(study, answered)
+
+
+def with_one_at_random(study, number):
+    return at_random(study, [number], np.random.default_rng(0))
+
+
+def _with_each_task(study, answered):
+    items = [item.having(*(answered(own, item.scale) for own in item.answers.values())) for item in study.items]
+    return replace(study, items=tuple(items))
 
 
 def backwards(study, number):
@@ -62,7 +116,7 @@ def from_fit(result, rng):
     model, draws = result.sampled.program, {name: values[:1] for name, values in result.sampled.checked_draws.items()}
 
     def answered(item, q):
-        again = model.simulate(item, model.newcomers(item, q, draws, rng), draws, rng)
+        again = model.simulate(item, model.newcomers(item, q, draws, rng), draws, rng, item.tasks)
         return _with_answers(item, *(np.asarray(answers)[0] for answers in again.values()))
 
     items = map(answered, model.study.items, model.study.by_item(result.sampled.checked_q[:1]))

@@ -63,6 +63,12 @@ def _settings(context: click.Context, parameter: click.Parameter, given: tuple[s
 @click.option("--model", help="crowd or franke2016.  [default: crowd]")
 @click.option("--seed", type=int, help="By default a fixed one.")
 @click.option("--exclude", multiple=True, metavar="PARTICIPANT", help="Leave one out. May be repeated.")
+@click.option(
+    "--exclude-flagged",
+    multiple=True,
+    metavar="KIND",
+    help="Leave out whoever has this flag: random, level, same_answer, outlier or fast. May be repeated.",
+)
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", callback=_settings, help="A model's setting.")
 @click.option("--publish", "name", metavar="NAME", help="Publish the fit under this name. Needs --url.")
 @url_option
@@ -83,7 +89,7 @@ def fit(
         click.echo(f"Sending the study to {url}", err=True)
     if dry_run:
         dataset = _dry_run(url, study)
-        return printing.show(dataset, printing.dry_run_lines(dataset, study.get("exclude", ())), as_json)
+        return printing.show(dataset, printing.dry_run_lines(dataset, _to_exclude(dataset, study)), as_json)
     priors = _fit_there(url, name, study) if url else _fit_here(study)
     if out:
         save_results(priors, out, overwrite)
@@ -100,6 +106,15 @@ def _dry_run(url: str | None, study: dict[str, Any]) -> Any:
     fields = dict(study)
     files = study_files(fields.pop("responses"), fields.pop("bins", None), fields.pop("participants", None))
     return dry_run(files, study_fields(fields))
+
+
+def _to_exclude(dataset: Any, study: dict[str, Any]) -> list[str]:
+    """List whom the fit would exclude: those who are named, and those with the chosen kinds of flag."""
+    from crowdprior.fitting.request import FitChoices
+
+    kinds = FitChoices().load({"exclude_flagged": list(study.get("exclude_flagged", ()))})["exclude_flagged"]
+    flagged = [entry["participant"] for entry in dataset["worth_a_look"] if entry.get("kind") in kinds]
+    return list(dict.fromkeys([*study.get("exclude", ()), *flagged]))
 
 
 def _fit_here(study: dict[str, Any]) -> "crowdprior.Priors":

@@ -67,9 +67,12 @@ def caution_lines(dataset: Answer) -> Iterator[str]:
         yield f"Required {rule['rule']}: {rule['left_out']:,} left out, {rule['without_cell']:,} kept with no cell."
     participants_by_cause = defaultdict(list)
     for entry in dataset["worth_a_look"]:
-        participants_by_cause[entry["cause"]].append(entry["participant"])
+        kind = f" (flag: {entry['kind']})" if "kind" in entry else ""
+        participants_by_cause[entry["cause"] + kind].append(entry["participant"])
     for cause, participants in participants_by_cause.items():
         yield f"Worth a look: {', '.join(participants)}: {cause}"
+    if dataset.get("too_short_to_tell"):
+        yield f"Participants with too few answers to tell whether they are random: {dataset['too_short_to_tell']:,}."
 
 
 def dry_run_lines(dataset: Answer, exclude: Sequence[str]) -> Iterator[str]:

@@ -96,7 +96,7 @@ class Client:
         ----------
         responses, bins, participants, **reading
             As for `crowdprior.fit`.
-        model, seed, exclude, settings
+        model, seed, exclude, exclude_flagged, settings
             If any is given, what a fit would refuse is refused here too.
 
         Returns
@@ -125,7 +125,7 @@ class Client:
 
         Parameters
         ----------
-        responses, bins, participants, model, seed, exclude, settings, **reading
+        responses, bins, participants, model, seed, exclude, exclude_flagged, settings, **reading
             As for `crowdprior.fit`.
 
         Returns
@@ -191,7 +191,7 @@ class Client:
 
         Parameters
         ----------
-        responses, bins, participants, progress, model, seed, exclude, settings, **reading
+        responses, bins, participants, progress, model, seed, exclude, exclude_flagged, settings, **reading
             As for `crowdprior.fit`, which gives the same numbers.
 
         Returns

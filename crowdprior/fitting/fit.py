@@ -3,6 +3,7 @@
 import os
 import platform
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.metadata import version
 
@@ -13,8 +14,10 @@ from crowdprior.fitting.chains import CHAINS
 from crowdprior.fitting.checks.criticism import Criticism, criticise
 from crowdprior.fitting.models import MODELS
 from crowdprior.fitting.request import kept_study
+from crowdprior.fitting.rules import rule_notes
 from crowdprior.fitting.sampling import ItemPosterior, Sampled
 from crowdprior.fitting.shapes import Outcome, Parameter, Request
+from crowdprior.flags.screening import screen
 from crowdprior.priors.draws import Draws, pack, unpack
 from crowdprior.priors.origin import PackedDraws
 from crowdprior.priors.priors import Priors
@@ -41,10 +44,14 @@ class Result:
     packed: dict[str, bytes]
     outcome: Outcome
     sampled: Sampled
+    # The study before any exclusion.
+    whole: Study
 
-    def criticise(self) -> Criticism:
+    def criticise(self, response_times: Mapping[str, float] | None = None) -> Criticism:
+        """Work out the checks. `response_times` are those of the study's summary."""
         with threadpool_limits(1):
-            return criticise(self.sampled, self.priors, self.request)
+            screening = screen(self.whole, response_times)
+            return criticise(self.sampled, self.priors, self.request, self.whole, screening)
 
 
 def fit(whole: Study, request: Request, on_progress: Progress) -> Result:
@@ -76,9 +83,9 @@ def fit(whole: Study, request: Request, on_progress: Progress) -> Result:
             **model.descriptions,
             "parameters": {p: model.descriptions["parameters"][p] for p in parameters},
         },
-        "notes": [*request["reading_notes"], *_exclusion_notes(whole, study, request["exclude"]), *posterior.notes],
+        "notes": [*request["reading_notes"], *_exclusion_notes(whole, study, request), *posterior.notes],
     }
-    return Result(request, Priors(served, PackedDraws(packed), request["id"]), packed, outcome, sampled)
+    return Result(request, Priors(served, PackedDraws(packed), request["id"]), packed, outcome, sampled, whole)
 
 
 def _packed(draws: Draws) -> bytes:
@@ -107,11 +114,13 @@ def _served(item: Item, own: ItemPosterior, request: Request, packed: dict[str, 
     return served
 
 
-def _exclusion_notes(whole: Study, kept: Study, exclude: list[str]) -> list[str]:
+def _exclusion_notes(whole: Study, kept: Study, request: Request) -> list[str]:
     """Give counts only. An item's name may be a group that only an excluded participant belonged to."""
+    exclude = request["exclude"]
     notes = []
     if exclude:
         notes.append(f"{len(exclude)} of {len(whole.participants)} participants were excluded on request.")
+    notes += rule_notes(request.get("rules", []))
     if len(kept.items) < len(whole.items):
         emptied = len(whole.items) - len(kept.items)
         notes.append(f"That left no answers, and so no prior, for {emptied} of {len(whole.items)} items.")

@@ -30,6 +30,13 @@ class Picked:
     def __array__(self, *args: Any, **kwargs: Any) -> Floats:
         return self.table[self.rows]
 
+    def compact(self) -> "Picked":
+        """Drop the rows of the table that nobody has."""
+        is_used = np.zeros(len(self.table), bool)
+        is_used[self.rows] = True
+        new_row = is_used.cumsum() - 1
+        return Picked(self.table[is_used], new_row[self.rows])
+
     def weighted_sum(self, weights: Floats) -> Floats:
         """Add up the people's beliefs, with a weight for each person, which gives (draw, bin)."""
         draw_count, person_count = self.rows.shape
@@ -46,7 +53,8 @@ class Picked:
         # Row r's CDF is raised to run from r to r + 1. All the rows then make one rising sequence, for one search.
         raised_cdfs = self.table.cumsum(axis=1) + np.arange(belief_count)[:, None]
         raised_uniforms = self.rows + rng.random(self.rows.shape)
-        positions = np.searchsorted(raised_cdfs.ravel(), raised_uniforms, side="right")
+        # Person by person, so that each search lands near the last, in the processor's cache.
+        positions = np.searchsorted(raised_cdfs.ravel(), raised_uniforms.T, side="right").T
         bins = positions - self.rows * bin_count
         # Rounding can carry a search just into the next row, or the one before.
         return bins.clip(0, bin_count - 1)

@@ -7,13 +7,15 @@ from datetime import UTC, datetime
 from typing import Any
 
 import orjson
-from marshmallow import Schema, ValidationError, fields, post_load
+from marshmallow import Schema, ValidationError, fields, post_load, pre_load
 from marshmallow.validate import OneOf, Range
 
 from crowdprior import limits
 from crowdprior.errors import BadInput, Fault, TooLarge
 from crowdprior.fitting.models import DEFAULT_MODEL, MODELS
+from crowdprior.fitting.rules import by_flags, by_require
 from crowdprior.fitting.shapes import Request
+from crowdprior.flags.screening import KINDS
 from crowdprior.priors.queries import about
 from crowdprior.readers.excluding import items_with_inferred_bins, notes_without, study_without
 from crowdprior.readers.summary import Dataset
@@ -28,9 +30,23 @@ class FitChoices(Schema):
     model = fields.String(load_default=DEFAULT_MODEL, validate=OneOf(list(MODELS)))
     seed = fields.Integer(strict=True, load_default=DEFAULT_SEED, validate=Range(0, 2**32 - 1))
     exclude: Any = fields.List(fields.String(), load_default=list, metadata=about("Participants to leave out."))
+    exclude_flagged: Any = fields.List(
+        fields.String(validate=OneOf(list(KINDS))),
+        load_default=list,
+        metadata=about("Leave out whoever has one of these kinds of flag."),
+    )
     settings = fields.Dict(
         load_default=dict, metadata=about("The model's settings, which /v1/models lists. In a form, a JSON object.")
     )
+
+    @pre_load
+    def list_kinds(self, choices: Any, **kwargs: Any) -> Any:
+        """Take kinds of flag as one text too, such as random,level."""
+        given = choices.get("exclude_flagged") if isinstance(choices, Mapping) else None
+        texts = [given] if isinstance(given, str) else given
+        if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
+            return choices
+        return {**choices, "exclude_flagged": " ".join(texts).replace(",", " ").lower().split()}
 
     @post_load
     def complete_settings(self, choices: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
@@ -43,7 +59,10 @@ class FitChoices(Schema):
 def request_for(study: Study, dataset_id: str, choices: Mapping[str, Any], summary: Dataset | None = None) -> Request:
     """Check loaded FitChoices against their study. `summary` says how it was read, if it came from files."""
     model = MODELS[choices["model"]]
-    exclude = excluded_participants(study, choices["exclude"])
+    named = excluded_participants(study, choices["exclude"])
+    kinds = [kind for kind in KINDS if kind in choices["exclude_flagged"]]
+    flagged, flag_rules = by_flags(study, kinds, summary)
+    exclude = sorted({*named, *flagged})
     inferred_bins = items_with_inferred_bins(summary) if summary and exclude else {}
     kept = study_without(study, exclude, inferred_bins)
     if not kept.items:
@@ -66,6 +85,11 @@ def request_for(study: Study, dataset_id: str, choices: Mapping[str, Any], summa
         "exclude": exclude,
         "reading_notes": notes_without(study, summary, exclude) if summary else [],
     }
+    if kinds:
+        request["exclude_flagged"] = kinds
+    rules = by_require(summary) + flag_rules
+    if rules:
+        request["rules"] = rules
     if inferred_bins:
         kept_items = {item.name for item in kept.items}
         request["inferred_bins"] = {name: how for name, how in inferred_bins.items() if name in kept_items}

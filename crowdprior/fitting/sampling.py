@@ -1,7 +1,7 @@
 """Run a Stan program for a model, longer and longer until it converges or the limit is reached."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
@@ -25,7 +25,7 @@ BADLY_MIXED_RHAT = 1.05
 LONGEST_WARMUP = 2000
 # Longer chains are thinned to this many draws each, and to this many values of Q in all, which bounds the memory.
 KEPT_PER_CHAIN, KEPT_VALUES = 2000, 2000 * limits.BINS_PER_FIT
-# The checks get as many draws as this many simulated values allow, within bounds. Fewer than 100 could flag nobody.
+# The checks get as many draws as this many simulated values allow, within bounds. Fewer than 100 give no p under 0.01.
 SIMULATED_VALUES = 4_000_000
 FEWEST_CHECKED, MOST_CHECKED = 100, 400
 
@@ -102,12 +102,18 @@ class Program(ABC):
         """Give the beliefs of as many new participants from the same crowd."""
 
     @abstractmethod
-    def simulate(self, item: Item, beliefs: Any, draws: Draws, rng: np.random.Generator) -> dict[str, Any]:
-        """Give, by task, what people with these beliefs would answer to the questions that were asked."""
+    def simulate(
+        self, item: Item, beliefs: Any, draws: Draws, rng: np.random.Generator, tasks: Collection[str]
+    ) -> dict[str, Any]:
+        """Give, for at least these tasks, what people with these beliefs would answer to the questions asked."""
 
     def values_per_draw(self, item: Item) -> int:
         """Tell about how many numbers it takes to answer an item again."""
         return len(item.scale) * sum(map(len, item.answers.values()))
+
+    def values_held_per_draw(self, item: Item) -> int:
+        """Tell about how many of those numbers are in memory at once."""
+        return self.values_per_draw(item)
 
     def takes_at_its_word(self, item: Item, task: str) -> bool:
         """Tell whether a belief is these very answers, which would then merely be copied for the same people."""

@@ -5,6 +5,18 @@ from typing import Any, Literal, NotRequired, TypedDict
 from crowdprior.shapes import Hdi
 
 
+class Rule(TypedDict):
+    """A rule of `require`, or a kind of flag in `exclude_flagged`. Someone who fails two rules counts under both.
+
+    `untested` counts those whom it could not be applied to: they had no cell, no response times or too few answers.
+    """
+
+    option: Literal["require", "exclude_flagged"]
+    rule: str
+    left_out: int
+    untested: int
+
+
 class Request(TypedDict):
     """All that settles a fit's numbers and notes. `model_hash` is the SHA-256 of the model's name and version."""
 
@@ -15,7 +27,11 @@ class Request(TypedDict):
     model_hash: str
     settings: dict[str, Any]
     seed: int
+    # Those who were named, and those whom `exclude_flagged` left out.
     exclude: list[str]
+    # Only where they are not empty, so that a fit with no rules has the id that it always had.
+    exclude_flagged: NotRequired[list[str]]
+    rules: NotRequired[list[Rule]]
     reading_notes: list[str]
     # With `exclude`: the items whose bins came from what people chose, and are inferred again from those who are kept.
     inferred_bins: NotRequired[dict[str, Any]]

@@ -1,17 +1,12 @@
 """The notes on a reading, for reports. They name no participant, and no file, which may be named after one."""
 
-import math
 from collections.abc import Collection
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 
-import numpy as np
-
-from crowdprior.shapes import Floats, Mask
+from crowdprior.flags.outliers import far_from_median
 from crowdprior.study.study import Study
 from crowdprior.study.tasks import Numbers
 
-# How far from the median a number is pointed out, in widths of the middle 80% of its item's numbers.
-OUTLIER_SPREADS = 20
 # Stands for the participant of rows that have none.
 NOBODY = ""
 
@@ -33,12 +28,6 @@ def no_sources() -> NoteSources:
     return NoteSources(counted={}, remarks={}, listed_items=[], remarks_on_all=[])
 
 
-class Outlier(NamedTuple):
-    participant: str
-    item: str
-    value: float
-
-
 def word_notes(study: Study, sources: NoteSources, exclude: Collection[str] = ()) -> list[str]:
     """Word the notes on a study that no longer has the answers of those in `exclude`."""
     excluded = set(exclude)
@@ -55,17 +44,6 @@ def word_notes(study: Study, sources: NoteSources, exclude: Collection[str] = ()
     return notes + _unanswered_notes(study, sources["listed_items"]) + _outlier_notes(study)
 
 
-def outliers(study: Study) -> list[Outlier]:
-    """Find the numbers that are far from all others for their item."""
-    found = []
-    for item in study.items:
-        numbers = item[Numbers]
-        for row in np.flatnonzero(_far_from_median(numbers.value)):
-            participant = study.participants[numbers.participant[row]]
-            found.append(Outlier(participant, item.name, numbers.value[row]))
-    return found
-
-
 def _unanswered_notes(study: Study, listed_items: list[str]) -> list[str]:
     answered = set()
     for item in study.items:
@@ -77,24 +55,11 @@ def _unanswered_notes(study: Study, listed_items: list[str]) -> list[str]:
 
 
 def _outlier_notes(study: Study) -> list[str]:
-    found = outliers(study)
-    if not found:
+    counts = {item.name: int(far_from_median(item[Numbers].value).sum()) for item in study.items}
+    items = [repr(name) for name, count in counts.items() if count]
+    if not items:
         return []
-    items = list(dict.fromkeys(repr(outlier.item) for outlier in found))
     where = ", ".join(items[:5])
     if len(items) > 5:
         where += " and others"
-    return [f"Numbers far from all others were kept, and may sway a mean: {len(found)}, in {where}."]
-
-
-def _far_from_median(values: Floats) -> Mask:
-    """Mark the outliers among an item's numbers, if it has at least four."""
-    ordered = np.sort(values[~np.isnan(values)])
-    if len(ordered) < 4:
-        return np.zeros(len(values), bool)
-    tenth = math.ceil(len(ordered) / 10)
-    median = ordered[len(ordered) // 2]
-    middle_width = ordered[-1 - tenth] - ordered[tenth]
-    # Where most people agree the width is near 0, and any other number would be an outlier.
-    spread = max(middle_width, abs(median) / 2) or 1
-    return abs(values - median) > OUTLIER_SPREADS * spread
+    return [f"Numbers far from all others were kept, and may sway a mean: {sum(counts.values())}, in {where}."]

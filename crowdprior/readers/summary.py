@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
-from typing import NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
-import numpy as np
-
-from crowdprior.readers.notes import NoteSources, no_sources, outliers, word_notes
+from crowdprior.flags.screening import Screening, screen
+from crowdprior.readers.notes import NoteSources, no_sources, word_notes
 from crowdprior.shapes import ServedBin
 from crowdprior.study import storage
 from crowdprior.study.study import Study
-from crowdprior.study.tasks import TASKS, Sliders
+from crowdprior.study.tasks import TASKS
 
 MOST_LISTED = 1_000
 # The last is what Prolific's preview leaves in place of an id.
@@ -66,6 +65,7 @@ class Inference(TypedDict):
 class Dataset(TypedDict):
     """How a study was understood. `counts` has its participants, items, and answers to each task.
 
+    In `worth_a_look`, the flags come first and have a `kind`. `response_times` has each participant's median, by id.
     A summary that was stored before 0.3.0 lacks the parts that are not required.
     """
 
@@ -79,6 +79,8 @@ class Dataset(TypedDict):
     required: NotRequired[list[Required]]
     note_sources: NotRequired[NoteSources]
     inferred_bins: NotRequired[dict[str, Inference]]
+    too_short_to_tell: NotRequired[int]
+    response_times: NotRequired[dict[str, float]]
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,7 @@ class Reading:
     required: list[Required] = field(default_factory=list)
     # Participants who were kept with no cell to meet a rule of `require`, each with that rule.
     unchecked: list[tuple[str, str]] = field(default_factory=list)
+    response_times: dict[str, float] = field(default_factory=dict)
 
     @cached_property
     def content(self) -> bytes:
@@ -108,7 +111,13 @@ class Reading:
     def notes(self) -> list[str]:
         return word_notes(self.study, self.note_sources)
 
+    @cached_property
+    def screening(self) -> Screening:
+        return screen(self.study, self.response_times)
+
     def describe(self) -> Dataset:
+        flags: list[Any] = self.screening.flags
+        others = [{"participant": name, "cause": cause} for name, cause in islice(self._worth_a_look(), MOST_LISTED)]
         return {
             "id": self.dataset_id,
             "counts": counts(self.study),
@@ -119,23 +128,20 @@ class Reading:
                 for item in self.study.items
             ],
             "left_out": self.left_out,
-            "worth_a_look": [
-                {"participant": name, "cause": cause} for name, cause in islice(self._worth_a_look(), MOST_LISTED)
-            ],
+            "worth_a_look": flags + others,
             "required": self.required,
             "note_sources": self.note_sources,
             "inferred_bins": self.inferred_bins,
+            "too_short_to_tell": len(self.screening.too_short),
+            "response_times": self.response_times,
         }
 
     def _worth_a_look(self) -> Iterator[tuple[str, str]]:
-        """Give the participants whom the user may want to exclude, each with the cause."""
+        """Give what else is odd about participants, beside their flags: each one with the cause."""
         for name, rule in self.unchecked:
             yield name, f"has no cell to meet {rule!r}, and is kept"
-        for outlier in outliers(self.study):
-            yield outlier.participant, f"said {outlier.value:g} for {outlier.item!r}, far from all others"
         for name in self.gone:
             yield name, "gave no answer that could be used, and is left out"
-        yield from _level_sliders(self.study)
         first_spelling: dict[str, str] = {}
         for name in self.study.participants:
             if _LIKE_A_TEST.search(name):
@@ -151,21 +157,3 @@ def counts(study: Study) -> dict[str, int]:
     for task in TASKS.values():
         totals[task.words.plural] = sum(len(item[task]) for item in study.items)
     return totals
-
-
-def _level_sliders(study: Study) -> Iterator[tuple[str, str]]:
-    """Give the participants who gave every bin the same rating in half of their answers or more."""
-    answer_count = np.zeros(len(study.participants), int)
-    level_count = np.zeros(len(study.participants), int)
-    for item in study.items:
-        sliders = item[Sliders]
-        if len(sliders):
-            is_level = (sliders.ratings == sliders.ratings[:, :1]).all(axis=1)
-            np.add.at(answer_count, sliders.participant, 1)
-            np.add.at(level_count, sliders.participant[is_level], 1)
-    for number in np.flatnonzero((level_count > 0) & (2 * level_count >= answer_count)):
-        name = study.participants[number]
-        if level_count[number] == answer_count[number]:
-            yield name, "never moved a slider"
-        else:
-            yield name, f"left all sliders level in {level_count[number]} of {answer_count[number]} answers"

@@ -26,6 +26,7 @@ def report(fit: Fit, priors: Priors, checks: Checks, curves: dict[str, Any]) -> 
         shown = [{"number": at + 1, "panels": pages[at], "svg": image.decode()} for at, image in enumerate(images)]
         return {"name": name, "spec": FIGURES[name], "pages": shown, "total": len(pages)}
 
+    repeated = {name: fit.get(name) for name in ("dataset", "model", "seed", "settings", "exclude_flagged")}
     return TEMPLATES.get_template("report.html").render(
         # Without `exclude`, which holds uploaded ids.
         fit={name: value for name, value in fit.items() if name != "exclude"},
@@ -34,6 +35,6 @@ def report(fit: Fit, priors: Priors, checks: Checks, curves: dict[str, Any]) -> 
         verdict=verdict(fit, checks),
         figures={name: drawn(name) for name in FIGURES},
         p_values=slider_p_values(checks),
-        request=json.dumps({name: fit.get(name) for name in ("dataset", "model", "seed", "settings")}),
+        request=json.dumps({name: value for name, value in repeated.items() if value is not None}),
         rows_shown=ROWS_SHOWN,
     )

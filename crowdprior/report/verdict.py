@@ -1,25 +1,23 @@
 """A fit and its checks in plain words. Participants appear by their labels only."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from crowdprior.fitting.checks.participants import label
-from crowdprior.fitting.checks.shapes import Checks, Identity, Surprise
+from crowdprior.fitting.checks.shapes import Checks, Surprise
 from crowdprior.fitting.shapes import Fit
 from crowdprior.report.findings.by_hand import beside_the_average
 from crowdprior.report.findings.disagreement import disagreement
 from crowdprior.report.findings.finding import Finding
+from crowdprior.report.findings.participants import careless, left_out
 from crowdprior.report.templating import counted
 from crowdprior.study.tasks import TASKS
 
-MISSES_NAMED, PARTICIPANTS_NAMED = 5, 20
+MISSES_NAMED = 5
 # A p-value below this lies outside the middle 95% of its replicates.
 TAIL = 0.025
 # The share of slider answers out there that the verdict mentions: five times what chance gives.
 MANY_IN_TAILS = 0.25
-WIDE_SPREAD = 2
 
 
 def verdict(fit: Fit, checks: Checks, with_ids: bool = False) -> list[Finding]:
@@ -29,8 +27,8 @@ def verdict(fit: Fit, checks: Checks, with_ids: bool = False) -> list[Finding]:
         *beside_the_average(checks),
         *disagreement(checks),
         _misfit(checks),
-        _participants(checks, with_ids),
-        _left_out(fit, checks, with_ids),
+        careless(checks, with_ids),
+        left_out(fit, checks, with_ids),
     ]
 
 
@@ -97,37 +95,3 @@ def _miss(surprise: Surprise) -> str:
     )
     bins = f"bin{'s' * (len(surprise['bins']) > 1)} {' and '.join(map(str, surprise['bins']))}"
     return f"{surprise['item']}: {found} ({bins}), where the model predicts {surprise['predicted']['mean']:.0%}."
-
-
-def _participants(checks: Checks, with_ids: bool) -> Finding:
-    everyone = checks["participants"]
-    flagged = [each for each in everyone if each["flagged"]]
-    camps = [
-        f"People differ consistently from item to item, {checks['spread']:.1f} times as widely as the model's do. That "
-        "may be habit, camps of opinion or much careless answering; a group that large is not flagged."
-    ] * (checks["spread"] > WIDE_SPREAD)
-    if not flagged:
-        return Finding(
-            "Participants", not camps, f"Of {counted(len(everyone), 'participant')}, none stands out.", camps
-        )
-    by_chance = checks["flag_level"] * len(everyone)
-    return Finding(
-        "Participants",
-        False,
-        f"{len(flagged):,} of {len(everyone):,} answered unlike the crowd: {_labelled(flagged, with_ids)}. "
-        f"Chance would flag {by_chance:.1f} on average. They are still in the fit. Unusual is not wrong, so look "
-        "before excluding.",
-        camps,
-    )
-
-
-def _left_out(fit: Fit, checks: Checks, with_ids: bool) -> Finding:
-    details = fit["notes"] + [f"Excluded: {_labelled(checks['excluded'], with_ids)}."] * bool(checks["excluded"])
-    return Finding("Data", not details, "Keep in mind:" if details else "No answers were left out.", details)
-
-
-def _labelled(participants: Sequence[Identity], with_ids: bool) -> str:
-    named = participants[:PARTICIPANTS_NAMED]
-    labels = ", ".join(label(each["number"]) + f" (id {each['id']})" * with_ids for each in named)
-    more = len(participants) - PARTICIPANTS_NAMED
-    return f"participant{'s' * (len(participants) > 1)} {labels}" + f" and {more:,} more" * (more > 0)

@@ -93,16 +93,6 @@ class Scale:
         bins = np.searchsorted(self.cuts, values, side="right")
         return np.where(inside, bins, NOWHERE)
 
-    def distance(self, differences: Floats) -> Floats:
-        """Measure how far apart two distributions are, from their differences as (…, bin).
-
-        Among categories it is the total variation distance, Σ |difference| / 2. On ordered bins it is the earth
-        mover's distance, counted in bins: Σ |difference of the CDFs|.
-        """
-        moved = differences / 2 if self.kind == "categories" else differences.cumsum(axis=-1)
-        # A sum over the bins. On so short an axis the product is quicker.
-        return abs(moved) @ np.ones(len(self))
-
 
 # A yes-or-no event. As points, their expected value is the chance of yes.
 YES_OR_NO = Scale((Bin("no", 0, 0), Bin("yes", 1, 1)))

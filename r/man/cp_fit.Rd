@@ -16,7 +16,8 @@ cp_dry_run(responses, bins = NULL, ..., participants = NULL,
 \arguments{
   \item{responses}{A data frame, paths of files, or a list of either.}
   \item{bins}{The bins, as a data frame or a path.}
-  \item{...}{The service's other fields: \code{model}, \code{seed}, \code{exclude}, and options for reading, such as
+  \item{...}{The service's other fields: \code{model}, \code{seed}, \code{exclude}, \code{exclude_flagged} (kinds
+    of flag, such as \code{c("random", "level")}), and options for reading, such as
     \code{item_column = c("route", "weather")}.}
   \item{participants}{Each participant's group, as a data frame or a path.}
   \item{settings}{The model's settings, such as \code{list(draws = 1000)}.}

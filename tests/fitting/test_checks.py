@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 from scipy.special import logit, softmax
 
 from crowdprior.bins import Bin
-from crowdprior.fitting.checks import criticism
+from crowdprior.fitting.checks import criticism, predictions
 from crowdprior.fitting.checks.predictions import smaller_tail, upper_tail
 from crowdprior.fitting.checks.sliders import statistics
-from crowdprior.study.example import example_study, random_truth, simulate
+from crowdprior.priors.summaries import estimate
+from crowdprior.study.example import example_study
 from crowdprior.study.scale import Scale
 from crowdprior.study.study import Item
 from crowdprior.study.tasks import Comparisons, Numbers, Sliders
-from harness import crowds
 from harness.planted import backwards, checks_of, fitted, flagged, from_crowd, from_franke2016
 
 BINS = Scale(tuple(Bin(str(k)) for k in range(3)))
@@ -28,21 +28,12 @@ def paper_like():
 
 
 @pytest.mark.parametrize("model", ["crowd", "franke2016"])
-def test_someone_who_answers_backwards_is_flagged(model):
+def test_someone_who_answers_backwards_has_small_p_values_and_no_flag(model):
     checks = checks_of(fitted(backwards(example_study(), 7), model))
-    assert flagged(checks) == [7]
+    assert flagged(checks) == []
     cells = checks["items"]["text messages"]["p_values"]
     assert cells["new_participant"]["mean"][6] < 0.025
     assert (cells["own_belief"] is None) == (model == "crowd")
-
-
-@pytest.mark.parametrize("task", ["slider", "number", "comparison"])
-def test_one_task_is_enough_to_find_them(task):
-    rng = np.random.default_rng(0)
-    study = simulate(random_truth(16, 9, rng), 25, rng, tasks=[task])
-    checks = checks_of(fitted(backwards(study, 3), "crowd"))
-    assert 3 in flagged(checks)
-    assert max(checks["participants"], key=lambda each: each["distance"])["number"] == 3
 
 
 def is_alarming(checks):
@@ -51,31 +42,35 @@ def is_alarming(checks):
 
 def assert_as_chance_gives(results):
     studies = [checks_of(result) for result in results]
-    p = np.array([each["p"] for checks in studies for each in checks["participants"]])
-    # Four standard deviations of a count, at the flag's level and at two that have more power to show a fault.
-    for level in (0.01, 0.2, 0.5):
-        assert abs((p <= level).sum() - level * len(p)) <= 4 * np.sqrt(level * (1 - level) * len(p))
     # By design, chance raises an alarm in up to one study in twenty. A fault raises it in all.
-    assert sum(map(is_alarming, studies)) <= 1
+    assert sum(map(is_alarming, studies)) <= 1, "alarms"
     items = [item for checks in studies for item in checks["items"].values()]
     cells = np.concatenate([item["p_values"]["new_participant"]["mean"] for item in items])
-    assert 0.1 < (cells < 0.1).mean() < 0.3
+    assert 0.1 < (cells < 0.1).mean() < 0.3, "p-values"
 
 
-def test_data_from_franke2016_raise_as_many_flags_as_chance(paper_like):
-    others = (from_franke2016(80, 3, 6, np.random.default_rng(seed)) for seed in (1, 2))
-    assert_as_chance_gives([paper_like, *(fitted(study, "franke2016") for study in others)])
+@pytest.fixture(scope="module", params=["crowd", "franke2016"])
+def from_the_model(request, paper_like):
+    if request.param == "crowd":
+        return [fitted(from_crowd(500, 4, 8, np.random.default_rng(seed))) for seed in range(3)]
+    others = [from_franke2016(80, 3, 6, np.random.default_rng(seed)) for seed in (1, 2)]
+    return [paper_like, *(fitted(study, "franke2016") for study in others)]
 
 
-def test_data_from_crowd_raise_as_many_flags_as_chance():
-    assert_as_chance_gives(fitted(from_crowd(500, 4, 8, np.random.default_rng(seed))) for seed in range(3))
+def test_data_from_the_model_surprise_as_often_as_chance(from_the_model):
+    assert_as_chance_gives(from_the_model)
 
 
-def test_a_camp_of_opinion_is_not_flagged_one_by_one():
-    study = crowds.simulated("two camps", np.random.default_rng(0), raters=800, everything=True).study
-    checks = checks_of(fitted(study, "crowd"))
-    assert len(flagged(checks)) <= 3
-    assert checks["spread"] > 2
+def test_that_test_fails_if_the_predicted_ranges_are_too_narrow(from_the_model, monkeypatch):
+    monkeypatch.setattr(predictions, "estimate", lambda draws: estimate(0.9 * draws.mean(axis=0) + 0.1 * draws))
+    with pytest.raises(AssertionError, match="alarms"):
+        assert_as_chance_gives(from_the_model)
+
+
+def test_that_test_fails_if_the_p_values_are_twice_too_small(from_the_model, monkeypatch):
+    monkeypatch.setattr("crowdprior.fitting.checks.sliders.smaller_tail", lambda *both: smaller_tail(*both) / 2)
+    with pytest.raises(AssertionError, match="p-values"):
+        assert_as_chance_gives(from_the_model)
 
 
 def test_numbers_that_contradict_the_sliders_are_plain_misses():
@@ -136,11 +131,6 @@ def test_shares_count_a_participant_once_and_a_pair_in_either_order():
     shares = {name: task.shares(task.given(BINS)[None], BINS)[0].tolist() for name, task in tasks.items()}
     assert shares == {"slider": [0.25, 0.25, 0.5], "number": [0.25, 0.25, 0.5], "comparison": [1, 0.5]}
     assert tasks["comparison"].share_bins(BINS).tolist() == [[0, 1], [0, 2]]
-    distances = {
-        name: task.distances(task.given(BINS)[None], np.array([1.0, 0, 0]), BINS)[0].tolist()
-        for name, task in tasks.items()
-    }
-    assert distances == {"slider": [0, 1, 2], "number": [0, 1, 2], "comparison": [1, 1, 0]}
 
 
 def test_mean_and_entropy_of_sliders():

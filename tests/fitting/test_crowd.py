@@ -189,7 +189,7 @@ def test_beliefs_and_replicates_follow_the_answers(raters):
     result = fitted(simulated(raters=raters, namers=120, comparers=30).study)
     item, q, draws, rng = for_checks(result)
     beliefs, newcomers = result.program.beliefs(item, q, draws, rng), result.program.newcomers(item, q, draws, rng)
-    again = result.program.simulate(item, beliefs, draws, rng)
+    again = result.program.simulate(item, beliefs, draws, rng, item.tasks)
 
     beliefs, newcomers = np.asarray(beliefs), np.asarray(newcomers)
     assert beliefs.shape == newcomers.shape == (len(q), raters + 150, 12)

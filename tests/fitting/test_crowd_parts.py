@@ -86,7 +86,7 @@ def test_every_study_gives_positive_distributions_that_vary(study):
         assert own.draws.cells is None or np.isfinite(own.draws.cells).all()
         for beliefs in (q, model.beliefs(item, q, draws, rng), new := model.newcomers(item, q, draws, rng)):
             assert np.allclose(np.sum(beliefs, axis=-1), 1)
-        again = model.simulate(item, new, draws, rng)
+        again = model.simulate(item, new, draws, rng, item.tasks)
         assert [np.shape(again[task])[1] for task in item.tasks] == [len(answers) for answers in item.answers.values()]
 
 

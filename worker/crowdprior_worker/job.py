@@ -44,7 +44,9 @@ def _fit_and_store(store: Store, ticket: str, on_progress: Progress) -> None:
     result = fit(study, request, on_progress)
     if _patiently(partial(store.tickets.succeed, ticket, result.outcome, result_fields(result))):
         log.info("fit succeeded", **dict(result.outcome["timing"] or {}))
-        _patiently(partial(store.tickets.finish, ticket, criticism_fields(result.criticise())))
+        summary = _patiently(lambda: store.datasets.describe(request["dataset"]))
+        criticism = result.criticise(summary.get("response_times"))
+        _patiently(partial(store.tickets.finish, ticket, criticism_fields(criticism)))
 
 
 def _patiently(call: Callable[[], Reply]) -> Reply:

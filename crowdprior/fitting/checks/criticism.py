@@ -4,16 +4,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from crowdprior.fitting.checks import averages, sliders
+from crowdprior.fitting.checks import averages, participants, sliders
 from crowdprior.fitting.checks.beliefs import ItemBeliefs
 from crowdprior.fitting.checks.disagreement import split_variance
-from crowdprior.fitting.checks.participants import FLAG_LEVEL, Distances, identity
 from crowdprior.fitting.checks.predictions import compare_shares, plain_miss_threshold, summarise_task
 from crowdprior.fitting.checks.replication import Replicates, replicate
-from crowdprior.fitting.checks.shapes import Checks, Identity, ItemChecks, Participant, PValues, Surprise, TaskChecks
+from crowdprior.fitting.checks.shapes import Checks, Identity, ItemChecks, PValues, Surprise, TaskChecks
+from crowdprior.fitting.checks.shifts import shifts
 from crowdprior.fitting.picked import Picked
 from crowdprior.fitting.sampling import Program, Sampled
 from crowdprior.fitting.shapes import Request
+from crowdprior.flags.screening import Screening
 from crowdprior.priors.priors import Priors
 from crowdprior.study.direct import direct_answers
 from crowdprior.study.study import Item, Study
@@ -30,15 +31,14 @@ class Criticism(NamedTuple):
     curves: dict[str, Any]
 
 
-def criticise(sampled: Sampled, priors: Priors, request: Request) -> Criticism:
-    """Check a fit item by item, and then sum up each task and each participant over the items."""
+def criticise(sampled: Sampled, priors: Priors, request: Request, whole: Study, screening: Screening) -> Criticism:
+    """Check a fit item by item, and sum up each task. `whole` and its `screening` still have the excluded."""
     # A stream of its own, apart from the fit's.
     rng = np.random.default_rng([request["seed"], 1])
     program = sampled.program
     study = program.study
     threshold = plain_miss_threshold(study)
 
-    distances = Distances(study.participants, draws=len(sampled.checked_q))
     beliefs: list[ItemBeliefs] = []
     items: dict[str, ItemChecks] = {}
     surprises: list[Surprise] = []
@@ -50,7 +50,6 @@ def criticise(sampled: Sampled, priors: Priors, request: Request) -> Criticism:
             prediction, task_surprises = compare_shares(item, answers, replicates.shares[task], same_people, threshold)
             predictions[task] = prediction
             surprises += task_surprises
-            distances.add(answers, item.scale, q.mean(axis=0), replicates.distances[task])
 
         belief_draws = Picked.of(program.beliefs(item, q, sampled.checked_draws, rng))
         beliefs.append(ItemBeliefs.of(item, study.participants, belief_draws))
@@ -63,7 +62,7 @@ def criticise(sampled: Sampled, priors: Priors, request: Request) -> Criticism:
             "variance": split_variance(item, direct),
         }
 
-    participants, spread = distances.judge()
+    fitted_participants = participants.listed(study, screening)
     checks: Checks = {
         "fit": priors.source,
         "model": request["model"],
@@ -72,12 +71,12 @@ def criticise(sampled: Sampled, priors: Priors, request: Request) -> Criticism:
         "tasks": {task: _over_all_items(task, items, surprises) for task in study.tasks},
         "surprising": sorted(surprises, key=_plain_then_largest_first),
         "correlation": sliders.correlation(priors.values()),
-        "flag_level": FLAG_LEVEL,
-        "spread": spread,
-        "participants": participants,
+        "participants": fitted_participants,
+        "too_short_to_tell": len(set(screening.too_short) - set(request["exclude"])),
+        "shifts": shifts(whole, request["exclude"]),
         "items": items,
     }
-    flagged = _flagged_numbers(participants)
+    flagged = [participant["number"] for participant in fitted_participants if participant["flagged"]]
     curves = {item_beliefs.item.name: item_beliefs.curves(flagged) for item_beliefs in beliefs}
     return Criticism(checks, beliefs, curves)
 
@@ -98,7 +97,7 @@ def _slider_p_values(program: Program, item: Item, replicates: Replicates) -> PV
 
 def _excluded(study: Study, excluded_ids: list[str]) -> list[Identity]:
     indices = np.flatnonzero(np.isin(study.participants, excluded_ids))
-    return [identity(study.participants, index) for index in indices.tolist()]
+    return [participants.identity(study.participants, index) for index in indices.tolist()]
 
 
 def _over_all_items(task: str, items: dict[str, ItemChecks], surprises: list[Surprise]) -> TaskChecks:
@@ -109,10 +108,3 @@ def _over_all_items(task: str, items: dict[str, ItemChecks], surprises: list[Sur
 
 def _plain_then_largest_first(surprise: Surprise) -> tuple[bool, float]:
     return not surprise["plain"], -surprise["deviations"]
-
-
-def _flagged_numbers(participants: list[Participant]) -> list[int]:
-    """List the flagged participants by number, the furthest from the crowd first."""
-    flagged = [participant for participant in participants if participant["flagged"]]
-    flagged.sort(key=lambda participant: -participant["distance"])
-    return [participant["number"] for participant in flagged]

@@ -22,8 +22,6 @@ class Replicates(NamedTuple):
 
     # By task, (draw, share): what a figure of the answers would show.
     shares: dict[str, Floats]
-    # By task, (draw, participant): how far new participants' answers are from the crowd's belief.
-    distances: dict[str, Floats]
     # The mean and entropy of slider answers, as (draw, answer, statistic). "new_participant" has those of new
     # participants, and "own_belief" those of the same ones. Each is there only where it can be checked.
     slider_statistics: dict[str, Floats]
@@ -32,26 +30,28 @@ class Replicates(NamedTuple):
 def replicate(sampled: Sampled, item: Item, q: Floats, rng: np.random.Generator, values_per_block: int) -> Replicates:
     """Simulate an item's answers from each draw of its Q, which is (draw, bin), and summarise them."""
     program = sampled.program
-    crowd_belief = q.mean(axis=0)
     # Where the model takes answers at their word, the same participants would merely repeat them.
     noisy_tasks = [task for task in item.tasks if not program.takes_at_its_word(item, task)]
-    draws_per_block = max(1, values_per_block // program.values_per_draw(item))
+    # Sliders are also set beside those of new participants one by one.
+    newcomers_tasks = [task for task in item.tasks if task not in noisy_tasks or task == "slider"]
+    draws_per_block = max(1, values_per_block // program.values_held_per_draw(item))
 
     shares = defaultdict(list)
-    distances = defaultdict(list)
     slider_statistics = defaultdict(list)
     for block in _blocks(len(q), draws_per_block):
         draws = {name: values[block] for name, values in sampled.checked_draws.items()}
-        from_new_people = program.simulate(item, program.newcomers(item, q[block], draws, rng), draws, rng)
+        from_new_people = {}
+        if newcomers_tasks:
+            newcomers = program.newcomers(item, q[block], draws, rng)
+            from_new_people = program.simulate(item, newcomers, draws, rng, newcomers_tasks)
         from_same_people = {}
         if noisy_tasks:
-            from_same_people = program.simulate(item, program.beliefs(item, q[block], draws, rng), draws, rng)
+            beliefs = program.beliefs(item, q[block], draws, rng)
+            from_same_people = program.simulate(item, beliefs, draws, rng, noisy_tasks)
 
         for task, answers in item.answers.items():
             predicted = from_same_people[task] if task in noisy_tasks else from_new_people[task]
             shares[task].append(_shares(answers, predicted, item.scale))
-            by_answer = _distances(answers, from_new_people[task], item.scale, crowd_belief)
-            distances[task].append(answers.by_participant(by_answer, axis=1))
 
         if item[Sliders]:
             ratings = Picked.of(from_new_people["slider"])
@@ -60,7 +60,7 @@ def replicate(sampled: Sampled, item: Item, q: Floats, rng: np.random.Generator,
         if "slider" in noisy_tasks:
             # As the model draws them, not normalised again.
             slider_statistics["own_belief"].append(sliders.statistics(from_same_people["slider"]))
-    return Replicates(_joined(shares), _joined(distances), _joined(slider_statistics))
+    return Replicates(_joined(shares), _joined(slider_statistics))
 
 
 def _blocks(count: int, size: int) -> Iterator[slice]:
@@ -79,12 +79,3 @@ def _shares(answers: Answers, simulated: Any, scale: Scale) -> Floats:
     picked = Picked.of(simulated)
     beliefs = Picked(normalised(picked.table), picked.rows)
     return beliefs.weighted_sum(answers.weights)
-
-
-def _distances(answers: Answers, simulated: Any, scale: Scale, crowd_belief: Floats) -> Floats:
-    """Measure how far each simulated answer is from the crowd's belief, as (draw, answer)."""
-    if not isinstance(answers, Beliefs):
-        return answers.distances(simulated, crowd_belief, scale)
-    picked = Picked.of(simulated)
-    by_table_row = answers.distances(picked.table, crowd_belief, scale)
-    return by_table_row[picked.rows]

@@ -126,16 +126,31 @@ class Identity(TypedDict):
     label: NotRequired[str]
 
 
-class Participant(Identity):
-    """`distance` from the crowd is in standard deviations above the rest."""
+class Reason(TypedDict):
+    """A flag's kind, which `exclude_flagged` takes, and its cause in plain words."""
 
-    distance: float
-    p: float
+    kind: str
+    cause: str
+
+
+class Participant(Identity):
     flagged: bool
+    # Checks of releases before 0.3.0 lack it. They flagged whoever was far from the crowd.
+    flags: NotRequired[list[Reason]]
+
+
+class Shift(TypedDict):
+    """How far a fit's exclusions moved an item's plain average. The means are null unless it has an expected value."""
+
+    item: str
+    left_out: int
+    mean_of_all: float | None
+    mean_of_kept: float | None
+    total_variation: float
 
 
 class Checks(TypedDict):
-    """`flag_level` is an ordinary participant's chance of a flag; they `spread` this many times wider than new ones."""
+    """`too_short_to_tell` counts the participants who answered too little for random answers to show."""
 
     fit: str
     model: str
@@ -144,9 +159,10 @@ class Checks(TypedDict):
     tasks: dict[str, TaskChecks]
     surprising: list[Surprise]
     correlation: float | None
-    flag_level: float
-    spread: float
     participants: list[Participant]
+    # Checks of releases before 0.3.0 lack these two.
+    too_short_to_tell: NotRequired[int]
+    shifts: NotRequired[list[Shift]]
     items: dict[str, ItemChecks]
 
 

@@ -118,10 +118,6 @@ class Answers(ABC):
     def shares(self, given: np.ndarray, scale: Scale) -> Floats:
         """Reduce (draw, row, …) to (draw, share): what a figure of the answers shows."""
 
-    @abstractmethod
-    def distances(self, given: np.ndarray, q: Floats, scale: Scale) -> Floats:
-        """Measure, as (draw, row), how far each answer is from the crowd's belief."""
-
     def histograms(self, scale: Scale) -> Floats:
         """Give each participant's answers as (participant, bin), summing to 1."""
         return self.by_participant(self.given(scale))
@@ -146,9 +142,6 @@ class Beliefs(Answers):
 
     def shares(self, given: Floats, scale: Scale) -> Floats:
         return self.weights @ normalised(given)
-
-    def distances(self, given: Floats, q: Floats, scale: Scale) -> Floats:
-        return scale.distance(normalised(given) - q)
 
     def least_spread(self) -> float:
         return np.sqrt(self.resolution) / 2

@@ -47,12 +47,3 @@ class Choices(Answers):
 
     def shares(self, given: Ints, scale: Scale) -> Floats:
         return tally(given, self.weights, len(scale))
-
-    def distances(self, given: Ints, q: Floats, scale: Scale) -> Floats:
-        """Give the expected distance from each chosen bin to a bin drawn from Q. Categories are all 1 apart."""
-        bins = np.arange(len(scale))
-        between_bins = abs(bins[:, None] - bins)
-        if scale.kind == "categories":
-            between_bins = np.minimum(between_bins, 1)
-        expected_by_bin = between_bins @ q
-        return expected_by_bin[given]

@@ -11,7 +11,7 @@ from crowdprior.priors.summaries import mass_below_edges
 from crowdprior.shapes import Average, Floats, Ints, Mask
 from crowdprior.study.bootstrap import bootstrap_share
 from crowdprior.study.scale import NOWHERE, Scale
-from crowdprior.study.tasks.base import Answers, Cells, Words, empty, in_order, tally
+from crowdprior.study.tasks.base import Answers, Cells, Words, empty, in_order
 
 
 def share_nearer(beliefs: Floats, first: Ints, second: Ints, rows: Any = slice(None)) -> Floats:
@@ -92,18 +92,11 @@ class Comparisons(Answers):
 
     def shares(self, given: Mask, scale: Scale) -> Floats:
         """Give the share who chose the higher bin, as (draw, pair)."""
-        pair_of_answer = np.broadcast_to(self.pairs.of_row, given.shape)
-        times_higher_won = tally(pair_of_answer, self._higher_wins(given), len(self.pairs.counts))
+        pair_by_pair = self._higher_wins(given).take(np.argsort(self.pairs.of_row), axis=1)
+        pair_starts = self.pairs.counts.cumsum() - self.pairs.counts
+        # A draw at a time, since reduceat would first make integers of them all.
+        times_higher_won = np.array([np.add.reduceat(wins, pair_starts, dtype=np.int32) for wins in pair_by_pair])
         return times_higher_won / self.pairs.counts
-
-    def distances(self, given: Mask, q: Floats, scale: Scale) -> Floats:
-        """Give the share of the crowd's mass that favours the bin that was not chosen."""
-        lower, higher = self.pairs.bins.T
-        if scale.kind == "categories":
-            favours_higher = q[higher] / (q[lower] + q[higher])
-        else:
-            favours_higher = share_nearer(q[None], higher, lower)[0]
-        return abs(self._higher_wins(given) - favours_higher[self.pairs.of_row])
 
     def observed(self, scale: Scale) -> Average:
         as_one_draw = self.given(scale)[None]

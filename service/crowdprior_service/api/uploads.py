@@ -18,6 +18,7 @@ from crowdprior_service.api.plumbing import body_bytes
 
 FILE = {"type": "string", "format": "binary"}
 TABLES = ("responses", "bins", "participants")
+LIST_FIELDS = {"exclude", "exclude_flagged"}
 JSON_FIELDS = {"seed", "settings", "options"}
 
 
@@ -45,11 +46,11 @@ def form_fields() -> dict[str, Any]:
     for name, values in form.items():
         if name in TABLES:
             raise BadInput(f"{name} came as text, not as a file. With curl, write -F {name}=@{name}.csv.")
-        if len(set(values)) > 1 and name != "exclude" and not (name in FIELDS and FIELDS[name].metadata["join"]):
+        if len(set(values)) > 1 and name not in LIST_FIELDS and not (name in FIELDS and FIELDS[name].metadata["join"]):
             raise BadInput.of_field(name, "takes one value, and was given several")
     given: dict[str, Any] = {name: values if len(set(values)) > 1 else values[0] for name, values in form.items()}
-    if "exclude" in given:
-        given["exclude"] = form["exclude"]
+    for name in given.keys() & LIST_FIELDS:
+        given[name] = form[name]
     for name in given.keys() & JSON_FIELDS:
         given[name] = as_json(given[name])
     options = given.pop("options", {})

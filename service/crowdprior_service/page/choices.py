@@ -11,6 +11,7 @@ from marshmallow import Schema
 from crowdprior.fitting.checks.shapes import Checks
 from crowdprior.fitting.models import DEFAULT_MODEL, MODELS
 from crowdprior.fitting.request import DEFAULT_SEED
+from crowdprior.flags.screening import KINDS
 from crowdprior.readers.names import tidy_id
 from crowdprior.readers.summary import Dataset
 from crowdprior_service.api.uploads import as_json
@@ -22,7 +23,8 @@ MOST_BOXES = 1_000
 def form_values(filled: Mapping[str, Any]) -> dict[str, Any]:
     """Give what choices.html needs to show the fields, filled in like this."""
     models = {name: (model.descriptions["model"], described(model.settings())) for name, model in MODELS.items()}
-    return {"filled": filled, "models": models, "default_model": DEFAULT_MODEL, "default_seed": DEFAULT_SEED}
+    defaults = {"default_model": DEFAULT_MODEL, "default_seed": DEFAULT_SEED}
+    return {"filled": filled, "models": models, "flag_kinds": KINDS, **defaults}
 
 
 def described(schema: Schema) -> list[dict[str, Any]]:
@@ -51,17 +53,19 @@ def changed_settings(choices: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def chosen() -> dict[str, Any]:
-    """Read the model, its own settings and the seed from the form, as they would be in JSON."""
+    """Read the model, its own settings, the seed and the kinds of flag from the form, as they would be in JSON."""
     model = request.form.get("model", DEFAULT_MODEL)
     filled = {name: text.strip() for name, text in request.form.items() if text.strip()}
     settings = {
         name.removeprefix(f"{model}."): as_json(text) for name, text in filled.items() if name.startswith(f"{model}.")
     }
-    return {"model": model, "settings": settings, "seed": as_json(filled.get("seed", str(DEFAULT_SEED)))}
+    seed = as_json(filled.get("seed", str(DEFAULT_SEED)))
+    kinds = request.form.getlist("exclude_flagged")
+    return {"model": model, "settings": settings, "seed": seed, "exclude_flagged": kinds}
 
 
 def is_choice(field: str) -> bool:
-    return field.partition(".")[0] in ("model", "seed", "exclude", "pasted", *MODELS)
+    return field.partition(".")[0] in ("model", "seed", "exclude", "exclude_flagged", "pasted", *MODELS)
 
 
 def excluded(participants: Collection[str]) -> list[str]:
@@ -89,14 +93,15 @@ def pasted_ids(text: str, known: set[str]) -> list[str]:
 
 
 def remarks(summary: Dataset, checks: Checks | None = None) -> dict[str, str]:
-    """Say, by id, what reading or a fit's checks found odd about participants."""
-    causes = defaultdict(list)
-    for each in checks["participants"] if checks else ():
-        if each["flagged"]:
-            causes[each["id"]].append(f"flagged in the report, as participant {each.get('label', each['number'])}")
+    """Say, by id, what is odd about participants. With a fit's checks, the flagged get their letter in its report."""
+    causes: defaultdict[str, list[str]] = defaultdict(list)
+    for participant in checks["participants"] if checks else ():
+        if participant["flagged"]:
+            in_report = f"flagged in the report, as participant {participant.get('label', participant['number'])}"
+            causes[participant["id"]] += [in_report, *(flag["cause"] for flag in participant.get("flags", []))]
     for odd in summary["worth_a_look"]:
         causes[odd["participant"]].append(odd["cause"])
-    return {name: "; ".join(own) for name, own in causes.items()}
+    return {name: "; ".join(dict.fromkeys(own)) for name, own in causes.items()}
 
 
 def boxes(participants: Collection[str], ticked: Collection[str], remarks: Mapping[str, str]) -> dict[str, Any]:

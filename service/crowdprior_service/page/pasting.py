@@ -33,6 +33,7 @@ def fit_command(options: Mapping[str, str], choices: Mapping[str, Any]) -> str:
     flags += [(name, str(choices[name])) for name, default in defaults.items() if choices[name] != default]
     flags += [("set", f"{name}={value}") for name, value in changed_settings(choices).items()]
     flags += [("exclude", name) for name in choices["exclude"]]
+    flags += [("exclude-flagged", kind) for kind in choices["exclude_flagged"]]
 
     responses = [f"./{name}" if name.startswith("-") else name for field, name in files if field == "responses"]
     words = [word for flag, value in flags for word in (f"--{flag}", value)]

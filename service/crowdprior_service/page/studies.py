@@ -5,6 +5,7 @@ from typing import Any
 from flask import Blueprint, redirect, request
 
 from crowdprior.errors import NotFound
+from crowdprior.fitting.rules import by_flags
 from crowdprior.fitting.shapes import Fit
 from crowdprior.readers.locating import IN_WORDS
 from crowdprior_service.api.datasets import TitleSchema
@@ -40,12 +41,18 @@ def choose(dataset_id: str) -> str:
     """Show the choices for another fit. With ?like=FIT they start as that fit's."""
     study, like = store().datasets.describe(dataset_id), _earlier_fit(dataset_id)
     remarks = choices.remarks(study, checks_of(like) if like else None)
+    stored = store().datasets.get(dataset_id)
+    kinds = like.get("exclude_flagged", []) if like else []
+    # Those whom a rule left out are not ticked one by one, so that unticking the rule brings them back.
+    by_rule, _ = by_flags(stored, kinds, study)
+    named = set(like["exclude"] if like else []) - by_rule
     return render(
         "again.html",
         **choices.form_values(choices.fields_of(like) if like else {}),
         study=study,
         like=like,
-        boxes=choices.boxes(store().datasets.get(dataset_id).participants, like["exclude"] if like else [], remarks),
+        boxes=choices.boxes(stored.participants, named, remarks),
+        chosen_kinds=kinds,
     )
 
 

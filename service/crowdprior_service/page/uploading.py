@@ -81,6 +81,7 @@ def _home(dry_run: dict[str, Any] | None) -> str:
     return render(
         "home.html",
         **choices.form_values(request.form),
+        chosen_kinds=request.form.getlist("exclude_flagged"),
         options=choices.described(ReadOptionsSchema()),
         bin_options=BIN_OPTIONS,
         roles=columns.ROLES,

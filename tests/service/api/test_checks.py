@@ -8,7 +8,7 @@ import pytest
 from crowdprior.fitting.checks.shapes import Checks, ServedBeliefs
 from crowdprior.study.example import example_study, random_truth, simulate
 from crowdprior.study.tasks import Numbers, Sliders
-from harness.planted import backwards, flagged
+from harness.planted import flagged, with_one_at_random
 from tests.shapes import shaped
 
 
@@ -26,7 +26,7 @@ def test_checks_follow_their_schema_and_agree_with_the_priors(service, example_f
 
 
 def test_the_owner_finds_a_flagged_participant_and_fits_again_without(service):
-    study = backwards(example_study(), 7)
+    study = with_one_at_random(example_study(), 7)
     first = service.get(f"{service.fit(study)}/checks").json()
     odd = [each["id"] for each in first["participants"] if each["flagged"]]
     assert odd == ["p07"]

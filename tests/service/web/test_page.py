@@ -19,7 +19,7 @@ from crowdprior.bins import Bin
 from crowdprior.study.example import example_study, random_truth, simulate
 from crowdprior.study.scale import Scale
 from harness.exports import magpie_export
-from harness.planted import backwards
+from harness.planted import with_one_at_random
 from harness.running import COMMAND, Service, small_study, study_files
 from tests.service.web.steps import choose, click, control, settle
 
@@ -211,7 +211,7 @@ def test_a_qualtrics_export_has_a_box_for_each_who_answered(service, open_page):
 
 
 def test_fitting_again_without_a_flagged_participant_and_comparing(service, open_page):
-    page, first = open_page(service.url), service.fit(backwards(example_study(), 7))
+    page, first = open_page(service.url), service.fit(with_one_at_random(example_study(), 7))
     visit(page, service, first)
     shown_fit(service, page)
     click(page, "Exclude or change settings")

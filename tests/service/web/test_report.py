@@ -24,7 +24,7 @@ from crowdprior.study.example import example_study, random_truth, simulate
 from crowdprior.study.scale import NOWHERE, YES_OR_NO, Scale
 from crowdprior.study.study import Item, Study
 from crowdprior.study.tasks import Choices, Numbers, Probabilities, Quantiles
-from harness.planted import backwards
+from harness.planted import with_one_at_random
 from harness.running import Service, eventually, small_study
 
 
@@ -77,11 +77,11 @@ def test_the_request_in_the_report_repeats_the_fit(service, example_fit):
 
 
 def test_participants_appear_by_labels_that_are_not_ids(service):
-    study = backwards(example_study(), 7)
+    study = with_one_at_random(example_study(), 7)
     study = replace(study, participants=tuple(f"worker-{name}" for name in study.participants))
     path = service.fit(study, exclude=["worker-p03"])
     report = service.get(f"{path}/report").text
-    assert "answered unlike the crowd: participant G." in report
+    assert "cannot be told from random ones (random): participant G." in report
     assert "Excluded: participant C." in report
     beliefs = service.get(f"{path}/figures/beliefs.svg").text
     assert "a flagged participant" in words_in(beliefs)

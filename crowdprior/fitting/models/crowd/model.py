@@ -4,7 +4,7 @@ Stan learns the smoother's variances and the strategies' shares. Given their pos
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -99,14 +99,21 @@ class Crowd(Program):
     def values_per_draw(self, item: Item) -> int:
         return len(STRATEGY_PRIOR) * sum(map(len, item.answers.values()))
 
+    def values_held_per_draw(self, item: Item) -> int:
+        # A simulated comparison takes one byte, and any other answer at least two numbers of eight.
+        sizes = [len(answers) // 16 if task == "comparison" else len(answers) for task, answers in item.answers.items()]
+        return max(len(item.participants), *sizes)
+
     def beliefs(self, item: Item, q: Floats, draws: Draws, rng: np.random.Generator) -> Picked:
         return people.beliefs(self.samples[item.name], self.strategy_shares, len(q), rng)
 
     def newcomers(self, item: Item, q: Floats, draws: Draws, rng: np.random.Generator) -> Picked:
         return people.newcomers(self.samples[item.name], q, rng)
 
-    def simulate(self, item: Item, beliefs: Picked, draws: Draws, rng: np.random.Generator) -> dict[str, Any]:
-        return people.simulate(self.samples[item.name], beliefs, draws, rng)
+    def simulate(
+        self, item: Item, beliefs: Picked, draws: Draws, rng: np.random.Generator, tasks: Collection[str]
+    ) -> dict[str, Any]:
+        return {task: people.simulate(item, item.answers[task], beliefs, draws, rng) for task in tasks}
 
     def _parameters(self, draws: Draws) -> dict[str, Floats]:
         """Name Stan's draws. A parameter that no answer informs is left out."""

@@ -11,13 +11,16 @@ from crowdprior.fitting.models.crowd.sample import Sample
 from crowdprior.fitting.picked import Picked
 from crowdprior.fitting.random import categorical, dirichlet
 from crowdprior.priors.summaries import normalised
-from crowdprior.shapes import Floats, Ints
+from crowdprior.shapes import Floats, Ints, Mask
 from crowdprior.study.direct import direct_tasks
-from crowdprior.study.tasks import Comparisons
+from crowdprior.study.study import Item
+from crowdprior.study.tasks import Answers, Comparisons
 from crowdprior.study.tasks.base import Beliefs
 
 # Newcomers are picked from at least this many.
 NEWCOMERS = 500
+# Comparisons simulated at a time, which bounds the memory.
+BLOCK = 1_000_000
 
 
 def beliefs(sample: Sample, shares: strategies.StrategyShares, count: int, rng: np.random.Generator) -> Picked:
@@ -35,7 +38,7 @@ def beliefs(sample: Sample, shares: strategies.StrategyShares, count: int, rng: 
 def newcomers(sample: Sample, q: Floats, rng: np.random.Generator) -> Picked:
     """Give as many new beliefs as the item has participants: each like another participant's, or else a fresh one.
 
-    Never like the participant in whose place they stand, or nobody could look odd beside them.
+    Never like the participant in whose place they stand, or no answer could get a small p-value beside theirs.
     """
     people = sample.item.participants
     shape = (len(q), len(people))
@@ -72,23 +75,36 @@ def _fresh_beliefs(sample: Sample, crowd: Floats, count: int, rng: np.random.Gen
     return dirichlet(np.tile(concentration * crowd + 1e-9, (count, 1)), rng)
 
 
-def simulate(sample: Sample, people: Picked, draws: Draws, rng: np.random.Generator) -> dict[str, Any]:
-    """Give, by task, what people with these beliefs would answer."""
-    item = sample.item
-    simulated: dict[str, Any] = {}
-    for task, answers in item.answers.items():
-        # (draw, answer): the row of the belief behind it.
-        rows = people.rows[:, item.rows_of(type(answers))]
-        if isinstance(answers, Beliefs):
-            simulated[task] = Picked(people.table, rows)
-        elif isinstance(answers, Comparisons):
-            chances = strategies.choosing_chances(people.table, item.scale, answers.chosen, answers.other, rows)
-            simulated[task] = rng.random(rows.shape) < np.vecdot(chances, draws["choosing"][:, None])
-        elif answers in direct_tasks(item):
-            simulated[task] = Picked(people.table, rows).choose(rng)
-        else:
-            simulated[task] = _named_bins(people.table, rows, draws["naming"], rng)
-    return simulated
+def simulate(item: Item, answers: Answers, people: Picked, draws: Draws, rng: np.random.Generator) -> Any:
+    """Give what people with these beliefs would answer in one of an item's tasks."""
+    if isinstance(answers, Comparisons):
+        return _repeated_comparisons(item, people, draws["choosing"], rng)
+    # (draw, answer): the row of the belief behind it.
+    rows = people.rows.take(item.rows_of(type(answers)), axis=1)
+    if isinstance(answers, Beliefs):
+        return Picked(people.table, rows)
+    if answers in direct_tasks(item):
+        return Picked(people.table, rows).choose(rng)
+    return _named_bins(people.table, rows, draws["naming"], rng)
+
+
+def _repeated_comparisons(item: Item, people: Picked, choosing: Floats, rng: np.random.Generator) -> Mask:
+    """Tell, as (draw, comparison), whether the same bin would be chosen again."""
+    comparisons = item[Comparisons]
+    draw_count = len(choosing)
+    # Beliefs that are the same in every draw need their chances worked out only once.
+    rows = people.rows[:1] if (people.rows == people.rows[0]).all() else people.rows
+    chooser = item.rows_of(Comparisons)
+    repeated = np.empty((draw_count, len(comparisons)), bool)
+    step = max(1, BLOCK // draw_count)
+    for start in range(0, len(comparisons), step):
+        block = slice(start, start + step)
+        choosers = Picked(people.table, rows.take(chooser[block], axis=1)).compact()
+        pair = comparisons.chosen[block], comparisons.other[block]
+        by_strategy = strategies.choosing_chances(choosers.table, item.scale, *pair, choosers.rows)
+        chances = (by_strategy @ choosing[:, :, None])[..., 0]
+        repeated[:, block] = rng.random(chances.shape, np.float32) < chances
+    return repeated
 
 
 def _named_bins(beliefs: Floats, rows: Ints, naming: Floats, rng: np.random.Generator) -> Ints:

@@ -1,6 +1,6 @@
 """How franke2016 is sampled, read and simulated."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -101,7 +101,9 @@ class Franke2016(Program):
         alpha = draws["scalars"][:, :1] * q
         return dirichlet(np.repeat(alpha[:, None], len(item.participants), axis=1), rng)
 
-    def simulate(self, item: Item, beliefs: Floats, draws: Draws, rng: np.random.Generator) -> dict[str, Any]:
+    def simulate(
+        self, item: Item, beliefs: Floats, draws: Draws, rng: np.random.Generator, tasks: Collection[str]
+    ) -> dict[str, Any]:
         kappa, a, b = draws["scalars"].T[1:, :, None, None]
         rating, naming, comparing = item.rows_of(Sliders), item.rows_of(Numbers), item.rows_of(Comparisons)
 
