@@ -29,10 +29,12 @@ def level_sliders(study: Study) -> dict[int, str]:
         if is_level.mean() <= 0.5:
             np.add.at(answer_count, sliders.participant, 1)
             np.add.at(level_count, sliders.participant[is_level], 1)
-    return {
-        number: f"left the sliders level or at their default in {level_count[number]} of {answer_count[number]} answers"
-        for number in np.flatnonzero(level_count > answer_count / 2).tolist()
-    }
+    causes = {}
+    for number in np.flatnonzero(level_count > answer_count / 2).tolist():
+        always = level_count[number] == answer_count[number]
+        how_often = "every answer" if always else f"{level_count[number]} of {answer_count[number]} answers"
+        causes[number] = f"left the sliders level or at their default in {how_often}"
+    return causes
 
 
 def same_answers(study: Study) -> dict[int, str]:

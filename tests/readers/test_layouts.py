@@ -61,7 +61,7 @@ def test_the_summary_says_what_was_used_and_left_out():
 def test_someone_who_never_moved_a_slider_is_kept_and_pointed_out():
     summary = read(sample("wide.csv") + "idle,watch,50,50,50,50\n").describe()
     assert summary["counts"]["participants"] == 5
-    cause = "left the sliders level or at their default in 2 of 2 answers"
+    cause = "left the sliders level or at their default in every answer"
     assert summary["worth_a_look"] == [{"participant": "idle", "kind": "level", "cause": cause}]
 
 

@@ -1,5 +1,8 @@
 """Checks and beliefs, from a running service."""
 
+import io
+import re
+import zipfile
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +11,8 @@ import pytest
 from crowdprior.fitting.checks.shapes import Checks, ServedBeliefs
 from crowdprior.study.example import example_study, random_truth, simulate
 from crowdprior.study.tasks import Numbers, Sliders
-from harness.planted import flagged, with_one_at_random
+from crowdprior.study.writing import bins_csv, responses_csv
+from harness.planted import flagged, unvarying, with_one_at_random
 from tests.shapes import shaped
 
 
@@ -33,6 +37,39 @@ def test_the_owner_finds_a_flagged_participant_and_fits_again_without(service):
     second = service.get(f"{service.fit(study, exclude=odd)}/checks").json()
     assert second["excluded"] == [{"number": 7, "id": "p07", "label": "G"}]
     assert [each["number"] for each in second["participants"]] == [n for n in range(1, 25) if n != 7]
+
+
+def test_a_rule_leaves_out_the_flagged_of_the_dry_run_and_is_recorded_without_ids(service):
+    study = unvarying(with_one_at_random(example_study(), 7), [3])
+    files = {"responses": ("responses.csv", responses_csv(study)), "bins": ("bins.csv", bins_csv(study))}
+    looks = service.post("/v1/datasets", files=files).json()["worth_a_look"]
+    everyone = service.get(f"{service.fit(study)}/checks").json()["participants"]
+    assert [{"participant": each["id"], **flag} for each in everyone for flag in each["flags"]] == looks
+    assert {(look["participant"], look["kind"]) for look in looks} >= {("p03", "level"), ("p07", "random")}
+
+    path = service.fit(study, exclude=["p01"], exclude_flagged=["level", "fast", "random"])
+    fit = service.get(path).json()
+    assert fit["exclude"] == ["p01", "p03", "p07"]
+    counts = [(rule["rule"], rule["left_out"], rule["untested"]) for rule in fit["rules"]]
+    assert counts == [("random", 1, 0), ("level", 1, 0), ("fast", 0, 24)]
+    form = {"exclude": "p01", "exclude_flagged": ["fast", "Random, level"]}
+    assert service.post("/v1/fits", files=files, data=form).json()["id"] == fit["id"]
+    assert "Must be one of: random" in service.post("/v1/fits", files=files, data={"exclude_flagged": "lazy"}).text
+
+    bundle = zipfile.ZipFile(io.BytesIO(service.get(f"/v1/exports/{fit['id']}/bundle.zip").content))
+    recorded = bundle.read("fit.csv").decode()
+    report = service.get(f"{path}/report").text
+    assert "rules.2.rule,level" in recorded
+    for text in (recorded, re.sub(r"base64,[^\"]*", "", report)):
+        assert "at their default (level): 1." in text
+        assert not re.search("p0[137]", text)
+    assert "moved the plain averages" in report
+    assert "moved" not in recorded
+
+    shift = next(each for each in service.get(f"{path}/checks").json()["shifts"] if each["item"] == "watch")
+    sliders = study.items[3][Sliders].given(study.items[3].scale)
+    moved = np.delete(sliders, [0, 2, 6], axis=0).mean(axis=0) - sliders.mean(axis=0)
+    assert (shift["left_out"], shift["total_variation"]) == (3, pytest.approx(abs(moved).sum() / 2))
 
 
 def test_beliefs_of_those_without_sliders_have_wide_intervals(service):
