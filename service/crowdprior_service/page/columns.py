@@ -134,7 +134,7 @@ def _in_bin_order(sliders: list[str], added: str, header: list[str]) -> list[str
 
 
 def _filters(column: str, cells: list[str]) -> dict[str, str]:
-    """Give the lines of `where` that could be added for a column, by their words."""
+    """Give the lines of `where` or `require` that could be added for a column, by their words."""
     values = [value for value in dict.fromkeys(cells) if value.strip() and len(value) <= 60 and value.isprintable()]
     if len(set(cells)) < 2 or len(values) > min(MOST_VALUES, len(cells) - 1):
         return {}

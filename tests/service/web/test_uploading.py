@@ -264,3 +264,18 @@ def test_files_that_were_read_alike_are_told_once(page, tmp_path):
     page.set_input_files("#responses", sorted(tmp_path.glob("*.csv")))
     expect(page.locator("#files-read p")).to_contain_text("00.csv, 01.csv, 02.csv and 57 more 120 rows, wide layout")
     expect(page.locator("#left-out li")).to_have_count(1)
+
+
+def test_advice_says_what_it_gives_and_participants_can_be_kept_by_a_rule(page, tmp_path):
+    page.set_input_files("#responses", STORM)
+    advice = page.get_by_role("button", name="item_column to route,weather")
+    expect(advice).to_have_accessible_description("6 items, 24 participants")
+
+    rows = "participant,item,check,rt,bin1,bin2\np1,a,pass,900,3,9\np2,a,pass,200,4,8\np3,a,fail,800,5,7\n"
+    choose(page, {"responses": ("a.csv", rows)}, tmp_path)
+    page.get_by_label("Keep only the participants for whom").select_option(label="check is pass")
+    expect(page.locator(".required")).to_contain_text("check=pass: 1 left out")
+    option(page, "require").fill("check=pass\nrt>=500")
+    type_in(page, "Ids to exclude", "p3")
+    expect(page.locator("#ready")).to_contain_text("1 participant will be fitted.")
+    expect(page.locator("#ready pre")).to_contain_text("--require check=pass --require 'rt>=500'")

@@ -1,4 +1,4 @@
-// The dry run's own controls: a refusal's fixes, the picker of each column's role, and that of the rows to keep.
+// The dry run's own controls: a refusal's fixes, the picker of each column's role, and those of the rows and participants to keep.
 
 study.addEventListener("click", ({ target }) => {
   const fix = target.closest("button[data-set]");
@@ -13,7 +13,7 @@ function applyPicker(picker) {
     // With a name it is sent. The dry run then says which options follow from it.
     picker.name = picker.dataset.name;
   } else if (picker.value) {
-    addLine(study.elements.where, picker.value);
+    addLine(study.elements[picker.dataset.option], picker.value);
   }
   dryRun();
 }
