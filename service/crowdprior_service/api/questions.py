@@ -1,6 +1,7 @@
 """Questions about a prior, and comparisons of items, each answered with an interval."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, Generic, TypedDict, TypeVar
 
 from flask import Response
@@ -30,6 +31,7 @@ class OtherQuery(OtherEndsQuery):
     other_source = fields.String(metadata=about("Its fit's id, name or name@version. By default the same one."))
 
 
+@cache
 def _joined(*schemas: type[Schema]) -> type[Schema]:
     return type("".join(schema.__name__ for schema in schemas), schemas, {})
 
