@@ -53,7 +53,11 @@ def planted_rates(study, rng):
         others = np.mean([by_random[count:], by_unvaried[count:]])
         too_short = np.isin(ids, random.too_short).mean()
         rates.append([by_random[:count].mean(), by_unvaried[:count].mean(), others, too_short])
-    return [f"{rate:.1%}" for rate in np.mean(rates, axis=0)]
+    shown = [f"{rate:.1%}" for rate in np.mean(rates, axis=0)]
+    if study.tasks == ["comparison"]:
+        # A study does not keep the side that a bin stood on, so nobody can be planted who keeps to one.
+        shown[1] = "–"
+    return shown
 
 
 def real_rows(folder):

@@ -12,11 +12,12 @@ WHY_UNTESTED = {"random": "too few answers to tell", "fast": "no response times"
 
 def by_require(summary: Dataset | None) -> list[Rule]:
     """Give the rules under which the study was read."""
-    required = summary.get("required", []) if summary else []
-    return [
-        Rule(option="require", rule=rule["rule"], left_out=rule["left_out"], untested=rule["without_cell"])
-        for rule in required
-    ]
+    rules = []
+    for required in summary.get("required", []) if summary else []:
+        wording = required.get("without_ids", required["rule"])
+        untested = required["without_cell"]
+        rules.append(Rule(option="require", rule=wording, left_out=required["left_out"], untested=untested))
+    return rules
 
 
 def by_flags(study: Study, kinds: Sequence[str], summary: Dataset | None) -> tuple[set[str], list[Rule]]:

@@ -47,7 +47,9 @@ def read_people(table: Table, responses: list[Sheet], options: ReadOptions, find
     def in_study(ids: set[str]) -> set[str]:
         return {name for own_id in ids for name in participants_with.get(own_id, ())}
 
-    verdicts = [Verdict(rule, in_study(judged), in_study(failed)) for rule, judged, failed in sheet.verdicts]
+    verdicts = [
+        Verdict(rule, in_study(judged), in_study(failed), texts) for rule, judged, failed, texts in sheet.verdicts
+    ]
     group_of = None
     if "group" in sheet.roles:
         group_of = {name: group for own_id, group in _groups(sheet).items() for name in in_study({own_id})}

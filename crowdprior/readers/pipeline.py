@@ -16,6 +16,7 @@ from crowdprior.readers.locating import IN_WORDS
 from crowdprior.readers.missing import mark_missing
 from crowdprior.readers.options import ReadOptions
 from crowdprior.readers.participants import People, read_people, with_groups
+from crowdprior.readers.response_times import median_times, with_times_marked
 from crowdprior.readers.responses import by_form, read_responses
 from crowdprior.readers.roles import assign_roles
 from crowdprior.readers.sheet import describe, open_sheet
@@ -76,7 +77,7 @@ def read_tables(tables: Tables, options: ReadOptions, findings: Findings) -> Rea
         findings.remark(f"Bins were read as {IN_WORDS['index0']}.")
     files = []
     for sheet, entries in tables_read:
-        file = describe(sheet, entries.form.layout)
+        file = describe(with_times_marked(sheet), entries.form.layout)
         file["bins_by"] = bins_by[entries.form]
         files.append(file)
     return Reading(
@@ -88,6 +89,7 @@ def read_tables(tables: Tables, options: ReadOptions, findings: Findings) -> Rea
         inferred_bins=inferred,
         required=screening.rules,
         unchecked=screening.unchecked,
+        response_times=median_times([sheet for sheet, _ in tables_read], study),
     )
 
 

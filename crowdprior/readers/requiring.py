@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crowdprior.readers.columns import find
-from crowdprior.readers.conditions import Condition, meets
+from crowdprior.readers.conditions import COMPARISONS, Condition, meets
 from crowdprior.readers.entries import Entries
 from crowdprior.readers.findings import Findings, refusal, shown
 from crowdprior.readers.names import is_missing, keyword
@@ -39,7 +39,8 @@ def judge(sheet: Sheet) -> Sheet:
             filled = ~cells.map(lambda text: is_missing(text) or text == DAMAGED) & ~participant.isin({NOBODY})
             fails = filled & ~meets(cells, conditions, sheet.options.decimal)
             judged = set(participant[filled].compact().texts)
-            verdicts.append(Verdict(rule, judged, set(participant[fails].compact().texts)))
+            failed = set(participant[fails].compact().texts)
+            verdicts.append(Verdict(rule, judged, failed, set(cells[filled].compact().texts)))
             sheet = sheet.with_use([position], "require")
     return replace(sheet, verdicts=verdicts)
 
@@ -66,7 +67,12 @@ def screen(verdicts: list[Verdict], parts: list[Entries], options: ReadOptions, 
         answered = {name for entries in parts for name in entries.participant.compact().texts}
         without_cell = sorted(answered - judged - all_failed)
         unchecked += [(name, rule) for name in without_cell]
-        rules.append(Required(rule=rule, left_out=len(failed), without_cell=len(without_cell)))
+        required = Required(rule=rule, left_out=len(failed), without_cell=len(without_cell))
+        texts = {text for verdict in of_rule for text in verdict.texts}
+        # Where everyone has a value of their own, as with ids or addresses, to quote one is to name somebody.
+        if len(texts) >= len(judged) and any(condition.sign not in COMPARISONS for condition in conditions):
+            required["without_ids"] = f"a rule on {conditions[0].column}"
+        rules.append(required)
     # A rule may name a participant, so the note does not quote it.
     findings.count(f"Left out {CAUSE}", Column(np.arange(len(all_failed)), np.array(sorted(all_failed), object)))
     return RequireResult(all_failed, rules, unchecked)

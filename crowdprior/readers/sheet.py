@@ -29,6 +29,8 @@ class Verdict(NamedTuple):
     rule: str
     judged: set[str]
     failed: set[str]
+    # The distinct texts in their cells.
+    texts: set[str]
 
 
 class Subquestion(NamedTuple):

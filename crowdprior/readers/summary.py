@@ -52,6 +52,8 @@ class Required(TypedDict):
     rule: str
     left_out: int
     without_cell: int
+    # Only for a rule that may name participants: how a fit records it.
+    without_ids: NotRequired[str]
 
 
 class Inference(TypedDict):
