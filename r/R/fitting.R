@@ -17,6 +17,22 @@ cp_dry_run <- function(responses, bins = NULL, ..., participants = NULL, url = S
   upload(service_request(url, "datasets", list(dry_run = TRUE)), tables, list(...))
 }
 
+cp_flags <- function(x) {
+  origin <- service_of(x, "Listing flags")
+  request <- service_request(origin$url, c("fits", origin$fit, "checks"), list(wait = 60), restarting = TRUE)
+  checks <- jsonlite::parse_json(httr2::resp_body_string(perform(request), "UTF-8"))
+  if (is.null(checks$too_short_to_tell)) {
+    refuse("This fit is from a release that had no such flags. Fit the study again.")
+  }
+  rows <- list(data.frame(participant = character(), label = character(), kind = character(), cause = character()))
+  for (one in checks$participants) {
+    for (flag in one$flags) {
+      rows <- c(rows, list(data.frame(participant = one$id, label = one$label, kind = flag$kind, cause = flag$cause)))
+    }
+  }
+  do.call(rbind, rows)
+}
+
 cp_publish <- function(x, name) {
   origin <- service_of(x, "Publishing")
   request <- service_request(origin$url, c("priors", name)) |>

@@ -31,6 +31,12 @@ stopifnot(
   setequal(priors$item, items), nrow(priors) == 24, near(sum(priors$probability), 4),
   identical(attr(priors, "fit")$exclude, c("100000", "200000"))
 )
+idle <- transform(responses, value = ifelse(participant == 3e5, 50, value))
+flags <- cp_flags(cp_fit(idle, bins))
+stopifnot(
+  identical(unique(flags$participant), "300000"), "level" %in% flags$kind, nrow(cp_flags(priors)) == 0,
+  identical(attr(cp_fit(idle, bins, exclude_flagged = c("random", "level")), "fit")$exclude, "300000")
+)
 halves <- split(responses, responses$participant > 6e5)
 write.csv(halves[[1]], half <- tempfile(fileext = ".csv"), row.names = FALSE)
 stopifnot(cp_dry_run(list(half, halves[[2]]), bins)$counts$participants == 12)
