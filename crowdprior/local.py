@@ -10,9 +10,10 @@ from crowdprior.fitting.checks.criticism import Criticism
 from crowdprior.fitting.request import FitChoices, now
 from crowdprior.fitting.shapes import Outcome, Request
 from crowdprior.fitting.uploaded import request_for_upload
+from crowdprior.flags.roster import roster_of
 from crowdprior.keywords import StudyFile, StudyFiles
 from crowdprior.priors.bundling import write_bundle
-from crowdprior.priors.direct import DirectAnswers
+from crowdprior.priors.direct import DirectAnswers, Roster
 from crowdprior.priors.origin import Json, Origin
 from crowdprior.priors.priors import Priors
 from crowdprior.priors.queries import checked
@@ -46,6 +47,9 @@ class ThisProcess(Origin):
 
     def direct_answers(self, prior: ServedPrior) -> DirectAnswers:
         return answers_behind(prior, self.items[prior["item"]])
+
+    def roster(self) -> Roster:
+        return roster_of(self.result.whole, self.items.values(), self.understood.get("response_times"))
 
     def fit(self) -> Json:
         return self.record

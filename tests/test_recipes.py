@@ -70,6 +70,17 @@ def test_r(follow, watch):
     assert lower < watch.probability(at_least=250)["mean"] < upper
 
 
+def test_a_regression_on_age(follow, tmp_path):
+    study = example_study()
+    ages = np.random.default_rng(0).integers(18, 80, len(study.participants))
+    pd.DataFrame({"participant": study.participants, "age": ages})[::-1].to_csv(tmp_path / "ages.csv", index=False)
+    ratings = study.items[-1].answers["slider"].ratings
+    means = ratings @ [*range(25, 550, 50), 775] / ratings.sum(axis=1)
+    slope, _ = np.polyfit(ages, means, 1)
+    in_r, in_python = follow("A regression on age")
+    assert_allclose([float(re.search(r"\nage +(\S+)", in_r)[1]), float(in_python)], slope, rtol=1e-4)
+
+
 def test_webppl(follow, watch):
     joint = np.add.reduceat(watch.probabilities, [0, 2, 5]) * [0.05, 0.3, 0.9]
     mean, *interval = numbers(*follow("WebPPL"))

@@ -15,7 +15,7 @@ from crowdprior.references import check_name
 from crowdprior_cli import printing
 from crowdprior_cli.calling import connect, exit_codes, json_option, overwrite_option, url_option
 from crowdprior_cli.parsing import OnceEach
-from crowdprior_cli.results import RESULTS, save_results
+from crowdprior_cli.results import RESULTS, TABLES, save_results, save_tables
 from crowdprior_cli.saving import check_free
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -58,6 +58,9 @@ def _settings(context: click.Context, parameter: click.Parameter, given: tuple[s
 @click.option("--bins", type=FILE, help="The bins file.")
 @click.option("--participants", type=FILE, help="A file with each participant's group.")
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="A folder for the priors and the report.")
+@click.option("--individuals", is_flag=True, help="Also write individuals.csv and beliefs.csv, with participants' ids.")
+@click.option("--lowest", type=float, help="How far an open lowest bin reaches, in individuals.csv.")
+@click.option("--highest", type=float, help="How far an open highest bin reaches, in individuals.csv.")
 @overwrite_option
 @click.option("--dry-run", is_flag=True, help="Only check everything, and show how the files are understood.")
 @click.option("--model", help="crowd or franke2016.  [default: crowd]")
@@ -75,7 +78,16 @@ def _settings(context: click.Context, parameter: click.Parameter, given: tuple[s
 @json_option
 @exit_codes()
 def fit(
-    url: str | None, out: Path | None, overwrite: bool, dry_run: bool, name: str | None, as_json: bool, **study: Any
+    url: str | None,
+    out: Path | None,
+    individuals: bool,
+    lowest: float | None,
+    highest: float | None,
+    overwrite: bool,
+    dry_run: bool,
+    name: str | None,
+    as_json: bool,
+    **study: Any,
 ) -> None:
     """Fit a study and show or save its priors.
 
@@ -84,7 +96,12 @@ def fit(
     study = {field: value for field, value in study.items() if value not in (None, ())}
     if name is not None:
         _check_publishable(name, url)
-    check_free([out / file for file in RESULTS] if out and not dry_run else [], overwrite)
+    if individuals and not out:
+        raise click.UsageError("--individuals needs --out, the folder to write its tables in.")
+    if not individuals and (lowest, highest) != (None, None):
+        raise click.UsageError("--lowest and --highest are for the table that --individuals writes.")
+    files = RESULTS + TABLES if individuals else RESULTS
+    check_free([out / file for file in files] if out and not dry_run else [], overwrite)
     if url:
         click.echo(f"Sending the study to {url}", err=True)
     if dry_run:
@@ -93,8 +110,10 @@ def fit(
     priors = _fit_there(url, name, study) if url else _fit_here(study)
     if out:
         save_results(priors, out, overwrite)
+    if out and individuals:
+        save_tables(priors, out, lowest, highest)
     answer = {"fit": priors.fit, "dataset": priors.dataset, "items": priors.served}
-    printing.show(answer, _lines(answer, out), as_json)
+    printing.show(answer, _lines(answer, out, files), as_json)
 
 
 def _dry_run(url: str | None, study: dict[str, Any]) -> Any:
@@ -142,7 +161,7 @@ def _check_publishable(name: str, url: str | None) -> None:
         raise click.UsageError(error.detail) from error
 
 
-def _lines(answer: dict[str, Any], out: Path | None) -> Iterator[str]:
+def _lines(answer: dict[str, Any], out: Path | None, files: tuple[str, ...]) -> Iterator[str]:
     if not out:
         yield from printing.prior_lines(answer["items"].values())
     yield printing.counts_line(answer["dataset"])
@@ -150,4 +169,4 @@ def _lines(answer: dict[str, Any], out: Path | None) -> Iterator[str]:
     yield from printing.fit_lines(answer["fit"])
     if published := answer["fit"]["published"]:
         yield f"Published as {', '.join(published)}."
-    yield f"Wrote {', '.join(RESULTS)} in {out}" if out else "Add --out FOLDER to save the priors and a report."
+    yield f"Wrote {', '.join(files)} in {out}" if out else "Add --out FOLDER to save the priors and a report."

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from crowdprior.client import Priors
 
 RESULTS = ("priors.csv", "bundle.zip", "priors.json", "fit.json", "posterior.nc", "checks.json", "report.html")
+# Only on request, since labs deposit the folder.
+TABLES = ("beliefs.csv", "individuals.csv")
 
 
 def save_results(priors: "Priors", out: Path, overwrite: bool) -> None:
@@ -31,6 +33,14 @@ def save_results(priors: "Priors", out: Path, overwrite: bool) -> None:
     # Again, now that it can say how the checks went.
     save(out / "fit.json", _shareable(priors.fit), overwrite=True)
     save(out / "report.html", priors.report())
+
+
+def save_tables(priors: "Priors", out: Path, lowest: float | None, highest: float | None) -> None:
+    """Write TABLES. Whatever they may replace has been allowed before the fit."""
+    for file in TABLES:
+        (out / file).unlink(missing_ok=True)
+    save(out / "beliefs.csv", priors.export("beliefs.csv"))
+    save(out / "individuals.csv", priors.export("individuals.csv", lowest=lowest, highest=highest))
 
 
 def _shareable(fit: dict[str, Any]) -> bytes:

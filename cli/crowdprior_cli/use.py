@@ -78,6 +78,7 @@ def get(source: str, item: str | None, mass: float | None, url: str | None, as_j
 @click.option("--edges", help="Other bins than the study's, such as 0,100,250,inf.")
 @click.option("--lowest", type=float, help="How far an open lowest bin reaches.")
 @click.option("--highest", type=float, help="How far an open highest bin reaches.")
+@click.option("--crowd-share", type=float, help="The crowd's share in a mixed belief, in beliefs.csv.")
 @click.option("--out", type=OUT, help="Where to write it.  [default: FILE]")
 @overwrite_option
 @url_option
@@ -87,7 +88,8 @@ def export(source: str, file: str, out: Path, overwrite: bool, url: str | None, 
     """Save priors for another program.
 
     SOURCE is a fit's id, a name, name@version, or a bundle's path or URL. FILE is bundle.zip, priors.csv, draws.csv,
-    stan.json, priors.wppl, draws.npz or posterior.nc.
+    stan.json, priors.wppl, draws.npz or posterior.nc. With read-write access to a service it may also be
+    individuals.csv or beliefs.csv, the tables of single participants.
     """
     out = out or Path(file)
     check_free([out], overwrite)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crowdprior.bins import Bin
-from crowdprior.shapes import Describes, Floats, Ints
+from crowdprior.shapes import Describes, Floats, Ints, ScaleKind
 
 
 class Pieces(NamedTuple):
@@ -72,6 +72,7 @@ class DirectAnswers:
     # The participants' numbers in the study, rising.
     who: Ints
     bins: tuple[Bin, ...]
+    scale: ScaleKind
     # (who, bin), each row summing to 1. A participant's repeats are averaged.
     shares: Floats
     # Where the answers are numbers or quantiles, which say more than their bins do.

@@ -22,6 +22,8 @@ from crowdprior.priors.comparing import contrasts
 from crowdprior.priors.comparing.designs import ContrastQuery
 from crowdprior.priors.comparing.differences import differences
 from crowdprior.priors.exports import EXPORTS, write_export
+from crowdprior.priors.individuals.measures import CROWD_SHARE
+from crowdprior.priors.individuals.tables import BELIEFS, INDIVIDUALS, OWNERS_TABLES, csv_blocks, read_frame
 from crowdprior.priors.item import FittedItem, bin_table
 from crowdprior.priors.origin import DrawsWithheld, Json, Origin
 from crowdprior.priors.prior import Prior
@@ -303,6 +305,66 @@ class Priors(Mapping[str, Prior]):
         return self.table(answers).to_frame()
 
     @public
+    def individuals(
+        self, *, item: Texts | None = None, lowest: float | None = None, highest: float | None = None
+    ) -> "pd.DataFrame":
+        """Give a row for each participant and item: their expected value, standard deviation, entropy and flags.
+
+        It comes from their own direct answers, under either model. It needs read-write access, and a bundle does not
+        have it.
+
+        Parameters
+        ----------
+        item : str or list of str, optional
+            Only these items.
+        lowest, highest : float, optional
+            How far an open bin reaches. Without that, its item has no `mean` or `sd`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            `participant` is the uploaded id, as text. `mean` and `sd` are on the item's number line, `mean_bin` and
+            `sd_bin` in bin numbers, and `entropy` in nats. Where the answers give no such number it is NaN, and `note`
+            says why. The items' factors come last.
+
+        Examples
+        --------
+        >>> fitted = crowdprior.fit("responses.csv", "bins.csv", progress=False)
+        >>> people = fitted.individuals(item="watch", highest=1000)
+        >>> list(people.columns[:4])
+        ['participant', 'item', 'mean', 'sd']
+        """
+        return read_frame(INDIVIDUALS, self.export(INDIVIDUALS, item=item, lowest=lowest, highest=highest))
+
+    @public
+    def beliefs(self, *, item: Texts | None = None, crowd_share: float = CROWD_SHARE) -> "pd.DataFrame":
+        """Give a row for each participant, item and bin, for a model that is fitted by participant.
+
+        It needs read-write access, and a bundle does not have it.
+
+        Parameters
+        ----------
+        item : str or list of str, optional
+            Only these items.
+        crowd_share : float, default 0.02
+            The share of the crowd's prior in `mixed`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            `own` is the participant's direct answer, scaled to sum to 1. `mixed` has the crowd's prior mixed in, and
+            so no zeros. Someone who answered only in a less direct task has no `own`, and the crowd's prior as `mixed`.
+
+        Examples
+        --------
+        >>> fitted = crowdprior.fit("responses.csv", "bins.csv", progress=False)
+        >>> beliefs = fitted.beliefs(item="watch")
+        >>> beliefs.pivot(index="participant", columns="bin", values="mixed").shape
+        (24, 12)
+        """
+        return read_frame(BELIEFS, self.export(BELIEFS, item=item, crowd_share=crowd_share))
+
+    @public
     def draws(
         self, n: int = DEFAULT_DRAWS, *, item: Texts | None = None, **keywords: Unpack[BinKeywords]
     ) -> dict[str, Floats]:
@@ -342,6 +404,7 @@ class Priors(Mapping[str, Prior]):
         item: Texts | None = None,
         n: int | None = None,
         mass: float | None = None,
+        crowd_share: float | None = None,
         **keywords: Unpack[BinKeywords],
     ) -> bytes:
         """Write the priors for another program.
@@ -349,13 +412,16 @@ class Priors(Mapping[str, Prior]):
         Parameters
         ----------
         file : {"priors.csv", "draws.csv", "stan.json", "priors.wppl", "draws.npz", "posterior.nc", "bundle.zip"}
-            The format. Nothing is written to the disk.
+            The format. Nothing is written to the disk. "individuals.csv" and "beliefs.csv" are the tables of the
+            methods with those names.
         item : str or list of str, optional
             Only these items.
         n : int, optional
             How many draws, in a format that holds draws.
         mass : float, default 0.95
             The share of the draws that an HDI holds, in priors.csv.
+        crowd_share : float, optional
+            For beliefs.csv, as for `beliefs`.
         edges, lowest, highest
             As for `Prior.draws`.
 
@@ -369,14 +435,17 @@ class Priors(Mapping[str, Prior]):
         >>> json.loads(priors.export("stan.json", item="watch", n=10))["K"]
         12
         """
-        given = {"item": item, "n": n, "mass": mass, **keywords}
+        given = {"item": item, "n": n, "mass": mass, "crowd_share": crowd_share, **keywords}
         if file == BUNDLE:
             for name, value in given.items():
                 if value is not None:
                     raise BadInput.of_field(name, "does not go with a bundle, which holds the whole fit")
             return self._origin.bundle()
-        if not isinstance(file, str) or file not in EXPORTS:
-            raise NotFound(f"There is no export {file!r}, only {', '.join([BUNDLE, *EXPORTS])}.")
+        files = [BUNDLE, *EXPORTS, *OWNERS_TABLES]
+        if not isinstance(file, str) or file not in files:
+            raise NotFound(f"There is no export {file!r}, only {', '.join(files)}.")
+        if file in OWNERS_TABLES:
+            return self._owners_table(file, checked(OWNERS_TABLES[file].query, given))
         query = checked(EXPORTS[file].query, given)
         # An item that is named twice is written twice.
         chosen = [self._fitted(name) for name in query.pop("item", self.served)]
@@ -404,6 +473,11 @@ class Priors(Mapping[str, Prior]):
         if not isinstance(file, str | os.PathLike):
             raise BadInput.of_field("file", "must be a path", f"export({BUNDLE!r}) gives the bundle's bytes.")
         Path(file).expanduser().write_bytes(self._origin.bundle())
+
+    def _owners_table(self, file: str, query: Mapping[str, Any]) -> bytes:
+        if self._origin.service:
+            return self._origin.service.export(file, query)
+        return b"".join(csv_blocks(file, self.served, self._origin, query))
 
     def _fitted(self, item: str) -> FittedItem:
         if not isinstance(item, str) or item not in self.served:

@@ -39,7 +39,7 @@ _RINGS = "Rings mark what lies outside the 95% HDI; up to one in twenty does so 
 _BELIEFS = (
     "Each row is one participant's belief, darker where it is likelier, under the crowd's Q. Rows are sorted by their "
     "expected bin, or among categories by the likeliest, so camps show as separate blocks. A large study is shown by "
-    "an even spread of its participants, with up to five who were flagged."
+    "an even spread of its participants."
 )
 FIGURES = {
     "priors": FigureSpec("priors", "The priors", _Q, "probability"),

@@ -33,6 +33,7 @@ def direct_answers(item: Item) -> DirectAnswers | None:
         describes="beliefs" if isinstance(tasks[0], Beliefs) else "best_guesses",
         who=who,
         bins=item.scale.bins,
+        scale=item.scale.kind,
         shares=normalised(shares),
         pieces=_pieces(tasks[0], item.scale) if len(tasks) == 1 else None,
     )

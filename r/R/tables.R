@@ -5,7 +5,8 @@ WHOLE_NUMBERS <- c(
 )
 NUMBERS <- c(
   "lower", "upper", "p", "mean", "probability", "hdi_lower", "hdi_upper", "hdi_mass", "probability_greater",
-  "mean_slider", "mean_width", "pilot_mean_width", "mass", "error", "value"
+  "mean_slider", "mean_width", "pilot_mean_width", "mass", "error", "value",
+  "sd", "mean_bin", "sd_bin", "entropy", "own", "mixed"
 )
 
 # Read one of crowdprior's tables. Items, labels and levels stay text, so that "NA" and "007" are as they were.
@@ -22,7 +23,7 @@ typed <- function(text, column) {
   if (column %in% c(NUMBERS, WHOLE_NUMBERS) && identical(is.na(numbers), is.na(text))) {
     return(if (column %in% WHOLE_NUMBERS) as.integer(numbers) else numbers)
   }
-  if (column == "fits" && all(text %in% c("True", "False"))) as.logical(text) else unescaped(text)
+  if (column %in% c("fits", "flagged") && all(text %in% c("True", "False"))) as.logical(text) else unescaped(text)
 }
 
 # Take off the apostrophe that keeps a spreadsheet from running text as a formula.

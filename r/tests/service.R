@@ -72,6 +72,14 @@ stopifnot(near(sum(halved$probability[halved$bin == 1]), with(draws, sum(probabi
 refusal(cp_ask(named, "mean", item = "wtach"), "no item 'wtach'")
 refusal(cp_draws(named[named$item == "007", ]), "all the rows")
 
+# Single participants, without the two who were excluded
+rated <- subset(responses, participant > 2e5 & item == items[3])
+own <- with(rated, tapply(value * (bin - 0.5), participant, sum) / tapply(value, participant, sum))
+people <- cp_individuals(named, item = items[3])
+stopifnot(near(people$mean[order(as.numeric(people$participant))], own), is.logical(people$flagged))
+beliefs <- cp_beliefs(named, crowd_share = 0.5)
+stopifnot(nrow(beliefs) == 240, setequal(beliefs$item, items), near(sum(beliefs$own), 40), all(beliefs$mixed > 0))
+
 # A bundle gives the same with no service
 file <- cp_save(named, tempfile(fileext = ".zip"))
 loaded <- cp_load(file)
@@ -81,6 +89,7 @@ address <- paste0(Sys.getenv("CROWDPRIOR_URL"), "/v1/exports/", version, "/bundl
 stopifnot(identical(cp_load(address), loaded))
 refusal(cp_ask(loaded, "mean"), "needs a service")
 refusal(cp_draws(loaded, edges = 0:6), "needs a service")
+refusal(cp_individuals(loaded), "single participants")
 refusal(cp_load(half), "not a crowdprior bundle")
 content <- readBin(file, "raw", file.size(file))
 writeBin(replace(content, 20000, !content[20000]), file)

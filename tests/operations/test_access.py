@@ -35,6 +35,8 @@ def test_each_token_gets_what_it_should_and_no_more(guarded):
         fit,
         f"{fit}/checks",
         f"{fit}/report",
+        "/v1/exports/study@1/individuals.csv",
+        "/v1/exports/study@1/beliefs.csv",
         "/v1/datasets",
         dataset,
         f"{dataset}/responses.csv",

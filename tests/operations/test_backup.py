@@ -65,6 +65,13 @@ def test_a_backup_that_cannot_be_made_says_why(tmp_path):
     assert "No service is running" in run("backup", tmp_path / "b.rdb", "--data-dir", tmp_path).stderr
 
 
+def assert_tables_match_the_priors(priors):
+    counts = {item: prior["participants"] for item, prior in priors.served.items()}
+    assert priors.individuals().value_counts("item").to_dict() == counts
+    sums = priors.beliefs().groupby(["item", "participant"])["mixed"].sum()
+    assert sums.tolist() == pytest.approx([1] * sum(counts.values()))
+
+
 def test_format_1_opens_whole(tmp_path):
     service = Service(tmp_path)
     assert run("restore", FORMAT_1 / "snapshot.rdb", "--data-dir", service.data_dir).returncode == 0
@@ -94,6 +101,7 @@ def test_format_1_opens_whole(tmp_path):
             "45e9806dcbcab887": "Slider noise",
         }.items():
             assert meaning in service.get(f"/v1/fits/{fit}/report").text
+            assert_tables_match_the_priors(crowdprior.Client(service.url).priors(fit))
             assert shaped(service.get(f"/v1/fits/{fit}").json(), Fit)["model_version"] == 1
 
 
@@ -111,6 +119,8 @@ def test_format_2_and_its_bundle_open_whole(tmp_path):
             assert service.get(f"{path}/report").ok
         client = crowdprior.Client(service.url)
         assert client.priors("lab@1") == saved
+        for name in expected["means"]:
+            assert_tables_match_the_priors(client.priors(name))
         for version, priors in [("lab@1", saved), *((name, client.priors(name)) for name in expected["means"])]:
             means = {item: answer["mean"] for item, answer in priors.ask("mean")["items"].items()}
             assert means == pytest.approx(expected["means"][version], rel=1e-12)

@@ -15,7 +15,6 @@ from crowdprior.study.study import Item
 
 # More rows than this in one panel cannot be told apart.
 CURVES = 60
-FLAGGED_CURVES = 5
 # Values at a time, which bounds the memory.
 BLOCK = 2_000_000
 
@@ -69,21 +68,17 @@ class ItemBeliefs:
         return {"fit": fit_id, "item": self.item.name, "bins": self.item.scale.served, "participants": beliefs}
 
     def curves(self, flagged: list[int]) -> dict[str, Any]:
-        """Pick the beliefs that the figure shows: the first of those flagged, and the others from low to high.
+        """Pick the beliefs that the figure shows: an even spread of them, from low to high.
 
         `flagged` has participants' numbers, which count from 1.
         """
-        numbers = self.item.participants + 1
-        answered_this_item = np.isin(flagged, numbers)
-        flagged_here = np.array(flagged, int)[answered_this_item]
-        flagged_rows = np.searchsorted(numbers, flagged_here)
         rows = low_to_high(self.mean, is_ordered=self.item.scale.kind != "categories")
-        other_rows = rows[~np.isin(rows, flagged_rows)]
         # The middle one of each equal slice, since the lowest of thousands would stand for nobody.
-        count = min(len(other_rows), CURVES)
-        middles = (2 * np.arange(count) + 1) * len(other_rows) // (2 * count)
-        shown_rows = other_rows[middles]
-        return {"others": self.mean[shown_rows], "flagged": self.mean[flagged_rows[:FLAGGED_CURVES]]}
+        count = min(len(rows), CURVES)
+        middles = (2 * np.arange(count) + 1) * len(rows) // (2 * count)
+        shown = rows[middles]
+        is_flagged = np.isin(self.item.participants[shown] + 1, flagged)
+        return {"others": self.mean[shown[~is_flagged]], "flagged": self.mean[shown[is_flagged]]}
 
 
 def low_to_high(beliefs: Floats, is_ordered: bool) -> Ints:

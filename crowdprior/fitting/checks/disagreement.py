@@ -1,7 +1,7 @@
 """Split the variance of an item's plain average into people's own uncertainty and their disagreement.
 
 By the law of total variance it is the mean of the participants' variances, plus the variance of their expected values.
-The intervals are Student's on the log scale, by the delta method, with the participants as the unit.
+The intervals are Student's on the log scale, from a jackknife over participants (Miller 1968).
 """
 
 from typing import NamedTuple
@@ -16,6 +16,8 @@ from crowdprior.shapes import Floats
 from crowdprior.study.study import Item
 
 FEWEST_PARTICIPANTS = 3
+# Where one participant gives all of a variance, its interval has no end. It stops at this factor either way.
+WIDEST_FACTOR = 1000
 
 
 class Parts(NamedTuple):
@@ -37,15 +39,15 @@ def split_variance(item: Item, answers: DirectAnswers | None) -> VarianceSplit |
         return None
 
     count = len(answers.who)
-    own_errors = _relative_errors(parts.own)
-    disagreement_errors = _relative_errors(parts.apart)
     # The distances are from the sample's own average. That makes their mean too small (Bessel), and adds to its error.
     bessel = count / (count - 1)
     from_centring = 2 / (count * (count - 1))
-    own_range = own * _error_factors(own_errors)
-    disagreement_range = bessel * disagreement * _error_factors(disagreement_errors, from_centring)
+    log_own = _log_left_without_each(parts.own, own * count)
+    log_disagreement = _log_left_without_each(bessel * parts.apart, disagreement * count)
+    own_range = own * _error_factors(log_own)
+    disagreement_range = bessel * disagreement * _error_factors(log_disagreement, from_centring)
     # The share's odds are disagreement / own.
-    odds_numerators = bessel * disagreement * _error_factors(disagreement_errors - own_errors, from_centring)
+    odds_numerators = bessel * disagreement * _error_factors(log_disagreement - log_own, from_centring)
     return {
         "on": parts.on,
         "own": _interval(own, own_range),
@@ -70,17 +72,19 @@ def _squared_deviations(values: Floats) -> Floats:
     return (shifted - shifted.mean(axis=0)) ** 2
 
 
-def _relative_errors(values: Floats) -> Floats:
-    """Give each participant's influence on the log of the values' mean."""
-    mean = values.mean()
-    return values / mean - 1 if mean > 0 else np.zeros(len(values))
+def _log_left_without_each(lost: Floats, total: float) -> Floats:
+    """Give the log of the share of a sum that is left without each participant, who takes `lost` with them."""
+    if total == 0:
+        return np.zeros(len(lost))
+    return np.log((1 - lost / total).clip(min=1e-12))
 
 
-def _error_factors(relative_errors: Floats, further_variance: float = 0) -> Floats:
+def _error_factors(logs_without_each: Floats, further_variance: float = 0) -> Floats:
     """Give what to multiply an estimate by, for the lower and the upper end of its 95% interval."""
-    count = len(relative_errors)
-    standard_error = np.sqrt(relative_errors.var(ddof=1) / count + further_variance)
-    margin = student_bound(count - 1, 0.95) * standard_error
+    count = len(logs_without_each)
+    jackknife_variance = (count - 1) * logs_without_each.var()
+    margin = student_bound(count - 1, 0.95) * np.sqrt(jackknife_variance + further_variance)
+    margin = min(margin, np.log(WIDEST_FACTOR))
     return np.exp([-margin, margin])
 
 

@@ -26,7 +26,7 @@ def moments_of_values(
     """Give the moments on the item's number line, or None if it has no number line or an open bin is left open."""
     if answers.pieces is not None:
         return OwnMoments(answers.pieces.means(), np.sqrt(answers.pieces.variances()))
-    if not all(bin.has_bounds for bin in answers.bins):
+    if answers.scale != "numbers":
         return None
     line = NumberLine.of(item, answers.bins, lowest, highest)
     if np.isinf([line.lower, line.upper]).any():
@@ -51,5 +51,5 @@ def entropy(shares: Floats) -> Floats:
 
 
 def mixed(own: Floats, crowd: Floats, crowd_share: float) -> Floats:
-    """Mix (participant, bin) with the crowd's prior, which has no zeros."""
+    """Mix a belief with the crowd's prior, which has no zeros."""
     return (1 - crowd_share) * own + crowd_share * crowd

@@ -1,6 +1,6 @@
 """What every resource shares: the store, JSON in and out, and waiting."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from threading import BoundedSemaphore
 from typing import Any
 
@@ -62,7 +62,7 @@ def json_response(stored: bytes) -> Response:
     return Response(stored, content_type="application/json")
 
 
-def download(content: bytes, file: str, media_type: str) -> Response:
+def download(content: bytes | Iterator[bytes], file: str, media_type: str) -> Response:
     """Answer with a file that a browser saves."""
     response = Response(content, mimetype=media_type)
     response.headers.set("Content-Disposition", "attachment", filename=file)

@@ -8,6 +8,7 @@ from flask import Blueprint, redirect, request
 
 from crowdprior.fitting.checks.shapes import Checks
 from crowdprior.fitting.shapes import Fit, Request
+from crowdprior.priors.individuals.tables import OWNERS_TABLES
 from crowdprior.report.catalogue import FIGURES
 from crowdprior.report.verdict import verdict
 from crowdprior_service.api.plumbing import store
@@ -47,7 +48,7 @@ def checks_of(fit: Fit) -> Checks | None:
 def show(fit_id: str) -> str:
     fit = store().fits.get(fit_id)
     priors = shown_priors(fit_id, fit_id) if fit["state"] == "succeeded" else None
-    return render("fit.html", fit=listed([fit])[0], priors=priors, **_state(fit))
+    return render("fit.html", fit=listed([fit])[0], priors=priors, owners_tables=OWNERS_TABLES, **_state(fit))
 
 
 @blueprint.get("/state")

@@ -1,7 +1,9 @@
 """What a finished fit serves: its priors and checks as ready JSON, and its draws of Q."""
 
 import zlib
+from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
+from typing import Any
 
 import orjson
 
@@ -9,14 +11,16 @@ from crowdprior.errors import Conflict, NoSuchItem, Refused
 from crowdprior.fitting.checks.criticism import Criticism
 from crowdprior.fitting.fit import Result
 from crowdprior.fitting.request import kept_study
+from crowdprior.flags.roster import roster_of
 from crowdprior.priors.bundling import write_bundle
-from crowdprior.priors.direct import DirectAnswers
+from crowdprior.priors.direct import DirectAnswers, Roster
+from crowdprior.priors.individuals.tables import csv_blocks
 from crowdprior.priors.item import FittedItem
 from crowdprior.priors.origin import Json, Origin
 from crowdprior.priors.priors import Priors
 from crowdprior.shapes import ServedPrior
 from crowdprior.study.direct import answers_behind
-from crowdprior.study.study import Item
+from crowdprior.study.study import Item, Study
 from crowdprior_service.store import keys
 from crowdprior_service.store.datasets import Datasets
 from crowdprior_service.store.fits import Fits
@@ -63,6 +67,10 @@ class Results:
     def item(self, fit_id: str, item: str, with_answers: bool = False) -> FittedItem:
         return FittedItem(orjson.loads(self.get(fit_id, "prior", item)), Stored(self, fit_id, with_answers))
 
+    def owners_table(self, fit_id: str, file: str, query: Mapping[str, Any]) -> Iterator[bytes]:
+        """Write a table of single participants, a block at a time."""
+        return csv_blocks(file, self.served(fit_id), Stored(self, fit_id, has_answers=True), query)
+
     def beliefs(self, fit_id: str, item: str) -> bytes:
         return zlib.decompress(self.get(fit_id, "beliefs", item))
 
@@ -101,10 +109,19 @@ class Stored(Origin):
         self.has_answers = has_answers
 
     @cached_property
+    def whole(self) -> Study:
+        return self.results.datasets.get(self.fit()["dataset"])
+
+    @cached_property
     def items(self) -> dict[str, Item]:
-        fit = self.results.fits.get(self.fit_id)
-        study = kept_study(self.results.datasets.get(fit["dataset"]), fit)
+        study = kept_study(self.whole, self.results.fits.get(self.fit_id))
         return {item.name: item for item in study.items}
+
+    def roster(self) -> Roster:
+        if not self.has_answers:
+            return super().roster()
+        summary = self.results.datasets.describe(self.fit()["dataset"])
+        return roster_of(self.whole, self.items.values(), summary.get("response_times"))
 
     def direct_answers(self, prior: ServedPrior) -> DirectAnswers:
         return answers_behind(prior, self.items[prior["item"]])
