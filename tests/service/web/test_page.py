@@ -178,7 +178,7 @@ def test_ticks_and_options_outlast_refusals_other_files_and_back(service, open_p
     choose(page, {"responses": ("<u>.csv", rows)}, tmp_path)
     expect(page.get_by_role("alert")).to_contain_text("<u>.csv, row 2")
     click(page, "Set blank_slider to zero")
-    page.get_by_label("b: never moved a slider").check()
+    page.get_by_label("b: left the sliders level").check()
     choose(page, {"bins": ("bins.csv", "label\n0-5\n5-10\n")}, tmp_path)
 
     page.get_by_label("Show all settings").check()
