@@ -54,7 +54,9 @@ def random_answers(study: Study) -> tuple[list[int], list[int]]:
     # Random answers score 0 on average, so most of them would pass a lower bar.
     can_tell = least > 0
 
-    looks_random = can_tell & falls_short & ~is_told & ~_camp_among(falls_short, asked)
+    # Those who are merely less typical than most are no camp, though they agree with each other.
+    dissenters = falls_short & (combined.own < TOLD_FROM_RANDOM)
+    looks_random = can_tell & dissenters & ~is_told & ~_camp_among(dissenters, asked)
     too_short = ~can_tell & ~is_told
     return np.flatnonzero(looks_random).tolist(), np.flatnonzero(too_short).tolist()
 
