@@ -98,7 +98,7 @@ def _first_route(trials: Trials, fix: Fix, faults: list[Fault]) -> Route | None:
 
 
 def _without_spare_factors(route: Route, trials: Trials) -> Route:
-    """Drop each factor that advice added on the way, if the study then still reads and is explained as well."""
+    """Drop each factor that advice added on the way, if the study then still reads and no strong evidence is lost."""
     given = split(trials.options.item_column)
     for factor in split(route.fix.get("item_column")):
         others = [other for other in split(route.fix["item_column"]) if other != factor]
@@ -107,7 +107,7 @@ def _without_spare_factors(route: Route, trials: Trials) -> Route:
             continue
         simpler = route.fix | {"item_column": joined(others)}
         trial = trials.on_sample(simpler)
-        if trial and trial.reading and trial.evidence > route.end.evidence - SLIGHT:
+        if trial and trial.reading and trial.evidence > route.end.evidence - STRONG:
             route = Route(simpler, route.settled, trial)
     return route
 

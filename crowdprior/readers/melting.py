@@ -163,7 +163,7 @@ def _lacks_participant(sheet: Sheet, slots: list[Slot]) -> BadInput:
     items_differ_by_row = "item" in sheet.roles and sheet.once_each("item", "bin") and len(sheet.table) > 1
     if sheet.one_of_several and (items_differ_by_row or not ids):
         fixes.append({"ids": "per_file"})
-    if not ids and not is_a_log_of_trials and not items_differ_by_row:
+    if not ids and not is_a_log_of_trials and not items_differ_by_row and not _may_hide_ids(sheet):
         fixes.append({"ids": "per_row"})
     whose = "each row or each file" if sheet.one_of_several else "each row"
     return sheet.lacks("participant", f", unless {whose} is another person", fixes)
@@ -201,10 +201,29 @@ def _crosses_items(sheet: Sheet, position: int) -> bool:
     if is_time_or_counter(name) and sheet.numeric(position):
         return False
     cells = sheet.cells(position).distinct()
-    run_count = 1 + np.count_nonzero(np.diff(cells.codes))
-    if 3 < run_count == len(cells.texts) and not sheet.determine([cells], sheet.column("item")):
+    if _is_in_runs(cells) and not sheet.determine([cells], sheet.column("item")):
         return True
     return sheet.with_role("participant", [position]).once_each("participant", "item", "condition", "bin", "level")
+
+
+def _may_hide_ids(sheet: Sheet) -> bool:
+    """Tell whether a column of words has several runs of rows within an item, as people's repeated answers would."""
+    if "item" not in sheet.roles:
+        return False
+    for position in sheet.free():
+        cells = sheet.cells(position).distinct()
+        recurs = 2 * len(cells.texts) <= len(cells)
+        if sheet.numeric(position) or not recurs or not _is_in_runs(cells):
+            continue
+        if not sheet.determine([sheet.column("item")], cells):
+            return True
+    return False
+
+
+def _is_in_runs(cells: Column) -> bool:
+    """Tell whether a column has more than three levels, and each stands in one run of rows."""
+    run_count = 1 + int(np.count_nonzero(np.diff(cells.codes)))
+    return 3 < run_count == len(cells.texts)
 
 
 def _first_factor(sheet: Sheet) -> str:

@@ -70,7 +70,7 @@ def read_tables(tables: Tables, options: ReadOptions, findings: Findings) -> Rea
     findings.passed("values")
     all_rows = Checked.concat(checked)
     study, gone = assemble(all_rows, items, options, findings)
-    check_unused([sheet for sheet, _ in tables_read], all_rows, findings)
+    check_unused([sheet for sheet, _ in tables_read], all_rows, items, findings)
 
     # Bins that the answers name keep their numbers as labels, so nothing need be said of them.
     if "index0" in bins_by.values() and (catalogue.items or options.bins_by):

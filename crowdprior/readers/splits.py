@@ -1,19 +1,21 @@
 """Whether a column's levels split the answers more than chance would. Participants are the units of every test."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
 from crowdprior.readers.checking import Checked
-from crowdprior.readers.entries import COMPARISON, NUMBER, PROBABILITY, QUANTILE, SLIDER
-from crowdprior.readers.table import pairs
+from crowdprior.readers.entries import CHOICE, COMPARISON, NUMBER, PROBABILITY, QUANTILE, SLIDER
+from crowdprior.readers.items import Items
+from crowdprior.readers.table import Column, pairs
 from crowdprior.shapes import Floats, Ints, Mask
 
 # More rows than this would only take longer to show the same.
 MOST_ROWS = 50_000
 LEAST_PARTICIPANTS = 100
+MOST_CATEGORIES = 6
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class AnswerScores:
     # A code for each item and task.
     item: Ints
     score: Floats
+    # Categories have no order to score by. So each common one has a column: its standardised share of each answer.
+    shares: Floats
     # The places of its first and last row. They differ where an answer has a row per slider.
     place: Ints
     last_place: Ints
@@ -32,7 +36,7 @@ class AnswerScores:
         return AnswerScores(**{name: values[keep] for name, values in vars(self).items()})
 
 
-def score_answers(rows: Checked) -> AnswerScores:
+def score_answers(rows: Checked, items: Items) -> AnswerScores:
     """Score a number by itself, a choice by its bin, sliders by their centre of mass, and quantiles by their mean."""
     # Of a large study, whole participants are drawn. Even steps could take only one of two alternating conditions.
     everyone = rows.participant.distinct()
@@ -58,14 +62,43 @@ def score_answers(rows: Checked) -> AnswerScores:
     raw = np.bincount(answer, weight * position)[kept] / total_weight[kept]
     first_row = first_row[kept]
     score = _standardised(raw, item[first_row])
+    categories = _common_categories(rows, items)
+    shares = np.zeros((len(score), len(categories)))
+    for column, in_category in enumerate(categories):
+        share = np.bincount(answer, weight * in_category)[kept] / total_weight[kept]
+        shares[:, column] = _standardised(share, item[first_row])
     return AnswerScores(
-        participant[first_row], item[first_row], score, rows.place[first_row], rows.place[last_row[kept]]
+        participant[first_row], item[first_row], score, shares, rows.place[first_row], rows.place[last_row[kept]]
     )
 
 
 def p_value(scores: AnswerScores, level: Ints, within_participants: bool) -> float:
     """Test for a difference between levels, across all items or in any one, with Bonferroni's correction."""
-    return 2 * min(_across_items(scores, level, within_participants), _in_any_item(scores, level))
+    p_values = []
+    for score in [scores.score, *scores.shares.T]:
+        scored = replace(scores, score=score)
+        p_values.append(_across_items(scored, level, within_participants))
+        p_values.append(_in_any_item(scored, level))
+    return len(p_values) * min(p_values)
+
+
+def _common_categories(rows: Checked, items: Items) -> list[Mask]:
+    """Mark the rows that choose or rate each of the commonest categories, in whichever item."""
+    on_categories = rows.item.map(lambda name: items[name].scale.kind == "categories")
+    has_category = on_categories & np.isin(rows.task, (CHOICE, SLIDER)) & (rows.bin >= 0)
+    if not has_category.any():
+        return []
+    item_and_bin, item_codes, bins = pairs(rows.item.codes[has_category], rows.bin[has_category])
+    names = rows.item.texts[item_codes]
+    labels = [items[name].scale.bins[bin].label for name, bin in zip(names, bins, strict=True)]
+    category = np.full(len(rows), -1)
+    category[has_category] = Column.of(labels).distinct().codes[item_and_bin]
+    counts = np.bincount(category[has_category])
+    # Two categories are in order either way round.
+    if len(counts) < 3:
+        return []
+    commonest = np.argsort(-counts, kind="stable")[:MOST_CATEGORIES]
+    return [category == code for code in commonest]
 
 
 def _repeat(rows: Checked, answer: Ints) -> Ints:

@@ -179,7 +179,9 @@ def _check_numbers(sheet: Sheet, slots: list[Slot], texts: list[str]) -> None:
         fixes = possible_pairs(sheet) or either("task", _likely_tasks(sheet, slots))
         raise sheet.refusal(f"the answers, such as {listed(texts, 3)}, are no plain numbers", fixes)
     if not sheet.bins_file and not sheet.has_guesses and all(map(_is_from_0_to_1, texts)):
-        raise sheet.refusal("the answers all lie from 0 to 1", either("task", ["probability", "number"]))
+        # Trying task=number would show nothing, since any probabilities read as numbers too.
+        cause = "the answers all lie from 0 to 1, as probabilities do; they are amounts only if you say task=number"
+        raise sheet.refusal(cause, either("task", ["probability"]))
 
 
 def _is_from_0_to_1(text: str) -> bool:

@@ -11,6 +11,7 @@ from crowdprior.readers.bookkeeping import follows_the_answer, is_time_or_counte
 from crowdprior.readers.checking import Checked
 from crowdprior.readers.factors import adding_factors, practice_fixes
 from crowdprior.readers.findings import Findings, listed, shown, spelt_out
+from crowdprior.readers.items import Items
 from crowdprior.readers.names import is_missing, keyword, spaced, tidy_level
 from crowdprior.readers.sheet import Sheet
 from crowdprior.readers.spellings import value_of
@@ -47,12 +48,12 @@ class Factor(NamedTuple):
     p: float
 
 
-def check_unused(sheets: list[Sheet], rows: Checked, findings: Findings) -> None:
+def check_unused(sheets: list[Sheet], rows: Checked, items: Items, findings: Findings) -> None:
     """Refuse a factor that varies from trial to trial, or is a treatment. Note one that participants differ in."""
     columns = _with_few_levels(sheets)
     if not columns:
         return
-    scores = score_answers(rows)
+    scores = score_answers(rows, items)
     tested = [_as_factor(column, scores) for column in columns]
     factors = sorted(filter(None, tested), key=lambda factor: factor.p)
     of_trials = [factor for factor in factors if factor.within_participants]

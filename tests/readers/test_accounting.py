@@ -43,6 +43,22 @@ def test_a_factor_is_refused_until_it_is_named_or_ignored(options):
     assert names(read(latin_square("weather"), None, ignore_columns="weather")) == ["ferry", "tram"]
 
 
+@pytest.mark.parametrize(
+    ("header", "calm", "storm", "task"),
+    [
+        ("response", ["green", "green"], ["blue", "red"], "choice"),
+        ("blue,green,red", ["1,9,1", "2,8,2"], ["9,1,8", "8,2,9"], "slider"),
+    ],
+)
+def test_a_factor_is_found_that_moves_answers_from_the_middle_category_to_both_ends(header, calm, storm, task):
+    def rows(who):
+        first, second = ("ferry", "tram") if who % 2 else ("tram", "ferry")
+        return f"p{who},{first},calm,{calm[who // 2 % 2]}\np{who},{second},storm,{storm[who // 2 % 2]}"
+
+    text = table(f"id,item,weather,{header}", rows, people=24)
+    assert fixes(text, task=task, bin_labels="blue,green,red") == [{"item_column": "item,weather"}]
+
+
 def test_a_factor_is_found_across_files_and_in_rounds():
     header, *rows = latin_square("weather").splitlines()
     files = {f"{who}.csv": "\n".join([header, *rows[2 * who : 2 * who + 2]]) for who in range(12)}

@@ -70,7 +70,7 @@ def test_successive_guesses_are_not_taken_for_sliders():
 
 
 def test_answers_from_0_to_1_may_be_probabilities():
-    assert fixes(table("id,item,response", "{who},rain,0.{who}")) == [{"task": "probability"}, {"task": "number"}]
+    assert fixes(table("id,item,response", "{who},rain,0.{who}")) == [{"task": "probability"}]
     assert fixes("id,item,response\na,rain,0.2\nb,rain,-99", missing="-99")[0] == {"task": "probability"}
     assert item_of(table("id,item,guess", "{who},rain,0.{who}"), None).tasks == ["number"]
 
@@ -95,6 +95,13 @@ def test_answers_from_0_to_1_may_be_probabilities():
 )
 def test_only_likely_columns_are_offered(header, row, expected):
     assert fixes(table(header, row)) == expected
+
+
+def test_each_row_is_not_advised_as_a_person_where_a_column_may_hold_peoples_repeats():
+    rows = [f"{['ferry', 'tram'][who % 2]},{10 + who + turn},k{who}x" for who in range(6) for turn in range(3)]
+    assert fixes("\n".join(["item,guess,code", *rows]), task="number") == []
+    without_code = [row.rpartition(",")[0] for row in rows]
+    assert fixes("\n".join(["item,guess", *without_code]), task="number") == [{"ids": "per_row"}]
 
 
 def test_a_task_column_under_another_name_is_offered():

@@ -18,6 +18,10 @@ def test_all_advice_ends_at_the_right_study_or_a_refusal_and_the_first_mostly_at
     assert sum(first is True for first, *_ in ends.values()) >= 0.9 * EXPORTS
 
 
+def test_a_column_that_differs_a_little_by_chance_is_not_advised_as_a_factor():
+    assert follow_advice(random_export(1230), {}) == [True]
+
+
 def clean_export(seed):
     """Numbers that depend on the item and the person, beside columns that have no effect on them."""
     rng = np.random.default_rng(seed)
