@@ -116,6 +116,14 @@ def test_the_draws_do_not_show_who_gave_which_two_numbers(rng):
     assert np.corrcoef(weights("a", first), weights("b", second), rowvar=False).diagonal(15).mean() < 0.15
 
 
+@pytest.mark.parametrize("kind", [Choices, Sliders])
+def test_an_open_bin_that_nobody_used_gets_no_more_than_a_closed_one(kind, rng):
+    chosen = rng.integers(5, 12, 12)
+    answers = chosen if kind is Choices else np.eye(30)[chosen]
+    open_top, closed_top = (priors_of(between([*range(30), top]), kind, x=answers)["x"] for top in (np.inf, 30))
+    assert open_top.probabilities[-1] < min(0.03, 3 * closed_top.probabilities[-1])
+
+
 def test_a_minority_keeps_its_share(rng):
     others = {f"other{j}": bumps(rng.normal(3, 1, 40), 11) for j in range(8)}
     split = bumps(np.r_[rng.normal(2, 0.5, 32), rng.normal(8.5, 0.5, 8)], 11)

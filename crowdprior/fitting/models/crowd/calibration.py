@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from crowdprior.fitting.models.crowd.constants import PSEUDO_COUNT, TINY
+from crowdprior.fitting.models.crowd.constants import TINY
 from crowdprior.fitting.models.crowd.sample import Sample
 from crowdprior.priors.summaries import normalised
 from crowdprior.shapes import Floats, Mask
@@ -57,11 +57,10 @@ def margins_of(sample: Sample) -> list[Margin]:
 
 
 def _margin(sample: Sample, columns: Mask, positions: Floats, means: Floats, weights: Floats) -> Margin:
-    """Take the participants' mean. If all are at one end, it lies just inside, since no bin may get 0."""
+    """Take the participants' mean. If all are at one end, it lies one bin's pseudo-count inside: no bin may get 0."""
     plain_mean = float(weights @ means)
     first, second, before_last, last = np.unique(positions)[[0, 1, -2, -1]]
-    pseudo_count = PSEUDO_COUNT[sample.describes]
-    inwards = pseudo_count / (sample.size + 2 * pseudo_count)
+    inwards = sample.pseudo_counts[-1] / (sample.size + sample.pseudo_counts.sum())
     if plain_mean - first <= TOLERANCE * (second - first):
         mean = first + inwards * (second - first)
     elif last - plain_mean <= TOLERANCE * (last - before_last):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from crowdprior.fitting.models.crowd.calibration import Margin, calibrated
-from crowdprior.fitting.models.crowd.constants import END_PSEUDO_COUNT, MOST_SMOOTHED_GUESSES, PSEUDO_COUNT
+from crowdprior.fitting.models.crowd.constants import MOST_SMOOTHED_GUESSES
 from crowdprior.fitting.models.crowd.sample import Sample
 from crowdprior.priors.summaries import normalised
 from crowdprior.shapes import Floats
@@ -28,15 +28,12 @@ def _limited(sample: Sample, smoothed: Floats) -> Floats:
 
 def _with_pseudo_counts(sample: Sample, shares: Floats) -> Floats:
     """Add a Dirichlet prior, so that no bin gets 0."""
-    pseudo_counts = np.full(sample.bin_count, PSEUDO_COUNT[sample.describes] / sample.bin_count)
     if sample.describes == "beliefs":
-        return normalised(sample.size * shares + pseudo_counts)
-    if sample.positions is not None:
-        pseudo_counts[[0, -1]] += END_PSEUDO_COUNT
+        return normalised(sample.size * shares + sample.pseudo_counts)
     # Counts have spikes, which smoothing would wear down. So past a few guesses, the rest stay where they are.
     smoothed_guesses = min(sample.effective_size, MOST_SMOOTHED_GUESSES)
     plain_guesses = sample.effective_size - smoothed_guesses
-    return normalised(smoothed_guesses * shares + plain_guesses * sample.average + pseudo_counts)
+    return normalised(smoothed_guesses * shares + plain_guesses * sample.average + sample.pseudo_counts)
 
 
 def _inside_bins(sample: Sample, shares: Floats) -> Floats:

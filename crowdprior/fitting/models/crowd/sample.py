@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from crowdprior.fitting.models.crowd.cells import ValueCells, value_cells
-from crowdprior.fitting.models.crowd.constants import COMPARISONS_SAMPLE_SIZE
+from crowdprior.fitting.models.crowd.constants import COMPARISONS_SAMPLE_SIZE, END_PSEUDO_COUNT, PSEUDO_COUNT
 from crowdprior.fitting.models.crowd.strategies import peaks_from_comparisons
 from crowdprior.priors.student import student_factor
 from crowdprior.shapes import Describes, Floats, Ints, RestsOn
@@ -68,6 +68,14 @@ class Sample:
         if self.rests_on == "comparisons":
             return 1 / min(self.size + 1, COMPARISONS_SAMPLE_SIZE)
         return 1 / (1 + self.size**4)
+
+    @cached_property
+    def pseudo_counts(self) -> Floats:
+        """The Dirichlet prior that keeps every bin above 0."""
+        counts = np.full(self.bin_count, PSEUDO_COUNT[self.describes] / self.bin_count)
+        if self.describes == "best_guesses" and self.positions is not None:
+            counts[[0, -1]] += END_PSEUDO_COUNT
+        return counts
 
     @cached_property
     def student_factor(self) -> float:
