@@ -78,9 +78,9 @@ def _centred(rows: Floats) -> Floats:
 
 
 def _orthonormal(columns: Floats) -> Floats:
-    """Give the nearest orthonormal columns, by the polar decomposition."""
-    left, _, right = np.linalg.svd(columns, full_matrices=False)
-    return left @ right
+    """Give the orthonormal columns nearest to these, X (XᵀX)^(−1/2). They must be linearly independent."""
+    squares, directions = np.linalg.eigh(columns.T @ columns)
+    return columns @ (directions / np.sqrt(squares) @ directions.T)
 
 
 def sampling_errors(items: Sequence[SplitError], count: int, rng: np.random.Generator) -> Iterator[Floats]:
