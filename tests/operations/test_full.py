@@ -9,7 +9,7 @@ import pytest
 from redis import Redis
 
 from crowdprior import limits
-from crowdprior.fitting.request import request_for
+from crowdprior.fitting.request import FitChoices, request_for
 from crowdprior.study.example import example_study, random_truth, simulate
 from crowdprior_service.store.connection import DISK_FULL, MEMORY_FULL
 from crowdprior_service.store.store import Store
@@ -137,7 +137,7 @@ def test_a_full_queue_and_too_many_waiters_are_refused_while_reads_go_on(tmp_pat
         path = service.submit(small_study())
         first, store = service.get(path).json(), Store(service.redis_url)
         for seed in range(limits.QUEUE_LENGTH - 1):
-            store.fits.submit(request_for(small_study(), first["dataset"], first | {"seed": seed}))
+            store.fits.submit(request_for(small_study(), first["dataset"], FitChoices().load({"seed": seed})))
         assert service.get("/health").json()["queue"] == {"waiting": limits.QUEUE_LENGTH, "running": 0}
         assert service.post("/v1/fits", files=study_files(small_study(1))).status_code == 429
         assert service.get("/v1/datasets").json()["total"] == 1

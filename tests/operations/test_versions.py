@@ -5,7 +5,7 @@ import secrets
 import orjson
 import pytest
 
-from crowdprior.fitting.request import request_for
+from crowdprior.fitting.request import FitChoices, request_for
 from crowdprior_service.store import keys
 from crowdprior_service.store.store import Store
 from harness import faults
@@ -14,7 +14,7 @@ from harness.running import eventually, small_study, study_files
 
 def submit_as_another_release(service, **changes):
     dataset = service.post("/v1/datasets", files=study_files(small_study())).json()["id"]
-    request = request_for(small_study(), dataset, {"model": "crowd", "seed": 1, "exclude": [], "settings": {}})
+    request = request_for(small_study(), dataset, FitChoices().load({"seed": 1}))
     return f"/v1/fits/{Store(service.redis_url).fits.submit(request | changes | {'id': secrets.token_hex(8)})[0]}"
 
 
