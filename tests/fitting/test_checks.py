@@ -57,16 +57,19 @@ def from_the_model(request, paper_like):
     return [paper_like, *(fitted(study, "franke2016") for study in others)]
 
 
+@pytest.mark.slow
 def test_data_from_the_model_surprise_as_often_as_chance(from_the_model):
     assert_as_chance_gives(from_the_model)
 
 
+@pytest.mark.slow
 def test_that_test_fails_if_the_predicted_ranges_are_too_narrow(from_the_model, monkeypatch):
     monkeypatch.setattr(predictions, "estimate", lambda draws: estimate(0.9 * draws.mean(axis=0) + 0.1 * draws))
     with pytest.raises(AssertionError, match="alarms"):
         assert_as_chance_gives(from_the_model)
 
 
+@pytest.mark.slow
 def test_that_test_fails_if_the_p_values_are_twice_too_small(from_the_model, monkeypatch):
     monkeypatch.setattr("crowdprior.fitting.checks.sliders.smaller_tail", lambda *both: smaller_tail(*both) / 2)
     with pytest.raises(AssertionError, match="p-values"):

@@ -24,6 +24,7 @@ def fitted(study, **settings):
     return planted.fitted(study, "franke2016", **settings).sampled
 
 
+@pytest.mark.slow
 def test_recovers_a_known_q_and_w():
     rng, w = np.random.default_rng(0), 30
     truth = list(random_truth(9, 8, rng).values())
@@ -42,6 +43,7 @@ def test_recovers_a_known_q_and_w():
 
 
 @pytest.mark.parametrize("tasks", SUBSETS, ids="+".join)
+@pytest.mark.slow
 def test_any_subset_of_tasks_converges_and_reports_only_what_it_informs(tasks):
     truth = {"long": np.array([0.6, 0.2, 0.1, 0.05, 0.05]), "short": np.array([0.1, 0.2, 0.7])}
     posterior = fitted(simulate(truth, 10, np.random.default_rng(0), tasks)).posterior

@@ -4,6 +4,7 @@ import os
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from crowdprior.errors import BadInput
 from harness.exports import follow_advice, random_export
@@ -12,6 +13,7 @@ from tests.readers.files import read
 EXPORTS = int(os.environ.get("EXAMPLES", 60))
 
 
+@pytest.mark.slow
 def test_all_advice_ends_at_the_right_study_or_a_refusal_and_the_first_mostly_at_the_study():
     ends = {seed: follow_advice(random_export(seed), {}) for seed in range(EXPORTS)}
     assert [seed for seed in ends if False in ends[seed]] == []
@@ -44,6 +46,7 @@ def is_refused(text):
     return False
 
 
+@pytest.mark.slow
 def test_at_most_one_clean_export_in_a_hundred_is_refused():
     count = 5 * EXPORTS
     assert sum(is_refused(clean_export(seed)) for seed in range(count)) <= count / 100

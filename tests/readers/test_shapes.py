@@ -4,6 +4,7 @@ import csv
 import io
 import json
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -130,6 +131,7 @@ def understood(study):
 
 @seeded
 @given(st.data(), st.sampled_from(["slider", "number"]), st.integers(2, 5), st.integers(2, 3))
+@pytest.mark.slow
 def test_a_study_in_any_mix_of_shapes(data, task, size, count):
     ratings = st.lists(st.integers(0, 9), min_size=size, max_size=size).filter(lambda own: max(own) > 1)
     answer = ratings if task == "slider" else st.integers(0, 10 * size)

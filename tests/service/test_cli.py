@@ -61,6 +61,7 @@ def test_fit_works_with_no_service_and_leaves_only_its_results(service, example_
 
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.slow
 def test_a_local_fit_opens_no_port_and_leaves_nothing_when_it_is_stopped(folder, stop):
     process = started_alone(folder, "--model", "franke2016", "--set", "draws=20000")
     try:
