@@ -111,7 +111,9 @@ class Fits:
     def of_dataset(self, dataset_id: str) -> list[Fit]:
         """Give a study's fits, the oldest first."""
         ids = [fit_id.decode() for fit_id in self.redis.smembers(keys.dataset_fits(dataset_id))]
-        return sorted(self._read(ids), key=lambda fit: (fit["created"], fit["id"]))
+        # `created` is in whole seconds, so it cannot order fits that were sent one after another.
+        ids.sort(key=lambda fit_id: self.redis.zscore(keys.FITS, fit_id) or 0)
+        return self._read(ids)
 
     def wait(self, fit_id: str, seconds: float, until: Callable[[Fit], bool] = has_ended) -> Fit:
         """Give a fit once `until` holds or the time is up."""

@@ -9,7 +9,8 @@ import pytest
 
 from crowdprior.study.example import example_study, simulate
 from crowdprior.study.tasks import Sliders
-from harness.running import eventually, small_study, study_files
+from crowdprior_service.store.store import Store
+from harness.running import Service, eventually, small_study, study_files
 
 ODD_NAMES = ["café au lait", "a/b", "/a//b/", "50% ?#&", "priors"]
 
@@ -160,3 +161,11 @@ def test_a_fits_notes_follow_the_upload_that_asked_for_it(service):
     for files, fit in ((clean, first), (gappy, second)):
         dataset = service.post("/v1/datasets", files=files).json()["id"]
         assert service.post("/v1/fits", json={"dataset": dataset}).json()["id"] == fit["id"]
+
+
+@pytest.mark.service
+def test_a_studys_fits_are_in_the_order_sent_within_one_second_too(tmp_path):
+    with Service(tmp_path, workers=0) as service:
+        sent = [service.get(service.submit(small_study(), seed=seed)).json() for seed in range(8)]
+        listed = Store(service.redis_url).fits.of_dataset(sent[0]["dataset"])
+        assert [fit["id"] for fit in listed] == [fit["id"] for fit in sent]
