@@ -62,6 +62,12 @@ class Vocabulary:
         return len(roles)
 
 
+def is_like_a_persons_id(name: str) -> bool:
+    """Tell whether a column is named like an id, and not like that of an item, a trial or a list."""
+    word = keyword(name)
+    return bool(re.search(LIKE_IDS, word)) and not re.search(OF_THE_DESIGN, word)
+
+
 def usual_names(role: str) -> list[str]:
     """Give a role's usual names in the responses, without the second choices."""
     first_choices, _, _ = RESPONSES[role].partition("|")

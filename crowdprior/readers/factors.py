@@ -8,7 +8,7 @@ import numpy as np
 from crowdprior.errors import BadInput
 from crowdprior.readers import labels
 from crowdprior.readers.bookkeeping import follows_the_answer, is_about_the_person, is_time_or_counter
-from crowdprior.readers.columns import LIKE_IDS, OF_THE_DESIGN, starred
+from crowdprior.readers.columns import OF_THE_DESIGN, is_like_a_persons_id, starred
 from crowdprior.readers.findings import Fixes, either
 from crowdprior.readers.names import keyword, tidy
 from crowdprior.readers.options import split
@@ -123,21 +123,21 @@ def _has_rows_per_person(sheet: Sheet) -> bool:
     """Tell whether the table knows its participants, is one's own file, or has ids that recur."""
     if "participant" in sheet.roles or sheet.one_of_several:
         return True
-    like_ids = set(sheet.matching(LIKE_IDS)) - set(sheet.matching(OF_THE_DESIGN))
-    for position in sheet.free():
-        if position not in like_ids and sheet.numeric(position):
+    for position, name in sheet.free().items():
+        is_an_id = is_like_a_persons_id(name)
+        if not is_an_id and sheet.numeric(position):
             continue
         codes = sheet.cells(position).distinct().codes
         rows_each = np.bincount(codes)
         in_equal_runs = rows_each.min() == rows_each.max() and np.count_nonzero(np.diff(codes)) < len(rows_each)
-        if 3 < len(rows_each) <= len(codes) / 2 and (position in like_ids or in_equal_runs):
+        if 3 < len(rows_each) <= len(codes) / 2 and (is_an_id or in_equal_runs):
             return True
     return False
 
 
 def _could_name_items(sheet: Sheet, position: int) -> bool:
     name = sheet.names[position]
-    is_an_id = re.search(LIKE_IDS, keyword(name)) and not re.search(OF_THE_DESIGN, keyword(name))
+    is_an_id = is_like_a_persons_id(name)
     is_other = (
         is_time_or_counter(name) or is_about_the_person(name.lower().removesuffix("id")) or follows_the_answer(name)
     )

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from crowdprior.readers.columns import find
 from crowdprior.readers.conditions import value_key
 from crowdprior.readers.sheet import Sheet
 
@@ -65,8 +64,7 @@ def without_test_runs(sheet: Sheet) -> Sheet:
 
 
 def _asked_for(sheet: Sheet, position: int) -> set[str]:
-    on_column = [rule for rule in sheet.options.conditions() if position in find(sheet.names, rule.column)]
-    return {value_key(rule.value) for rule in on_column if rule.sign == "="}
+    return {value_key(rule.value) for rule in sheet.conditions_on(position) if rule.sign == "="}
 
 
 def is_sosci(sheet: Sheet) -> bool:

@@ -7,7 +7,7 @@ import orjson
 
 from crowdprior.errors import BadInput
 from crowdprior.readers.bookkeeping import is_time_or_counter
-from crowdprior.readers.columns import LIKE_IDS, OF_THE_DESIGN
+from crowdprior.readers.columns import is_like_a_persons_id
 from crowdprior.readers.entries import CHOICE, CODES, QUANTILE, SLIDER, Entries, Form, task_codes
 from crowdprior.readers.findings import either
 from crowdprior.readers.names import is_missing, keyword, tidy_level
@@ -180,8 +180,8 @@ def _possible_ids(sheet: Sheet, slots: list[Slot]) -> list[int]:
     numbered_sessions = [
         position for position in sheet.called("session") if counts.get(position) == 1 and sheet.numeric(position)
     ]
-    like_ids = set(sheet.matching(LIKE_IDS)) - {*sheet.matching(OF_THE_DESIGN), *numbered_sessions}
-    candidates = [position for position in filled if position in like_ids]
+    like_ids = [position for position in filled if is_like_a_persons_id(sheet.names[position])]
+    candidates = [position for position in like_ids if position not in numbered_sessions]
     # One that differs in every row counts the rows, if another does not.
     recurring = [position for position in candidates if counts[position] < len(sheet.table)]
     if "item" in sheet.roles and not sheet.one_of_several:

@@ -117,6 +117,7 @@ class ReadOptions:
 
 
 FIELDS = {option.name: option.metadata["field"] for option in dataclasses.fields(ReadOptions)}
+ANSWER_OPTIONS = ("value_column", "slider_columns")
 COLUMN_OPTIONS = [name for name in FIELDS if "_column" in name or name in FILTERS]
 
 

@@ -6,22 +6,21 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from crowdprior.readers.columns import find
-from crowdprior.readers.options import COLUMN_OPTIONS, joined
+from crowdprior.readers.options import ANSWER_OPTIONS, COLUMN_OPTIONS, joined
 from crowdprior.readers.sheet import Sheet
 
-_ANSWER_OPTIONS = ("value_column", "slider_columns")
 _NUMBER_OR_WORD = re.compile(r"\d+|[^\W\d_]+")
 
 
 def with_rounds_as_patterns(sheet: Sheet) -> Sheet:
     """Pair each listed item column with its own round's answers. As factors, they would name items such as a/b."""
-    listed = {option: sheet.references(option) for option in ("item_column", *_ANSWER_OPTIONS)}
+    listed = {option: sheet.references(option) for option in ("item_column", *ANSWER_OPTIONS)}
     for rounds in _rounds_by_pattern(listed["item_column"]).values():
         if len(rounds) < 2:
             continue
         starred = {option: _starred(names, rounds) for option, names in listed.items()}
         patterns = {option: joined(names) for option, names in starred.items() if names != listed[option]}
-        if patterns.keys() & _ANSWER_OPTIONS:
+        if patterns.keys() & ANSWER_OPTIONS:
             _check_all_listed(sheet, starred, patterns)
             return replace(sheet, options=replace(sheet.options, **patterns))
     return sheet

@@ -1,13 +1,12 @@
 """A small part of a large study, on which many fixes can be tried quickly."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from crowdprior.errors import Fault
-from crowdprior.readers.columns import LIKE_IDS, OF_THE_DESIGN, RESPONSES, find
+from crowdprior.readers.columns import RESPONSES, find, is_like_a_persons_id
 from crowdprior.readers.names import keyword
 from crowdprior.readers.options import ReadOptions
 from crowdprior.readers.sources import Tables
@@ -60,6 +59,5 @@ def _id_column(table: Table, options: ReadOptions) -> int | None:
     keywords = [keyword(name) for name in table.header]
     named = find(table.header, options.participant_column or "")
     usual = [keywords.index(name) for name in RESPONSES["participant"].split() if name in keywords]
-    like_ids = [position for position, word in enumerate(keywords) if re.search(LIKE_IDS, word)]
-    like_ids = [position for position in like_ids if not re.search(OF_THE_DESIGN, keywords[position])]
+    like_ids = [position for position, name in enumerate(table.header) if is_like_a_persons_id(name)]
     return next(iter(named + usual + like_ids), None)

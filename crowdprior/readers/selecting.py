@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from crowdprior.readers import requiring
-from crowdprior.readers.columns import find
 from crowdprior.readers.conditions import COMPARISONS, meets, value_key
 from crowdprior.readers.entries import UNKNOWN, task_codes
 from crowdprior.readers.findings import listed
@@ -106,7 +105,7 @@ def _apply_where(sheet: Sheet) -> Sheet:
     keep = np.ones(len(sheet.table), bool)
     values_found: set[str] = set()
     for position in positions:
-        conditions = [rule for rule in sheet.options.conditions() if position in find(sheet.names, rule.column)]
+        conditions = sheet.conditions_on(position)
         cells = sheet.cells(position).compact()
         values = {value_key(rule.value) for rule in conditions if rule.sign not in COMPARISONS}
         if values:

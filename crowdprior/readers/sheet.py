@@ -9,6 +9,7 @@ import numpy as np
 
 from crowdprior.errors import BadInput
 from crowdprior.readers.columns import NUMBER, find, reference_to
+from crowdprior.readers.conditions import Condition
 from crowdprior.readers.findings import Findings, Fixes, listed, refusal, shown
 from crowdprior.readers.names import is_missing, keyword, tidy_id
 from crowdprior.readers.notes import NOBODY
@@ -162,6 +163,10 @@ class Sheet:
                 *filter(self.names.__getitem__, range(len(self.names))),
             }
         )
+
+    def conditions_on(self, position: int) -> list[Condition]:
+        """Give the conditions of `where` that are about this column."""
+        return [rule for rule in self.options.conditions() if position in find(self.names, rule.column)]
 
     def taken(self) -> set[int]:
         """Give the columns that have a role or another use."""

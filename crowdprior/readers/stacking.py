@@ -12,13 +12,12 @@ from crowdprior.readers.bookkeeping import is_time_or_counter
 from crowdprior.readers.columns import LIKE_ANSWERS, find, starred
 from crowdprior.readers.findings import either
 from crowdprior.readers.names import is_missing
-from crowdprior.readers.options import COLUMN_OPTIONS
+from crowdprior.readers.options import ANSWER_OPTIONS, COLUMN_OPTIONS
 from crowdprior.readers.sheet import Sheet
 from crowdprior.readers.table import Column, check_size, expand
 
 _STACKABLE = [option for option in COLUMN_OPTIONS if not option.startswith(("participant", "group", "ignore"))]
 MOST_BESIDE = 20
-_ANSWER_OPTIONS = {"value_column", "slider_columns"}
 
 # A group's columns: each position under its name with a * for the group, as in App.*.item.
 ColumnGroup = dict[str, int]
@@ -29,10 +28,10 @@ def stack_groups(sheet: Sheet) -> Sheet:
     group_with, option_of = _find_groups(sheet)
     groups = list(group_with.values())
     options = set(option_of.values())
-    if len(groups) < 2 or options <= _ANSWER_OPTIONS:
+    if len(groups) < 2 or options.issubset(ANSWER_OPTIONS):
         return sheet
     grouped = set(option_of)
-    if options.isdisjoint({*_ANSWER_OPTIONS, "bin_column"}):
+    if options.isdisjoint({*ANSWER_OPTIONS, "bin_column"}):
         raise _lacks_answers(sheet, grouped)
 
     table = sheet.table
