@@ -16,7 +16,7 @@ from crowdprior.priors.bundling import write_bundle
 from crowdprior.priors.direct import DirectAnswers, Roster
 from crowdprior.priors.origin import Json, Origin
 from crowdprior.priors.priors import Priors
-from crowdprior.priors.queries import checked
+from crowdprior.priors.queries import checked, split_off
 from crowdprior.progress import progress_bar
 from crowdprior.readers.options import ReadOptions, ReadOptionsSchema
 from crowdprior.readers.reading import read_study
@@ -94,9 +94,8 @@ def fit_files(files: list[tuple[str, Upload]], fields: dict[str, Any], progress:
 
 
 def _read_and_check(files: list[tuple[str, Upload]], fields: dict[str, Any]) -> tuple[Reading, Request]:
-    choice_names = FitChoices().fields.keys()
-    choices = checked(FitChoices, {name: value for name, value in fields.items() if name in choice_names})
-    reading = _read_files(files, {name: value for name, value in fields.items() if name not in choice_names})
+    choices, options = split_off(FitChoices, fields)
+    reading = _read_files(files, options)
     return reading, request_for_upload(reading, choices)
 
 

@@ -205,7 +205,7 @@ class Client:
         4
         """
         fit = self.wait(self.submit(responses, bins, participants=participants, **keywords), progress)
-        origin = OnService(self._connection, fit["id"], fit["id"])
+        origin = self._origin(fit)
         origin.notes = fit["notes"]
         served = self._connection.json("GET", path("priors", fit["id"]))
         return Priors(served["items"], origin, fit["id"])

@@ -64,8 +64,8 @@ class Results:
     def items(self, fit_id: str) -> list[FittedItem]:
         return [FittedItem(prior, Stored(self, fit_id)) for prior in self.served(fit_id).values()]
 
-    def item(self, fit_id: str, item: str, with_answers: bool = False) -> FittedItem:
-        return FittedItem(orjson.loads(self.get(fit_id, "prior", item)), Stored(self, fit_id, with_answers))
+    def item(self, fit_id: str, item: str) -> FittedItem:
+        return FittedItem(orjson.loads(self.get(fit_id, "prior", item)), Stored(self, fit_id))
 
     def owners_table(self, fit_id: str, file: str, query: Mapping[str, Any]) -> Iterator[bytes]:
         """Write a table of single participants, a block at a time."""
