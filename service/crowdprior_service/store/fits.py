@@ -112,8 +112,11 @@ class Fits:
         """Give a study's fits, the oldest first."""
         ids = [fit_id.decode() for fit_id in self.redis.smembers(keys.dataset_fits(dataset_id))]
         # `created` is in whole seconds, so it cannot order fits that were sent one after another.
-        ids.sort(key=lambda fit_id: self.redis.zscore(keys.FITS, fit_id) or 0)
-        return self._read(ids)
+        with self.redis.pipeline(transaction=False) as pipe:
+            for fit_id in ids:
+                pipe.zscore(keys.FITS, fit_id)
+            sent_at = dict(zip(ids, pipe.execute(), strict=True))
+        return self._read(sorted(ids, key=lambda fit_id: sent_at[fit_id] or 0))
 
     def wait(self, fit_id: str, seconds: float, until: Callable[[Fit], bool] = has_ended) -> Fit:
         """Give a fit once `until` holds or the time is up."""
