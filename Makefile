@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python3.14
 PORT ?= 8000
 BIN = .venv/bin
 
@@ -25,7 +25,7 @@ benchmark: .venv/.dev install
 	$(BIN)/python -m benchmarks.everything
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(None if (3, 11) <= sys.version_info[:2] <= (3, 14) else "crowdprior needs Python 3.11 to 3.14, and this is %d.%d. Name another, as in: make run PYTHON=python3.13" % sys.version_info[:2])'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info[:2] != (3, 14))' || { echo 'crowdprior needs Python 3.14, and $(PYTHON) is not that. Install it, or name it: make run PYTHON=/path/to/python3.14' >&2; exit 1; }
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: pyproject.toml constraints.txt crowdprior/version.py | $(BIN)/pip

@@ -12,9 +12,9 @@ from crowdprior.uploads import study_fields, study_files
 @public
 def fit(
     responses: StudyFiles,
-    bins: "StudyFile | None" = None,
+    bins: StudyFile | None = None,
     *,
-    participants: "StudyFile | None" = None,
+    participants: StudyFile | None = None,
     progress: bool = True,
     **keywords: Unpack[FitKeywords],
 ) -> Priors:

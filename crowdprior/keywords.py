@@ -2,19 +2,19 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import IO, TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict
+from typing import IO, TYPE_CHECKING, Any, Literal, TypedDict
 
 if TYPE_CHECKING:
     import pandas as pd
 
-StudyFile: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | IO[str] | IO[bytes]"
-StudyFiles: TypeAlias = "StudyFile | Iterable[StudyFile]"
-Ids: TypeAlias = str | float | Iterable[str | float]
+type StudyFile = str | os.PathLike[str] | pd.DataFrame | IO[str] | IO[bytes]
+type StudyFiles = StudyFile | Iterable[StudyFile]
+type Ids = str | float | Iterable[str | float]
 # One name or several.
-Texts: TypeAlias = str | Iterable[str]
+type Texts = str | Iterable[str]
 # Numbers, or the same as text such as "0,50,inf".
-NumberSeries: TypeAlias = str | float | Iterable[float]
-QuestionName: TypeAlias = Literal["mean", "sd", "probability", "quantiles", "bins"]
+type NumberSeries = str | float | Iterable[float]
+type QuestionName = Literal["mean", "sd", "probability", "quantiles", "bins"]
 
 
 class ReadingKeywords(TypedDict, total=False):

@@ -70,7 +70,7 @@ class ThisProcess(Origin):
 
 
 def read(
-    responses: StudyFiles, bins: "StudyFile | None" = None, *, participants: "StudyFile | None" = None, **options: Any
+    responses: StudyFiles, bins: StudyFile | None = None, *, participants: StudyFile | None = None, **options: Any
 ) -> Reading:
     """Read a study from paths or DataFrames."""
     return _read_files(study_files(responses, bins, participants), study_fields(options))

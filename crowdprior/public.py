@@ -3,20 +3,19 @@
 import functools
 import inspect
 import os
+from annotationlib import Format
 from collections.abc import Callable
 from difflib import get_close_matches
 from pathlib import Path
-from typing import ParamSpec, TypeVar, get_args
+from typing import get_args
 
 from crowdprior.errors import CrowdpriorError, Fault, FileProblem, NoSuchFile, WrongArguments
 
-Parameters = ParamSpec("Parameters")
-Returned = TypeVar("Returned")
 
-
-def public(function: Callable[Parameters, Returned]) -> Callable[Parameters, Returned]:
+def public[**Parameters, Returned](function: Callable[Parameters, Returned]) -> Callable[Parameters, Returned]:
     """Mark a call as for users. Wrong arguments, and files that cannot be used, then raise a CrowdpriorError."""
-    signature = _with_named_keywords(inspect.signature(function))
+    # Annotations may name pandas, which is not loaded.
+    signature = _with_named_keywords(inspect.signature(function, annotation_format=Format.FORWARDREF))
 
     @functools.wraps(function)
     def call(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Returned:

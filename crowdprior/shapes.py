@@ -1,6 +1,6 @@
 """The shapes of priors and of answers about them. They type the code, and make the OpenAPI document."""
 
-from typing import Any, Generic, Literal, NotRequired, TypedDict, TypeVar
+from typing import Any, Literal, NotRequired, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,14 +10,13 @@ Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 Vector = list[float]
 # A number, or a vector with one for each bin or level.
-Value = TypeVar("Value")
 Describes = Literal["beliefs", "best_guesses"]
 ScaleKind = Literal["numbers", "ordered", "categories"]
 Basis = Literal["answers", "plain_average", "posterior", "smoothed"]
 RestsOn = Literal["values", "bins", "comparisons"]
 
 
-class Hdi(TypedDict, Generic[Value]):
+class Hdi[Value](TypedDict):
     """The narrowest interval that holds this share of the draws."""
 
     mass: float
@@ -25,7 +24,7 @@ class Hdi(TypedDict, Generic[Value]):
     upper: Value
 
 
-class Estimate(TypedDict, Generic[Value]):
+class Estimate[Value](TypedDict):
     mean: Value
     hdi: Hdi[Value]
 

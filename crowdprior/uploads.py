@@ -17,7 +17,7 @@ class Upload(NamedTuple):
 
 
 def study_files(
-    responses: StudyFiles, bins: "StudyFile | None", participants: "StudyFile | None" = None
+    responses: StudyFiles, bins: StudyFile | None, participants: StudyFile | None = None
 ) -> list[tuple[str, Upload]]:
     """Give each table as a file, with its field: responses, bins or participants."""
     tables = [("responses", table) for table in _one_or_several(responses)]

@@ -119,7 +119,7 @@ def from_fit(result, rng):
         again = model.simulate(item, model.newcomers(item, q, draws, rng), draws, rng, item.tasks)
         return _with_answers(item, *(np.asarray(answers)[0] for answers in again.values()))
 
-    items = map(answered, model.study.items, model.study.by_item(result.sampled.checked_q[:1]))
+    items = map(answered, model.study.items, model.study.by_item(result.sampled.checked_q[:1]), strict=True)
     return replace(model.study, items=tuple(items))
 
 

@@ -44,7 +44,7 @@ def _cached(name, make):
 @cache
 def tools():
     """An environment with this Python, Rscript, webppl, curl and jq on its PATH."""
-    prefixes = [conda_prefix(packages) / "bin" for packages in (("nodejs=22", "curl", "jq"), R_PACKAGES)]
+    prefixes = [conda_prefix(packages) / "bin" for packages in (("nodejs=26", "curl", "jq"), R_PACKAGES)]
     folders = [Path(sys.executable).parent, *prefixes]
     environment = own_environment(PATH=os.pathsep.join([*map(str, folders), os.environ["PATH"]]), LC_ALL="C.UTF-8")
     install = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", ".", WEBPPL]
@@ -62,10 +62,10 @@ def with_r_package():
 
 
 def memo_python():
-    """A Python with memo, which needs a newer one than we do."""
+    """A Python with memo, which we do not depend on."""
 
     def install(folder):
-        run([conda_prefix(("python=3.12",)) / "bin" / "python", "-m", "venv", folder], folder)
+        run([sys.executable, "-m", "venv", folder], folder)
         run([folder / "bin" / "pip", "install", "--no-compile", *MEMO], folder)
 
     return _cached("-".join(MEMO).replace("==", "-"), install) / "bin" / "python"

@@ -71,7 +71,7 @@ def test_the_typed_keywords_are_those_that_the_schemas_take():
     assert keywords.QuestionKeywords.__annotations__.keys() == taken(QUESTIONS)
     assert keywords.AskKeywords.__annotations__.keys() == taken(ASKED)
     assert keywords.BayesKeywords.__annotations__.keys() == BayesQuery().fields.keys() - {"likelihood"}
-    assert set(get_args(keywords.QuestionName)) == QUESTIONS.keys()
+    assert set(get_args(keywords.QuestionName.__value__)) == QUESTIONS.keys()
 
 
 def test_the_manuals_reference_has_each_member_with_the_first_line_of_its_help():

@@ -71,7 +71,7 @@ def exit_codes() -> Iterator[None]:
         raise Failure("Interrupted.", Exit.INTERRUPTED) from error
 
 
-def connect(url: str | None) -> "Client":
+def connect(url: str | None) -> Client:
     """Make a client, or say how to name the service."""
     from crowdprior.client import Client
 

@@ -136,7 +136,7 @@ def _to_exclude(dataset: Any, study: dict[str, Any]) -> list[str]:
     return list(dict.fromkeys([*study.get("exclude", ()), *flagged]))
 
 
-def _fit_here(study: dict[str, Any]) -> "crowdprior.Priors":
+def _fit_here(study: dict[str, Any]) -> crowdprior.Priors:
     # As Ctrl-C does, so that the study does not stay in the temporary folder.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:
@@ -144,7 +144,7 @@ def _fit_here(study: dict[str, Any]) -> "crowdprior.Priors":
     return crowdprior.fit(**study, progress=sys.stderr.isatty())
 
 
-def _fit_there(url: str, name: str | None, study: dict[str, Any]) -> "crowdprior.Priors":
+def _fit_there(url: str, name: str | None, study: dict[str, Any]) -> crowdprior.Priors:
     client = connect(url)
     priors = client.fit(**study, progress=sys.stderr.isatty())
     if name is not None:

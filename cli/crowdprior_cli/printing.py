@@ -27,7 +27,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]
     """Lay rows out in columns under a header."""
     cells = [[printable(str(cell)) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return ("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+    return ("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in cells)
 
 
 def prior_lines(priors: Iterable[Answer]) -> Iterator[str]:

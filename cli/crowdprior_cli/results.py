@@ -15,7 +15,7 @@ RESULTS = ("priors.csv", "bundle.zip", "priors.json", "fit.json", "posterior.nc"
 TABLES = ("beliefs.csv", "individuals.csv")
 
 
-def save_results(priors: "Priors", out: Path, overwrite: bool) -> None:
+def save_results(priors: Priors, out: Path, overwrite: bool) -> None:
     """Write RESULTS, the priors first, so that they are there even if the checks fail."""
     widest = max(len(prior.bins) for prior in priors.values())
     draws = min(limits.DRAWS_PER_CALL, limits.VALUES_PER_CALL // (len(priors) * widest))
@@ -35,7 +35,7 @@ def save_results(priors: "Priors", out: Path, overwrite: bool) -> None:
     save(out / "report.html", priors.report())
 
 
-def save_tables(priors: "Priors", out: Path, lowest: float | None, highest: float | None) -> None:
+def save_tables(priors: Priors, out: Path, lowest: float | None, highest: float | None) -> None:
     """Write TABLES. Whatever they may replace has been allowed before the fit."""
     for file in TABLES:
         (out / file).unlink(missing_ok=True)

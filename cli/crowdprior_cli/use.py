@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 OUT = click.Path(dir_okay=False, path_type=Path)
 
 
-def _fit_id(client: "Client", source: str) -> str:
+def _fit_id(client: Client, source: str) -> str:
     return source if is_fit_id(source) else next(iter(client.priors(source).served.values()))["fit"]
 
 

@@ -108,7 +108,7 @@ def _checked(url: str) -> str:
     try:
         parts = urlsplit(url)
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and "@" not in parts.netloc
-    except (ValueError, TypeError, AttributeError):
+    except ValueError, TypeError, AttributeError:
         usable = False
     if not usable:
         raise CrowdpriorError("The service's address must look like http://127.0.0.1:8000, with no password in it.")

@@ -4,7 +4,7 @@ import math
 import os
 import time
 from collections.abc import Mapping
-from typing import Any, Self, TypeAlias, Unpack
+from typing import Any, Self, Unpack
 from urllib.parse import unquote
 
 import orjson
@@ -27,7 +27,7 @@ from crowdprior.uploads import study_fields, study_files
 
 PROGRESS_SECONDS = 1
 # A fit's id, or what has one: its priors, or the dict that describes it.
-FitReference: TypeAlias = str | Priors | Mapping[str, Any]
+type FitReference = str | Priors | Mapping[str, Any]
 
 
 class Client:
@@ -85,9 +85,9 @@ class Client:
     def dry_run(
         self,
         responses: StudyFiles,
-        bins: "StudyFile | None" = None,
+        bins: StudyFile | None = None,
         *,
-        participants: "StudyFile | None" = None,
+        participants: StudyFile | None = None,
         **keywords: Unpack[FitKeywords],
     ) -> Json:
         """Show how a study's files are understood. Nothing is stored.
@@ -116,9 +116,9 @@ class Client:
     def submit(
         self,
         responses: StudyFiles,
-        bins: "StudyFile | None" = None,
+        bins: StudyFile | None = None,
         *,
-        participants: "StudyFile | None" = None,
+        participants: StudyFile | None = None,
         **keywords: Unpack[FitKeywords],
     ) -> Json:
         """Send a study and queue its fit, without waiting for it.
@@ -181,9 +181,9 @@ class Client:
     def fit(
         self,
         responses: StudyFiles,
-        bins: "StudyFile | None" = None,
+        bins: StudyFile | None = None,
         *,
-        participants: "StudyFile | None" = None,
+        participants: StudyFile | None = None,
         progress: bool = True,
         **keywords: Unpack[FitKeywords],
     ) -> Priors:
@@ -261,10 +261,10 @@ class Client:
     @public
     def bayes(
         self,
-        prior: "ArrayLike | Prior | None" = None,
+        prior: ArrayLike | Prior | None = None,
         likelihood: ArrayLike = (),
         *,
-        posterior: "ArrayLike | Prior | None" = None,
+        posterior: ArrayLike | Prior | None = None,
         **keywords: Unpack[BayesKeywords],
     ) -> Solution:
         """Apply Bayes' rule, forwards from a prior or backwards from a posterior.
@@ -525,7 +525,7 @@ class Client:
 
 
 def _upload(
-    responses: StudyFiles, bins: "StudyFile | None", participants: "StudyFile | None", keywords: Mapping[str, Any]
+    responses: StudyFiles, bins: StudyFile | None, participants: StudyFile | None, keywords: Mapping[str, Any]
 ) -> Json:
     """Give a study as a form. Its fields go as JSON, so that the service sees lists and numbers as they were given."""
     return {

@@ -19,7 +19,7 @@ class Picked:
     rows: Ints
 
     @classmethod
-    def of(cls, beliefs: "Floats | Picked") -> "Picked":
+    def of(cls, beliefs: Floats | Picked) -> Picked:
         """Take (draw, person, bin) in either form. A plain array gets a row of the table for every belief."""
         if isinstance(beliefs, Picked):
             return beliefs
@@ -30,7 +30,7 @@ class Picked:
     def __array__(self, *args: Any, **kwargs: Any) -> Floats:
         return self.table[self.rows]
 
-    def compact(self) -> "Picked":
+    def compact(self) -> Picked:
         """Drop the rows of the table that nobody has."""
         is_used = np.zeros(len(self.table), bool)
         is_used[self.rows] = True

@@ -89,7 +89,7 @@ def _comparison_agreement(comparisons: Comparisons, scale: Scale, counted: Mask)
     others_wins = _smoothed(_mean_of_others(wins, counted), scale)
     others_losses = _smoothed(_mean_of_others(losses, counted), scale)
     # Half a win and half a loss keep the log odds finite.
-    half = 0.5 / max(counted.sum(), 1)
+    half = 0.5 / max(int(counted.sum()), 1)
     log_odds = np.log((others_wins + half) / (others_losses + half))
     margin = (log_odds[owner, comparisons.chosen] - log_odds[owner, comparisons.other]) / 2
     value = np.bincount(owner, margin).astype(float)

@@ -18,7 +18,7 @@ class Draws(NamedTuple):
     # The plain average's share of each cell, from crowd's version 3 on.
     plain: Floats | None = None
 
-    def normalised(self) -> "Draws":
+    def normalised(self) -> Draws:
         """Make each draw sum to 1, in double precision."""
         return self._replace(chains=normalised(self.chains.astype(float)))
 

@@ -59,7 +59,7 @@ class FittedItem:
             return len(self.origin.direct_answers(self.served).who)
         return self.served["participants"]
 
-    def as_plain_average(self) -> "FittedItem":
+    def as_plain_average(self) -> FittedItem:
         """Give the same item with one draw, which is its plain average. It must have one."""
         return replace(self, is_plain_average=True)
 
@@ -96,7 +96,7 @@ class FittedItem:
         lowest: float | None = None,
         highest: float | None = None,
         mass: float = DEFAULT_MASS,
-    ) -> "BinnedItem":
+    ) -> BinnedItem:
         """Look at the prior on the study's bins, or on the bins between other edges."""
         return BinnedItem(self, edges, lowest, highest, mass)
 

@@ -115,7 +115,7 @@ class NumberLine:
         rebinned[..., filled_bins] = np.add.reduceat(piece_masses, first_pieces, axis=-1)
         return rebinned
 
-    def without_overlaps(self, draws: Floats) -> tuple["NumberLine", Floats]:
+    def without_overlaps(self, draws: Floats) -> tuple[NumberLine, Floats]:
         """Cut spans that overlap at one another's bounds, so that they rise as bins do. Give the draws on those too."""
         if (self.upper[:-1] <= self.lower[1:]).all():
             return self, draws

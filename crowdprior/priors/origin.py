@@ -44,7 +44,7 @@ class Origin:
     # Whether this caller may have the participants' answers, here in this process.
     has_answers = False
     # The service that holds the fit, if it is on one. It has the answers, so it works out the comparisons.
-    service: "Service | None" = None
+    service: Service | None = None
 
     def packed_draws(self, item: str) -> bytes:
         """Give an item's draws, as `draws.pack` wrote them."""

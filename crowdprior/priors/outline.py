@@ -96,7 +96,7 @@ class Outline:
 
     def _cuts_drawn_in(self, shares: Floats) -> Floats:
         """Winsorise the cuts, so that an open bin lies on its edge, and absurd values lie near the others."""
-        first_span, last_span = shares.cumsum().searchsorted([TAIL, 1 - TAIL])
+        first_span, last_span = shares.cumsum().searchsorted([TAIL, 1 - TAIL]).tolist()
         # Keep the spans that hold all but the tails, and one more on each side.
         first_cut = max(first_span - 1, 0)
         last_cut = min(last_span + 2, len(shares))

@@ -91,7 +91,7 @@ class Prior:
         return self._fitted.served
 
     @public
-    def to_frame(self, answers: Mapping[str, Any] | None = None) -> "pd.DataFrame":
+    def to_frame(self, answers: Mapping[str, Any] | None = None) -> pd.DataFrame:
         """Give a DataFrame with a row for each bin, or with the answer to a question.
 
         Parameters
@@ -296,7 +296,7 @@ class Prior:
 
     @public
     def minus(
-        self, other: "Prior", question: QuestionName = "mean", **keywords: Unpack[DifferenceKeywords]
+        self, other: Prior, question: QuestionName = "mean", **keywords: Unpack[DifferenceKeywords]
     ) -> Difference:
         """Give this item's answer to a question, minus another's.
 

@@ -164,7 +164,7 @@ class Priors(Mapping[str, Prior]):
     @public
     def minus(
         self,
-        other: "Priors | Prior",
+        other: Priors | Prior,
         question: QuestionName = "mean",
         *,
         item: Texts | None = None,
@@ -284,7 +284,7 @@ class Priors(Mapping[str, Prior]):
         return answer_table(answers, self.served)
 
     @public
-    def to_frame(self, answers: Mapping[str, Any] | None = None) -> "pd.DataFrame":
+    def to_frame(self, answers: Mapping[str, Any] | None = None) -> pd.DataFrame:
         """Give a tidy DataFrame with a row for each item and bin, or with answers. It ends with the items' factors.
 
         Parameters
@@ -307,7 +307,7 @@ class Priors(Mapping[str, Prior]):
     @public
     def individuals(
         self, *, item: Texts | None = None, lowest: float | None = None, highest: float | None = None
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """Give a row for each participant and item: their expected value, standard deviation, entropy and flags.
 
         It comes from their own direct answers, under either model. It needs read-write access, and a bundle does not
@@ -337,7 +337,7 @@ class Priors(Mapping[str, Prior]):
         return read_frame(INDIVIDUALS, self.export(INDIVIDUALS, item=item, lowest=lowest, highest=highest))
 
     @public
-    def beliefs(self, *, item: Texts | None = None, crowd_share: float = CROWD_SHARE) -> "pd.DataFrame":
+    def beliefs(self, *, item: Texts | None = None, crowd_share: float = CROWD_SHARE) -> pd.DataFrame:
         """Give a row for each participant, item and bin, for a model that is fitted by participant.
 
         It needs read-write access, and a bundle does not have it.

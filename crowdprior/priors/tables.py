@@ -40,7 +40,7 @@ class TidyTable:
         """Write the table, with its text safe to open in a spreadsheet."""
         return csv_bytes(escaped(self.columns), map(escaped, self.rows))
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """Give the table as a DataFrame, in which an empty column of numbers is still numeric."""
         frame = extra("pandas").DataFrame(self.rows, columns=self.columns)
         empty_columns = [name for name in MAY_BE_EMPTY if name in frame and frame[name].isna().all()]

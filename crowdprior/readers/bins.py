@@ -101,7 +101,7 @@ def read_bins(sheet: Sheet) -> Catalogue:
     return Catalogue(sheet.table.name, bins_of, scale_of, factors_of)
 
 
-def check_counts(items: int = 0, bins: float = 0) -> None:
+def check_counts(items: int = 0, bins: float | np.integer = 0) -> None:
     if items > limits.ITEMS:
         raise TooLarge(f"The study has more than {limits.ITEMS:,} items. Check its item column, or split it.")
     if bins > limits.BINS_PER_ITEM:

@@ -32,7 +32,7 @@ def _are_branches(sheet: Sheet, name: str, positions: list[int]) -> bool:
     if not is_repeated or is_named_apart:
         return False
     filled = np.array([sheet.given(position) for position in positions])  # (copy, row)
-    return filled.sum(axis=0).max(initial=0) == 1 and filled.any(axis=1).sum() > 1
+    return bool(filled.sum(axis=0).max(initial=0) == 1 and filled.any(axis=1).sum() > 1)
 
 
 def _joined(sheet: Sheet, name: str, positions: list[int]) -> Sheet:

@@ -48,7 +48,7 @@ class Vocabulary:
     usual: dict[str, str]
     named: dict[str, list[str]] = field(default_factory=dict)
 
-    def first_choices(self) -> "Vocabulary":
+    def first_choices(self) -> Vocabulary:
         """Leave out the second choices, which are everyday words."""
         return Vocabulary({role: names.partition("|")[0] for role, names in self.usual.items()}, self.named)
 

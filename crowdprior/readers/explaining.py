@@ -46,7 +46,7 @@ def _evidence_in_choices(study: Study) -> float:
 def _scores(item: Item) -> Floats:
     """Give a number for each answer: its value, its bin, or its sliders' centre of mass."""
     numbers = item[Numbers]
-    scores = [np.where(np.isnan(numbers.value), numbers.bin, numbers.value)]
+    scores: list[np.ndarray] = [np.where(np.isnan(numbers.value), numbers.bin, numbers.value)]
     scores += [item[Probabilities].value, item[Quantiles].value, item[Choices].bin]
     if item[Sliders]:
         scores.append(item[Sliders].given(item.scale) @ np.arange(len(item.scale)))

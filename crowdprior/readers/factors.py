@@ -26,7 +26,7 @@ _JOINED_NUMBERS = re.compile(r"-?[0-9.]+(,-?[0-9.]+)+")
 
 def combinations(columns: list[Column], rows: Mask) -> tuple[Ints, int]:
     """Give each of these rows a code for its cells in all the columns, and the number of codes."""
-    codes, example_rows = combined([column[rows].distinct() for column in columns], rows.sum())
+    codes, example_rows = combined([column[rows].distinct() for column in columns], int(rows.sum()))
     return codes, len(example_rows)
 
 

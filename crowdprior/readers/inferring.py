@@ -59,7 +59,7 @@ def infer_bins(
     for entries in parts:
         names = entries.item.texts
         names_a_bin = np.bincount(entries.item.codes, ~entries.bin.blank, len(names)) > 0
-        causes = [_fault(bins_of.get(name), needed) for name, needed in zip(names, names_a_bin, strict=True)]
+        causes = [_fault(bins_of.get(name), bool(needed)) for name, needed in zip(names, names_a_bin, strict=True)]
         flag_items(entries, causes, findings, _sharing_labels(entries, options) if any(causes) else ())
     findings.stop_at_faults()
     return items | {name: replace(items[name], scale=Scale(bins)) for name, bins in bins_of.items()}, inferred

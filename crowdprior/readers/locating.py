@@ -63,14 +63,14 @@ class Mentions:
             item_and_bin, _, _ = pairs(self.item[fits], found[fits])
             alone_in_bin = np.bincount(item_and_bin)[item_and_bin] == 1
             fits[fits] = alone_in_bin
-        return self.weight[~fits].sum()
+        return float(self.weight[~fits].sum())
 
     def covers(self, found: Ints) -> bool:
         """Tell whether every bin of an item with sliders has one."""
         located = self.slider & (found != NOWHERE)
         _, item_of_bin, _ = pairs(self.item[located], found[located])
         bins_covered = np.bincount(item_of_bin, minlength=len(self.bins))
-        return all(bins_covered[item] == len(self.bins[item]) for item in np.unique(self.item[self.slider]))
+        return all(bins_covered[item] == len(self.bins[item]) for item in np.unique(self.item[self.slider]).tolist())
 
 
 def locate(

@@ -34,7 +34,7 @@ class Files:
     people: File | None
 
     @classmethod
-    def of(cls, responses: Sequence[Upload], bins: Upload | None, people: Upload | None) -> "Files":
+    def of(cls, responses: Sequence[Upload], bins: Upload | None, people: Upload | None) -> Files:
         _check_uploads(responses, [bins, people])
         return cls(
             [File(*file) for file in responses], File(*bins) if bins else None, File(*people) if people else None

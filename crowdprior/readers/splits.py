@@ -32,7 +32,7 @@ class AnswerScores:
     place: Ints
     last_place: Ints
 
-    def where(self, keep: Mask) -> "AnswerScores":
+    def where(self, keep: Mask) -> AnswerScores:
         return AnswerScores(**{name: values[keep] for name, values in vars(self).items()})
 
 

@@ -26,19 +26,19 @@ class Column:
     all_used: bool = False
 
     @classmethod
-    def of(cls, cells: Iterable[str]) -> "Column":
+    def of(cls, cells: Iterable[str]) -> Column:
         code_of: dict[str, int] = {}
         # A text that is new gets the next code.
         codes = np.fromiter((code_of.setdefault(cell, len(code_of)) for cell in cells), np.int32)
         return cls(codes, np.array(list(code_of), object), all_used=True)
 
     @classmethod
-    def filled(cls, text: str, length: int) -> "Column":
+    def filled(cls, text: str, length: int) -> Column:
         """Make a column with the same text in every row."""
         return cls(np.zeros(length, np.int8), np.array([text], object), all_used=length > 0)
 
     @classmethod
-    def concat(cls, columns: Sequence["Column"]) -> "Column":
+    def concat(cls, columns: Sequence[Column]) -> Column:
         columns = [column for column in columns if len(column)] or columns
         if len(columns) == 1:
             return columns[0]
@@ -49,10 +49,10 @@ class Column:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def __getitem__(self, rows: Any) -> "Column":
+    def __getitem__(self, rows: Any) -> Column:
         return Column(self.codes[rows], self.texts)
 
-    def but(self, rows: Mask, other: "Column") -> "Column":
+    def but(self, rows: Mask, other: Column) -> Column:
         """Take these rows' cells from the other column."""
         other_codes = other.codes + np.int64(len(self.texts))
         return Column(np.where(rows, other_codes, self.codes), np.concatenate([self.texts, other.texts]))
@@ -70,7 +70,7 @@ class Column:
             return np.full(len(self), per_text[0])
         return per_text.take(self.codes)
 
-    def compact(self) -> "Column":
+    def compact(self) -> Column:
         """Drop the texts that no row uses."""
         if self.all_used:
             return self
@@ -88,7 +88,7 @@ class Column:
         """Mark the rows that hold one of these texts."""
         return self.map(texts.__contains__)
 
-    def distinct(self, tidy: Callable[[str], str] = str) -> "Column":
+    def distinct(self, tidy: Callable[[str], str] = str) -> Column:
         """Tidy the texts and merge those that are then the same, so that equal cells have equal codes."""
         column = self.compact()
         merged = Column.of(map(tidy, column.texts))

@@ -96,7 +96,7 @@ class Trials:
             return Trial(read_tables(tables, options, findings), on_sample=on_sample)
         except Unread as unread:
             return Trial(faults=unread.groups, stages=len(findings.stages), on_sample=on_sample)
-        except (BadInput, TooLarge):
+        except BadInput, TooLarge:
             return None
 
 

@@ -145,7 +145,7 @@ def _counts_trials(scores: AnswerScores, cells: Column) -> bool:
 
 def _tells_repeats_apart(scores: AnswerScores, level: Ints) -> bool:
     asked, _, _ = pairs(scores.participant, scores.item)
-    return count_pairs(asked, level) > asked.max() + 1
+    return count_pairs(asked, level) > int(asked.max()) + 1
 
 
 def _trial_fixes(column: Unused) -> list[dict[str, str]]:

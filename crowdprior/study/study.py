@@ -3,15 +3,13 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self, TypeVar, cast
+from typing import Self, cast
 
 import numpy as np
 
 from crowdprior.shapes import Floats, Ints
 from crowdprior.study.scale import Scale
 from crowdprior.study.tasks import TASKS, Answers
-
-Kind = TypeVar("Kind", bound=Answers)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +32,7 @@ class Item:
         by_task = self.answers | {replacement.task: replacement for replacement in answers}
         return replace(self, answers={task: by_task[task] for task in TASKS if by_task.get(task)})
 
-    def __getitem__(self, kind: type[Kind]) -> Kind:
+    def __getitem__[Kind: Answers](self, kind: type[Kind]) -> Kind:
         """Give the answers to one task, as in `item[Sliders]`. They are empty if nobody did that task."""
         return cast(Kind, self.answers.get(kind.task) or kind())
 
@@ -67,7 +65,7 @@ class Study:
             answered.update(item.answers)
         return [task for task in TASKS if task in answered]
 
-    def without(self, names: Collection[str]) -> "Study":
+    def without(self, names: Collection[str]) -> Study:
         """Drop these participants' answers. Everyone keeps their number, so that reports can be compared."""
         dropped = set(names)
         numbers = [number for number, name in enumerate(self.participants) if name in dropped]

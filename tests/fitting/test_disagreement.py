@@ -26,7 +26,7 @@ SHARES = np.array([[0.5, 0.5, 0], [0, 1, 0], [0.25, 0.25, 0.5], [0, 0, 1]])
 
 
 def between(*edges):
-    return Scale(tuple(map(Bin.between, edges[:-1], edges[1:])))
+    return Scale(tuple(map(Bin.between, edges[:-1], edges[1:], strict=True)))
 
 
 def split_of(scale, answers):

@@ -97,14 +97,14 @@ def test_composes_commands_and_health_checks_work_together(compose, tmp_path_fac
             part.wait(30)
 
 
-@pytest.mark.parametrize("version", [(3, 10), (3, 15)])
+@pytest.mark.parametrize("version", [(3, 13), (3, 15)])
 def test_make_names_the_pythons_that_work_before_it_installs(tmp_path, version):
     (tmp_path / "sitecustomize.py").write_text(f"import sys; sys.version_info = {version}")
     command = ["make", "-f", ROOT / "Makefile", ".venv/bin/pip", f"PYTHON={sys.executable}"]
     refused = subprocess.run(
         command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": "."}, capture_output=True, text=True
     )
-    assert "Python 3.11 to 3.14" in refused.stderr
+    assert "needs Python 3.14" in refused.stderr
     assert not (tmp_path / ".venv").exists()
 
 

@@ -59,7 +59,7 @@ def damaged(draw, texts):
 def assert_read_or_refused(reader):
     try:
         reading = reader()
-    except (BadInput, TooLarge):
+    except BadInput, TooLarge:
         return
     dataset = reading.study
     shaped(orjson.loads(orjson.dumps(reading.describe())), Dataset)

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from redis.exceptions import RedisError
 
@@ -22,7 +21,6 @@ from crowdprior_worker import memory
 
 STORING_PATIENCE_SECONDS = 30
 LITTLE_DISK_BYTES = 2**20
-Reply = TypeVar("Reply")
 
 
 def run(store: Store, ticket: str, folder: Path, on_progress: Progress) -> None:
@@ -49,7 +47,7 @@ def _fit_and_store(store: Store, ticket: str, on_progress: Progress) -> None:
         _patiently(partial(store.tickets.finish, ticket, criticism_fields(criticism)))
 
 
-def _patiently(call: Callable[[], Reply]) -> Reply:
+def _patiently[Reply](call: Callable[[], Reply]) -> Reply:
     """Outlast a restart of Redis, which costs less than sampling again."""
     deadline = time.monotonic() + STORING_PATIENCE_SECONDS
     while True:

@@ -116,7 +116,7 @@ class FitWorker(Worker):
             try:
                 if horse.poll(TICK_SECONDS):
                     progress = float(horse.recv_bytes())
-            except (EOFError, ConnectionResetError):
+            except EOFError, ConnectionResetError:
                 return
             if time.monotonic() - renewed < TICK_SECONDS:
                 continue

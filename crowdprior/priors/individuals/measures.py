@@ -29,7 +29,7 @@ def moments_of_values(
     if answers.scale != "numbers":
         return None
     line = NumberLine.of(item, answers.bins, lowest, highest)
-    if np.isinf([line.lower, line.upper]).any():
+    if np.isinf(line.lower).any() or np.isinf(line.upper).any():
         return None
     return _moments(line, answers.shares)
 

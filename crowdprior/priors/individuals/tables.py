@@ -89,7 +89,7 @@ def csv_blocks(
     return blocks()
 
 
-def read_frame(file: str, content: bytes) -> "pd.DataFrame":
+def read_frame(file: str, content: bytes) -> pd.DataFrame:
     """Read a table back. Ids, items and levels stay text, so that "007" and "NA" are as they were."""
     pandas = extra("pandas")
     header = pandas.read_csv(io.BytesIO(content), nrows=0).columns

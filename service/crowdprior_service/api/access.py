@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from ipaddress import ip_address
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 from flask import Blueprint, current_app, g, redirect, request
@@ -21,16 +21,15 @@ SIGN_IN = "/sign-in"
 HOW_TO_SEND = f"Send it as `Authorization: Bearer TOKEN`, or open {SIGN_IN} in a browser and give it as the password."
 
 blueprint = Blueprint("access", __name__)
-View = TypeVar("View", bound=Callable[..., Any])
 
 
-def for_anyone(view: View) -> View:
+def for_anyone[View: Callable[..., Any]](view: View) -> View:
     """Open a view to callers with no token."""
     view.access = PUBLIC  # type: ignore[attr-defined]
     return view
 
 
-def for_readers(view: View) -> View:
+def for_readers[View: Callable[..., Any]](view: View) -> View:
     """Open a view to read-only tokens. Only for priors and what follows from them, never for participants' data."""
     view.access = READ  # type: ignore[attr-defined]
     return view

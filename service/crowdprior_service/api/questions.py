@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, Generic, TypedDict, TypeVar
+from typing import Any, TypedDict
 
 from flask import Response
 from marshmallow import Schema, fields
@@ -19,10 +19,9 @@ from crowdprior_service.api.plumbing import Blueprint, View, download, store
 from crowdprior_service.api.sources import SOURCE_PARAMETER, resolve, source_route
 
 blueprint = Blueprint("questions", __name__, url_prefix="/v1/questions", description=__doc__)
-Each = TypeVar("Each")
 
 
-class ByItem(TypedDict, Generic[Each]):
+class ByItem[Each](TypedDict):
     items: dict[str, Each]
 
 

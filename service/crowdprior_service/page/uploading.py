@@ -140,7 +140,7 @@ def _preview(options: dict[str, str], preferred: Collection[str | None]) -> Prev
     file.seek(0)
     try:
         return preview(upload, _loaded(options), columns.ROWS_SEARCHED)
-    except (Refused, ValidationError):
+    except Refused, ValidationError:
         # Reading refuses it for the same cause, which is shown.
         return None
 

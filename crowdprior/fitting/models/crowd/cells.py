@@ -32,8 +32,8 @@ def value_cells(pieces: Pieces, scale: Scale, most_values: int) -> ValueCells:
     owners = pieces.owner[-1] + 1
     pooled = pieces._replace(owner=np.zeros_like(pieces.owner), mass=pieces.mass / owners)
     is_point = pieces.lower == pieces.upper
-    points = Pieces(*(column[is_point] for column in pooled))
-    spans = Pieces(*(column[~is_point] for column in pooled))
+    points = Pieces._make(column[is_point] for column in pooled)
+    spans = Pieces._make(column[~is_point] for column in pooled)
 
     # Each is (bin, lower, upper, plain mass) × cell.
     parts = [_whole_bins(scale, pieces)]

@@ -121,7 +121,7 @@ def _reach(sample: Sample, margin: Margin) -> Floats:
     their mean the skew of a Bayesian bootstrap.
     """
     if sample.cells is None:
-        return np.array([OUT_OF_REACH, OUT_OF_REACH])
+        return np.full(2, OUT_OF_REACH, float)
     skewness = np.sqrt(sample.size) * (_unit_vector(margin.influence) ** 3).sum()
     stretch = np.exp(np.arcsinh(skewness / 2))
     reach = np.sqrt(sample.size + 1) * np.array([1 / stretch, stretch])

@@ -91,7 +91,7 @@ class SimilarItems:
         roots = self.levels[:, None] + coefficients @ cosines(self.bin_count).T
         return [_shares(sample, its_roots) for sample, its_roots in zip(self.samples, roots, strict=True)]
 
-    def _departures(self, kernel: Floats) -> "NormalPosterior":
+    def _departures(self, kernel: Floats) -> NormalPosterior:
         """Learn the departures' covariance from the items by EM, with an inverse-Wishart prior around the kernel."""
         others = len(self.samples) - 1
         posterior = NormalPosterior(self.departures, kernel, self.departure_noise, self.relative_noise)
