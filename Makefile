@@ -1,6 +1,8 @@
 PYTHON ?= python3.14
 PORT ?= 8000
 BIN = .venv/bin
+# Two files at a time, since many tests only wait for a service or a browser.
+PYTEST = $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 .PHONY: run test quick lint install benchmark
 
@@ -8,10 +10,10 @@ run: .venv/.installed
 	$(BIN)/crowdprior serve --example --port $(PORT)
 
 test: .venv/.dev install
-	$(BIN)/pytest
+	$(PYTEST)
 
 quick: .venv/.dev install
-	$(BIN)/pytest -m 'not (service or install or slow or browser or r or node)'
+	$(PYTEST) -m 'not (service or install or slow or browser or r or node)'
 
 lint: .venv/.dev
 	$(BIN)/ruff check
