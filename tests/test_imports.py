@@ -19,7 +19,10 @@ FILES = {
     for file in package.rglob("*.py")
 }
 # From the bottom up. A module belongs to the longest name that it starts with.
-BASICS = "bins errors escaping extras keywords limits plain progress public references shapes threads uploads version"
+BASICS = """
+    bins errors escaping extras keywords limits plain progress
+    public references saving shapes threads uploads version
+"""
 LAYERS = [
     ["crowdprior_stan"],
     [f"crowdprior.{name}" for name in BASICS.split()],

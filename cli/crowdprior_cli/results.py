@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from crowdprior import limits
-from crowdprior_cli.saving import save
+from crowdprior_cli.saving import save, save_together
 
 if TYPE_CHECKING:
     from crowdprior.client import Priors
@@ -19,16 +19,18 @@ def save_results(priors: Priors, out: Path, overwrite: bool) -> None:
     """Write RESULTS, the priors first, so that they are there even if the checks fail."""
     widest = max(len(prior.bins) for prior in priors.values())
     draws = min(limits.DRAWS_PER_CALL, limits.VALUES_PER_CALL // (len(priors) * widest))
-    table = priors.export("priors.csv")
+    first = {
+        out / "priors.csv": priors.export("priors.csv"),
+        out / "bundle.zip": priors.export("bundle.zip"),
+        out / "priors.json": json.dumps({"items": priors.served}).encode(),
+        out / "fit.json": _shareable(priors.fit),
+        out / "posterior.nc": priors.export("posterior.nc", n=draws),
+    }
+    save_together(first, overwrite)
     if overwrite:
         # An earlier fit's report must never lie beside these priors.
-        for file in RESULTS:
-            (out / file).unlink(missing_ok=True)
-    save(out / "priors.csv", table)
-    save(out / "bundle.zip", priors.export("bundle.zip"))
-    save(out / "priors.json", json.dumps({"items": priors.served}).encode())
-    save(out / "fit.json", _shareable(priors.fit))
-    save(out / "posterior.nc", priors.export("posterior.nc", n=draws))
+        for file in {out / name for name in RESULTS} - set(first):
+            file.unlink(missing_ok=True)
     save(out / "checks.json", json.dumps(priors.criticism.checks).encode())
     # Again, now that it can say how the checks went.
     save(out / "fit.json", _shareable(priors.fit), overwrite=True)
@@ -37,10 +39,11 @@ def save_results(priors: Priors, out: Path, overwrite: bool) -> None:
 
 def save_tables(priors: Priors, out: Path, lowest: float | None, highest: float | None) -> None:
     """Write TABLES. Whatever they may replace has been allowed before the fit."""
-    for file in TABLES:
-        (out / file).unlink(missing_ok=True)
-    save(out / "beliefs.csv", priors.export("beliefs.csv"))
-    save(out / "individuals.csv", priors.export("individuals.csv", lowest=lowest, highest=highest))
+    tables = {
+        out / "beliefs.csv": priors.export("beliefs.csv"),
+        out / "individuals.csv": priors.export("individuals.csv", lowest=lowest, highest=highest),
+    }
+    save_together(tables, overwrite=True)
 
 
 def _shareable(fit: dict[str, Any]) -> bytes:

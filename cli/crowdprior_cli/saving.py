@@ -1,10 +1,12 @@
 """Writing results without losing earlier ones."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import click
+
+from crowdprior.saving import write_together
 
 
 def check_free(files: Iterable[Path], overwrite: bool) -> None:
@@ -19,6 +21,13 @@ def check_free(files: Iterable[Path], overwrite: bool) -> None:
 
 def save(file: Path, content: bytes, overwrite: bool = False) -> None:
     """Write a file, making its folder if need be."""
-    file.parent.mkdir(parents=True, exist_ok=True)
-    with file.open("wb" if overwrite else "xb") as opened:
-        opened.write(content)
+    save_together({file: content}, overwrite)
+
+
+def save_together(contents: Mapping[Path, bytes], overwrite: bool = False) -> None:
+    """Write files that belong together, making their folders if need be. None is replaced until all are whole."""
+    # Again, since one may have appeared while the work was done.
+    check_free(contents, overwrite)
+    for file in contents:
+        file.parent.mkdir(parents=True, exist_ok=True)
+    write_together(contents)

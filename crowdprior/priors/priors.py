@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Unpack
 
 from crowdprior.errors import BadInput, NoSuchItem, NotFound, TooLarge
@@ -32,6 +31,7 @@ from crowdprior.priors.questions import QUESTIONS
 from crowdprior.priors.sizes import check_bins, check_draws
 from crowdprior.priors.tables import TidyTable
 from crowdprior.public import public
+from crowdprior.saving import write_whole
 from crowdprior.shapes import Floats, ServedPrior
 
 if TYPE_CHECKING:
@@ -462,7 +462,7 @@ class Priors(Mapping[str, Prior]):
         Parameters
         ----------
         file : path
-            Such as "prices.zip". A file that is there is replaced.
+            Such as "prices.zip". A file that is there is replaced, once the new one is whole.
 
         Examples
         --------
@@ -472,7 +472,7 @@ class Priors(Mapping[str, Prior]):
         """
         if not isinstance(file, str | os.PathLike):
             raise BadInput.of_field("file", "must be a path", f"export({BUNDLE!r}) gives the bundle's bytes.")
-        Path(file).expanduser().write_bytes(self._origin.bundle())
+        write_whole(file, self._origin.bundle())
 
     def _owners_table(self, file: str, query: Mapping[str, Any]) -> bytes:
         if self._origin.service:

@@ -2,10 +2,10 @@
 
 import shutil
 import subprocess
-import tempfile
 from pathlib import Path
 
 from crowdprior.errors import CannotStart
+from crowdprior.saving import replacing
 from crowdprior_service.server.private_redis import locked_folder, redis_folder, too_new
 from crowdprior_stan.toolchain import redis_server
 
@@ -18,15 +18,12 @@ def back_up(data_dir: Path, snapshot: Path) -> None:
     """Ask the running Redis for a snapshot. An earlier one is replaced only by a whole new one."""
     if not snapshot.parent.is_dir():
         raise CannotStart(f"There is no folder {snapshot.parent} to write the backup in. Make it first.")
-    with tempfile.TemporaryDirectory(dir=snapshot.parent) as folder:
-        partial = Path(folder, "snapshot.rdb")
+    with replacing(snapshot, private=True) as partial:
         asked = _redis_tool("redis-cli", "-s", (redis_folder(data_dir) / "redis.sock").resolve(), "--rdb", partial)
         if "Could not connect" in asked.stderr:
             raise CannotStart(f"No service is running on {data_dir}. When none is, copying that folder is a backup.")
         if asked.returncode:
             raise CannotStart(f"The backup was not written. Redis's client said: {asked.stderr.strip()[-300:]}")
-        partial.chmod(0o600)
-        partial.replace(snapshot)
 
 
 def restore(snapshot: Path, data_dir: Path) -> None:
@@ -37,4 +34,5 @@ def restore(snapshot: Path, data_dir: Path) -> None:
         if any(redis_folder(data_dir).glob("appendonly*")):
             raise CannotStart(f"{data_dir} holds data already. Restore into a new folder.")
         # With its log on, Redis ignores dump.rdb and would start empty. It does take a snapshot as the log's start.
-        shutil.copyfile(snapshot, redis_folder(data_dir) / "appendonly.aof")
+        with replacing(redis_folder(data_dir) / "appendonly.aof", private=True) as partial:
+            shutil.copyfile(snapshot, partial)

@@ -2,10 +2,10 @@
 
 import os
 import secrets
-import tempfile
 from pathlib import Path
 
-from crowdprior.errors import CannotStart
+from crowdprior.errors import CannotStart, FileProblem
+from crowdprior.saving import replacing
 from crowdprior_service.api.access import Tokens, is_loopback
 
 FILE_NAME = "token"
@@ -24,6 +24,8 @@ def tokens_for(host: str, data_dir: Path, published_on_loopback: bool = False) -
         if not (data_dir / FILE_NAME).exists():
             _make_token(data_dir)
         return Tokens(write=(own_token(data_dir),), local=True)
+    except FileProblem as error:
+        raise CannotStart(f"The data folder cannot be used. {error}") from error
     except OSError as error:
         raise CannotStart(f"The data folder {data_dir} cannot be used: {error.strerror}.") from error
 
@@ -41,9 +43,5 @@ def own_token(data_dir: Path) -> str:
 
 def _make_token(data_dir: Path) -> None:
     data_dir.mkdir(parents=True, exist_ok=True)
-    # Closed to other users, and whole before it gets its name.
-    with tempfile.NamedTemporaryFile("w", dir=data_dir, delete=False) as file:
-        file.write(secrets.token_hex(24))
-        file.flush()
-        os.fsync(file.fileno())
-    Path(file.name).replace(data_dir / FILE_NAME)
+    with replacing(data_dir / FILE_NAME, private=True) as partial:
+        partial.write_text(secrets.token_hex(24))
