@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Iterator
+from itertools import count
 from typing import Any
 from urllib.parse import quote, urlsplit
 
@@ -14,6 +15,7 @@ from crowdprior.errors import BadInput, CrowdpriorError, Fault, Refused, Unreach
 
 BUSY = (429, 503)
 RESTART_PAUSE_SECONDS = 0.5
+ENTRIES_PER_PAGE = 1000
 THIS_MACHINE = re.compile(r"localhost|::1|127\.[0-9.]+")
 # To connect, and between two parts of an answer. A large upload is read before anything is said.
 TIMEOUTS = (10, limits.WAIT_SECONDS + 240)
@@ -65,13 +67,12 @@ class Connection:
 
     def pages(self, address: str, field: str) -> Iterator[Any]:
         """Give every entry of a paged list, which each answer has under `field`."""
-        seen = 0
-        while True:
-            entries = self.json("GET", address, params={"offset": seen, "limit": 1000})[field]
-            if not entries:
+        for offset in count(step=ENTRIES_PER_PAGE):
+            page = self.json("GET", address, params={"offset": offset, "limit": ENTRIES_PER_PAGE})
+            yield from page[field]
+            # Not by how many came, nor until none come: others may add and delete meanwhile.
+            if offset + ENTRIES_PER_PAGE >= page["total"]:
                 return
-            yield from entries
-            seen += len(entries)
 
     def _reach(self, method: str, address: str, options: dict[str, Any], deadline: float) -> requests.Response:
         while True:

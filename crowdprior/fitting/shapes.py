@@ -96,6 +96,8 @@ class Fit(Request, Outcome):
 
     created: str
     state: Literal["queued", "running", "succeeded", "failed"]
+    # Only on a fit that is `failed` because somebody stopped it.
+    stopped: NotRequired[bool]
     progress: float
     attempts: int
     checks: Literal["pending", "ready", "failed"] | None

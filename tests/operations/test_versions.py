@@ -15,7 +15,7 @@ from harness.running import eventually, small_study, study_files
 def submit_as_another_release(service, **changes):
     dataset = service.post("/v1/datasets", files=study_files(small_study())).json()["id"]
     request = request_for(small_study(), dataset, FitChoices().load({"seed": 1}))
-    return f"/v1/fits/{Store(service.redis_url).fits.submit(request | changes | {'id': secrets.token_hex(8)})[0]}"
+    return f"/v1/fits/{Store(service.redis_url).fits.submit(request | changes | {'id': secrets.token_hex(8)})[0]['id']}"
 
 
 def with_failed_checks(service, **changes):

@@ -9,7 +9,6 @@ from crowdprior.fitting.request import FitChoices, request_for
 from crowdprior.fitting.shapes import Fit, Request
 from crowdprior.fitting.uploaded import request_for_upload
 from crowdprior.priors.queries import about
-from crowdprior.readers.summary import Reading
 from crowdprior_service.api.plumbing import Blueprint, PageQuery, WaitQuery, json_body, store, wait_for
 from crowdprior_service.api.uploads import StudyFilesSchema, either_body, form_fields, has_files, read_files
 from crowdprior_service.store.fits import TitledFit
@@ -38,9 +37,14 @@ class FitList(TypedDict):
 @blueprint.doc(requestBody=either_body(FitRequestSchema, FitFilesSchema))
 def add_fit() -> Any:
     """Queue a fit of a stored dataset, or of files sent along."""
-    checked = request_from_files() if has_files() else request_for_dataset(json_body())
-    fit_id, queued = store().fits.submit(checked)
-    return store().fits.get(fit_id), 202 if queued else 200, {"Location": url_for(".get_fit", fit_id=fit_id)}
+    if has_files():
+        form = form_fields()
+        choices = FitChoices().load(choices_from_form(form))
+        reading = read_files(form)
+        fit, queued = store().fits.submit(request_for_upload(reading, choices), reading)
+    else:
+        fit, queued = store().fits.submit(request_for_dataset(json_body()))
+    return fit, 202 if queued else 200, {"Location": url_for(".get_fit", fit_id=fit["id"])}
 
 
 def request_for_dataset(body: dict[str, Any], reading_notes: list[str] | None = None) -> Request:
@@ -58,22 +62,6 @@ def choices_from_form(form: dict[str, Any]) -> dict[str, Any]:
     return {name: form.pop(name) for name in FitChoices().fields if name in form}
 
 
-def request_from_files() -> Request:
-    """Read the form's study and choices, check them, and store the study."""
-    form = form_fields()
-    choices = FitChoices().load(choices_from_form(form))
-    return request_for_reading(read_files(form), choices)
-
-
-def request_for_reading(reading: Reading, choices: dict[str, Any]) -> Request:
-    """Check loaded choices against a study that was just read, and store the study."""
-    checked = request_for_upload(reading, choices)
-    # The study is stored last, so that a refusal leaves nothing behind.
-    store().fits.check_room(checked["id"])
-    store().datasets.add(reading)
-    return checked
-
-
 @blueprint.call("GET", "", FitList, query=PageQuery)
 def list_fits(offset: int, limit: int) -> FitList:
     """List the fits, the newest first."""
@@ -89,7 +77,7 @@ def get_fit(fit_id: str, wait: float) -> Fit:
 
 @blueprint.call("POST", "/<fit_id>/stop", Fit)
 def stop_fit(fit_id: str) -> Fit:
-    """Stop a fit that is waiting or running. It stays, as failed, and can be submitted again."""
+    """Stop a fit that is waiting or running. It stays, as `failed` with `stopped`, and can be submitted again."""
     return store().fits.stop(fit_id)
 
 

@@ -9,35 +9,43 @@ from flask import Blueprint, redirect, request
 from crowdprior.fitting.checks.shapes import Checks
 from crowdprior.fitting.shapes import Fit, Request
 from crowdprior.priors.individuals.tables import OWNERS_TABLES
+from crowdprior.readers.summary import Reading
 from crowdprior.report.catalogue import FIGURES
 from crowdprior.report.verdict import verdict
 from crowdprior_service.api.plumbing import store
 from crowdprior_service.page.choices import changed_settings
 from crowdprior_service.page.priors import shown_priors
 from crowdprior_service.page.rendering import render
+from crowdprior_service.store.datasets import TitledDataset
 from crowdprior_service.store.fits import is_checked
 
 blueprint = Blueprint("fits", __name__, url_prefix="/fits/<fit_id>")
 
 
-def started(checked: Request) -> Any:
-    """Queue a fit, and send the browser to its page."""
-    fit_id, _ = store().fits.submit(checked)
-    return redirect(f"/fits/{fit_id}", 303)
+def started(checked: Request, reading: Reading | None = None) -> Any:
+    """Queue a fit, with its study if that was just read, and send the browser to its page."""
+    fit, _ = store().fits.submit(checked, reading)
+    return redirect(f"/fits/{fit['id']}", 303)
 
 
 def listed(fits: Sequence[Fit]) -> list[dict[str, Any]]:
-    """Add to each fit what tells it from others: its study, how many were fitted, and settings that are no default."""
-    studies = {dataset_id: store().datasets.describe(dataset_id) for dataset_id in {fit["dataset"] for fit in fits}}
-    return [
-        {
-            **fit,
-            "study": studies[fit["dataset"]],
-            "participants": studies[fit["dataset"]]["counts"]["participants"] - len(fit["exclude"]),
-            "changed_settings": changed_settings(fit),
-        }
-        for fit in fits
-    ]
+    """Describe fits for a list. Somebody may have removed a study since its fits were read, and those are left out."""
+    studies = store().datasets.describe_all({fit["dataset"] for fit in fits})
+    return [_described(fit, studies[fit["dataset"]]) for fit in fits if fit["dataset"] in studies]
+
+
+def with_study(fit: Fit) -> dict[str, Any]:
+    return _described(fit, store().datasets.describe(fit["dataset"]))
+
+
+def _described(fit: Fit, study: TitledDataset) -> dict[str, Any]:
+    """Add what tells a fit from others: its study, how many were fitted, and settings that are no default."""
+    return {
+        **fit,
+        "study": study,
+        "participants": study["counts"]["participants"] - len(fit["exclude"]),
+        "changed_settings": changed_settings(fit),
+    }
 
 
 def checks_of(fit: Fit) -> Checks | None:
@@ -48,7 +56,7 @@ def checks_of(fit: Fit) -> Checks | None:
 def show(fit_id: str) -> str:
     fit = store().fits.get(fit_id)
     priors = shown_priors(fit_id, fit_id) if fit["state"] == "succeeded" else None
-    return render("fit.html", fit=listed([fit])[0], priors=priors, owners_tables=OWNERS_TABLES, **_state(fit))
+    return render("fit.html", fit=with_study(fit), priors=priors, owners_tables=OWNERS_TABLES, **_state(fit))
 
 
 @blueprint.get("/state")
@@ -72,7 +80,7 @@ def check_again(fit_id: str) -> Any:
 
 @blueprint.get("/remove")
 def confirm_removal(fit_id: str) -> str:
-    fits = listed([store().fits.get(fit_id)])
+    fits = [with_study(store().fits.get(fit_id))]
     return render("remove.html", study=fits[0]["study"], fits=fits, whole_study=False)
 
 

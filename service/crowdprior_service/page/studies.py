@@ -21,7 +21,8 @@ blueprint = Blueprint("studies", __name__, url_prefix="/studies")
 @blueprint.get("")
 def list_studies() -> str:
     ids, total = store().datasets.newest(offset(), ROWS_PER_PAGE)
-    studies = [(store().datasets.describe(dataset_id), store().fits.of_dataset(dataset_id)) for dataset_id in ids]
+    described = store().datasets.describe_all(ids)
+    studies = [(study, store().fits.of_dataset(dataset_id)) for dataset_id, study in described.items()]
     return render("studies.html", studies=studies, paging=paging(total))
 
 

@@ -18,7 +18,6 @@ from crowdprior.study.example import example_study
 from crowdprior.study.study import Item
 from crowdprior.study.writing import bins_csv, responses_csv
 from crowdprior.uploads import Upload
-from crowdprior_service.api.fits import request_for_dataset, request_for_reading
 from crowdprior_service.api.plumbing import store
 from crowdprior_service.api.problems import as_refusal
 from crowdprior_service.api.uploads import form_fields, read_files
@@ -53,9 +52,9 @@ def read_and_fit() -> Any:
         reading = read_files(options)
         exclude = choices.excluded([*reading.study.participants, *dropouts(reading)])
         chosen = FitChoices().load(choices.chosen() | {"exclude": exclude})
-        if "start" in request.args:
-            return started(request_for_reading(reading, chosen))
         checked = request_for_upload(reading, chosen)
+        if "start" in request.args:
+            return started(checked, reading)
     except (Refused, ValidationError) as error:
         refusal = as_refusal(error)
         return _home(_dry_run(options, marked, reading, refusal)), refusal.status
@@ -65,10 +64,9 @@ def read_and_fit() -> Any:
 
 @blueprint.post("/example")
 def start_example() -> Any:
-    datasets, reading = store().datasets, Reading(example_study())
-    if datasets.add(reading):
-        datasets.retitle(reading.dataset_id, "The simulated example")
-    return started(request_for_dataset({"dataset": reading.dataset_id}))
+    reading = Reading(example_study())
+    store().datasets.add(reading, title="The simulated example")
+    return started(request_for_upload(reading, FitChoices().load({})), reading)
 
 
 @blueprint.get("/example/<any(responses, bins):name>.csv")

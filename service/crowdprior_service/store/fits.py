@@ -10,10 +10,13 @@ from crowdprior import limits
 from crowdprior.errors import NotFound, QueueFull
 from crowdprior.fitting import request as requests
 from crowdprior.fitting.shapes import Fit, Outcome, Request
+from crowdprior.readers.summary import Reading
 from crowdprior_service.logs import log
 from crowdprior_service.store import datasets, keys
 from crowdprior_service.store.keys import Connection
 from crowdprior_service.store.tickets import Tickets
+
+STOPPED = "It was stopped on request. Submit it again to start afresh."
 
 
 class TitledFit(Fit):
@@ -23,7 +26,7 @@ class TitledFit(Fit):
 
 
 def missing(fit_id: str) -> NotFound:
-    return NotFound(f"There is no fit {fit_id!r}. GET /v1/fits lists them.")
+    return NotFound(f"There is no fit {fit_id!r}. It may have been deleted.")
 
 
 def has_ended(fit: Fit) -> bool:
@@ -36,38 +39,50 @@ def is_checked(fit: Fit) -> bool:
 
 
 class Fits:
-    def __init__(self, redis: Connection, tickets: Tickets) -> None:
-        self.redis, self.tickets = redis, tickets
+    def __init__(self, redis: Connection, tickets: Tickets, studies: datasets.Datasets) -> None:
+        self.redis, self.tickets, self.studies = redis, tickets, studies
 
-    def check_room(self, fit_id: str) -> None:
-        """Refuse a fit that would need a place in a full queue."""
-        if self.tickets.queue.count >= limits.QUEUE_LENGTH and not self._stands(fit_id):
-            raise QueueFull(f"{limits.QUEUE_LENGTH:,} fits are waiting already. Submit this one when some have ended.")
+    def submit(self, request: Request, reading: Reading | None = None) -> tuple[Fit, bool]:
+        """Give the fit, and whether this call queued it. Equal requests share a fit.
 
-    def submit(self, request: Request) -> tuple[str, bool]:
-        """Give the fit's id, and whether this call queued it. Equal requests share a fit."""
-        fit_id = request["id"]
-        key, dataset_id = keys.fit(fit_id), request["dataset"]
+        A study that was just read is stored in the same step, so that no deletion comes between the two, and a
+        refusal leaves nothing behind.
+        """
+        fit_id, dataset_id = request["id"], request["dataset"]
+        watched = keys.fit(fit_id), keys.dataset(dataset_id)
 
-        def queue_unless_there(pipe: Connection) -> bool:
-            if self._stands(fit_id):
-                return False
-            if not pipe.exists(keys.dataset(dataset_id)):
-                raise datasets.missing(dataset_id)
-            self.check_room(fit_id)
+        def queue_unless_there(pipe: Connection) -> tuple[Fit, bool]:
             pipe.multi()
-            pipe.delete(key)
-            stored = orjson.dumps({**request, "created": requests.now()})
-            pipe.hset(key, mapping={"dataset": dataset_id, "request": stored, "state": "queued", "attempts": 0})
-            pipe.zadd(keys.FITS, {fit_id: time.time()})
-            pipe.sadd(keys.dataset_fits(dataset_id), fit_id)
-            self.tickets.issue(fit_id, pipe)
-            return True
+            if reading:
+                self.studies.add_to(pipe, reading)
+            elif not self.redis.exists(keys.dataset(dataset_id)):
+                raise datasets.missing(dataset_id)
+            standing = [fit for fit in self._read([fit_id]) if fit["state"] != "failed"]
+            if standing:
+                return standing[0], False
+            return self._queue(pipe, request), True
 
-        queued = self.redis.transaction(queue_unless_there, key, keys.dataset(dataset_id), value_from_callable=True)
-        if queued := queued or self.check_again(fit_id):
+        fit, queued = self.redis.transaction(queue_unless_there, *watched, value_from_callable=True)
+        if fit["checks"] == "failed" and self.check_again(fit_id):
+            fit |= {"checks": "pending", "error": None, "attempts": 0}
+            queued = True
+        if queued:
             log.info("fit queued", fit=fit_id, model=request["model"])
-        return fit_id, queued
+        return fit, queued
+
+    def _queue(self, transaction: Connection, request: Request) -> Fit:
+        """Have a transaction store and queue a fit, and give the fit as it then is."""
+        if self.tickets.queue.count >= limits.QUEUE_LENGTH:
+            raise QueueFull(f"{limits.QUEUE_LENGTH:,} fits are waiting already. Submit this one when some have ended.")
+        fit_id, dataset_id = request["id"], request["dataset"]
+        stored = orjson.dumps({**request, "created": requests.now()})
+        record = {b"dataset": dataset_id.encode(), b"request": stored, b"state": b"queued", b"attempts": b"0"}
+        transaction.delete(keys.fit(fit_id))
+        transaction.hset(keys.fit(fit_id), mapping=record)
+        transaction.zadd(keys.FITS, {fit_id: time.time()})
+        transaction.sadd(keys.dataset_fits(dataset_id), fit_id)
+        self.tickets.issue(fit_id, transaction)
+        return _describe(fit_id, None, record, set())
 
     def check_again(self, fit_id: str) -> bool:
         """Queue a fit's checks if they failed, and tell whether they had."""
@@ -88,7 +103,7 @@ class Fits:
         """End a fit as failed, or its checks if the priors are there. One that has ended stays as it is."""
         # A fit that is queued again meanwhile has a new ticket.
         while ticket := self.redis.hget(keys.fit(fit_id), "ticket"):
-            self.tickets.fail(ticket.decode(), "It was stopped on request. Submit it again to start afresh.")
+            self.tickets.fail(ticket.decode(), STOPPED)
             self.tickets.discard(ticket.decode())
         return self.get(fit_id)
 
@@ -128,9 +143,6 @@ class Fits:
                 changes.get_message(timeout=left)
         return fit
 
-    def _stands(self, fit_id: str) -> bool:
-        return self.redis.hget(keys.fit(fit_id), "state") not in (None, b"failed")
-
     def _read(self, fit_ids: list[str]) -> list[Fit]:
         with self.redis.pipeline(transaction=False) as pipe:
             for fit_id in fit_ids:
@@ -158,4 +170,6 @@ def _describe(fit_id: str, lease: bytes | None, stored: dict[bytes, bytes], vers
         "published": sorted(version.decode() for version in versions),
         "error": record.get("error") or record.get("checks_error"),
     }
+    if record.get("error") == STOPPED:
+        fit["stopped"] = True
     return fit

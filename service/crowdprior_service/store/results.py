@@ -94,7 +94,7 @@ class Results:
         if fit["state"] == "failed":
             return Conflict(f"This fit failed, so it serves nothing. {fit['error']}")
         if fit["state"] != "succeeded":
-            return Conflict(f"This fit is still {fit['state']}. GET /v1/fits/{fit_id}?wait=30 waits for it.")
+            return Conflict(f"This fit is still {fit['state']}. Wait until it has ended.")
         if item is not None and item not in self.served(fit_id):
             return NoSuchItem.among(item, self.served(fit_id))
         return Conflict(fit["error"] or f"The {kind} of this fit are still being worked out. Try again in a moment.")

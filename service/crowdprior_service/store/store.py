@@ -15,7 +15,7 @@ class Store:
         self.redis = connect(url)
         self.tickets = Tickets(self.redis)
         self.datasets = Datasets(self.redis)
-        self.fits = Fits(self.redis, self.tickets)
+        self.fits = Fits(self.redis, self.tickets, self.datasets)
         self.results = Results(self.redis, self.fits, self.datasets)
         self.names = Names(self.redis, self.fits)
         self.deletions = Deletions(self.redis, self.tickets)
