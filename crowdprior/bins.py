@@ -53,6 +53,10 @@ class Bin:
         return self.lower is not None or self.upper is not None
 
     @property
+    def is_open(self) -> bool:
+        return (self.lower is None) != (self.upper is None)
+
+    @property
     def extent(self) -> tuple[float, float]:
         """The bounds, with an open end at infinity."""
         lower = -math.inf if self.lower is None else self.lower

@@ -44,6 +44,13 @@ class ServedBin(TypedDict):
     upper: float | None
 
 
+class Reach(TypedDict, total=False):
+    """How far an item's open bins go. An end is left out where nobody has said."""
+
+    lowest: float
+    highest: float
+
+
 class Average(TypedDict):
     """The mean of the participants' normalised answers, with bootstrap 95% intervals."""
 
@@ -81,6 +88,9 @@ class ServedPrior(Subject, Distribution):
     rests_on: NotRequired[RestsOn]
     # Only from crowd's version 3 on, and there null for an item with only comparisons.
     plain_average: NotRequired[PlainAverage | None]
+    # Only where the study's bins file gives them.
+    unit: NotRequired[str]
+    reach: NotRequired[Reach]
 
 
 class ServedPriors(TypedDict):

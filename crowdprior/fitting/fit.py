@@ -109,6 +109,10 @@ def _served(item: Item, own: ItemPosterior, request: Request, packed: dict[str, 
         "factors": item.factors,
         "rests_on": own.rests_on,
     }
+    if item.scale.unit:
+        served["unit"] = item.scale.unit
+    if item.scale.reach:
+        served["reach"] = item.scale.reach
     if request["model"] == "crowd":
         served["plain_average"] = own.plain_average
     return served

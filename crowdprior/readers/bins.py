@@ -19,21 +19,28 @@ from crowdprior.readers.options import SCALES
 from crowdprior.readers.sheet import Sheet
 from crowdprior.readers.table import Column, Table, groups
 from crowdprior.shapes import Floats, Ints, Mask
+from crowdprior.study.scale import Scale
 from crowdprior.study.writing import FACTOR
 
 EVERY_ITEM = ""
 # How a bound is written that leaves a bin open.
 _OPEN = {"lower": ("-inf", "-infinity", "-∞"), "upper": ("inf", "+inf", "infinity", "∞")}
+# Each cause with the place, among an item's bins, of the one at fault.
+type Faults = list[tuple[int, str]]
 
 
 @dataclass(frozen=True)
 class Catalogue:
-    """Each item's bins, stated scale and factors. A file with no item column gives the same ones to EVERY_ITEM."""
+    """Each item's scale and factors. A file with no item column gives the same ones to EVERY_ITEM."""
 
     name: str = ""
-    items: dict[str, tuple[Bin, ...]] = field(default_factory=dict)
-    scales: dict[str, Any] = field(default_factory=dict)
+    scales: dict[str, Scale] = field(default_factory=dict)
     factors: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    @cached_property
+    def items(self) -> dict[str, tuple[Bin, ...]]:
+        """Each item's bins."""
+        return {name: scale.bins for name, scale in self.scales.items()}
 
     def find(self, name: str) -> str | None:
         """Give the item as the bins file spells it, or None if the file has no bins for it."""
@@ -67,9 +74,11 @@ class BinRows:
     item: Column
     label: Column
     scale: Column
+    unit: Column
     number: Floats
     lower: Floats
     upper: Floats
+    reach: Floats
     # Whether a row says nothing of a bin, and so only names its item.
     only_item: Mask
 
@@ -78,27 +87,20 @@ def read_bins(sheet: Sheet) -> Catalogue:
     """Read a bins file whose columns have their roles."""
     _check_columns(sheet)
     parsed = _parse(sheet)
-    bins_of: dict[str, tuple[Bin, ...]] = {}
     scale_of = {}
     factors_of = {}
     cause_in_row: dict[int, str] = {}
     for item, rows in zip(parsed.item.texts, groups(parsed.item.codes, len(parsed.item.texts)), strict=True):
         rows = rows[np.argsort(parsed.number[rows], kind="stable")]
         factors_of[item] = _factors(sheet.table, rows[0])
-        scale_of[item] = next((text for text in parsed.scale[rows].per_row() if text in SCALES), None)
-        if len(rows) == 1 and parsed.only_item[rows[0]]:
-            bins_of[item] = ()
-            continue
-        bins = _item_bins(sheet, parsed, rows, scale_of[item])
-        bins_of[item] = tuple(bins)
-        misnumbered = _misnumbered(parsed.number[rows]) if "bin" in sheet.roles else []
+        scale_of[item], faults = _item_scale(sheet, parsed, rows)
         subject = f"item {shown(item)}" if item else "every item"
-        for place, cause in misnumbered or disorder(bins):
+        for place, cause in faults:
             cause_in_row[rows[place]] = f"{subject} {cause}"
     faulty = np.isin(np.arange(len(sheet.table)), list(cause_in_row))
     sheet.findings.flag(sheet.table, faulty, lambda row: cause_in_row[row])
     sheet.findings.stop_at_faults()
-    return Catalogue(sheet.table.name, bins_of, scale_of, factors_of)
+    return Catalogue(sheet.table.name, scale_of, factors_of)
 
 
 def check_counts(items: int = 0, bins: float | np.integer = 0) -> None:
@@ -108,8 +110,8 @@ def check_counts(items: int = 0, bins: float | np.integer = 0) -> None:
         raise TooLarge(f"An item has more than {limits.BINS_PER_ITEM:,} bins. Check the bin column, or merge bins.")
 
 
-def disorder(bins: list[Bin]) -> list[tuple[int, str]]:
-    """Say what is wrong with an item's bins, each cause with the place of the bin at fault."""
+def disorder(bins: list[Bin]) -> Faults:
+    """Say what is wrong with an item's bins."""
     if len(bins) < 2:
         return [(0, "has one bin, and needs at least two")]
     faults = []
@@ -131,7 +133,8 @@ def _check_columns(sheet: Sheet) -> None:
     if sheet.called(*usual_names("participant")) and "lower" not in roles:
         raise sheet.refusal("this was sent as the bins, but has participants; send it as the responses")
     has_one_bound_only = ("lower" in roles) != ("upper" in roles)
-    if has_one_bound_only or roles.isdisjoint({"bin", "label", "lower"}):
+    gives_units = {"item", "unit"} <= roles
+    if has_one_bound_only or (roles.isdisjoint({"bin", "label", "lower"}) and not gives_units):
         header = listed(sheet.table.header)
         raise sheet.refusal(f"a bins file has the columns item, bin, label, lower and upper; this has {header}")
 
@@ -147,16 +150,19 @@ def _parse(sheet: Sheet) -> BinRows:
     if "item" in sheet.roles:
         findings.flag(table, item.map(flaw), lambda row: f"the item's name {flaw(item.text(row))}")
     findings.flag(table, label.map(flaw) & ~label.blank, lambda row: f"the label {flaw(label.text(row))}")
+    unit = cells["unit"]
+    findings.flag(table, unit.map(flaw) & ~unit.blank, lambda row: f"the unit {flaw(unit.text(row))}")
     number = _numbers(sheet, "bin", cells["bin"])
     lower = _numbers(sheet, "lower", cells["lower"])
     upper = _numbers(sheet, "upper", cells["upper"])
+    reach = _numbers(sheet, "reach", cells["reach"])
     findings.stop_at_faults()
     scale = cells["scale"].distinct(str.lower)
     # A column of this name may be the lab's own.
     if scale.isin(SCALES).any():
         findings.flag(table, ~scale.isin(("", *SCALES)), f"the scale is one of {listed(list(SCALES))}")
     only_item = cells["bin"].blank & label.blank & cells["lower"].blank & cells["upper"].blank
-    return BinRows(item, label, scale, number, lower, upper, only_item)
+    return BinRows(item, label, scale, unit, number, lower, upper, reach, only_item)
 
 
 def _numbers(sheet: Sheet, role: str, cells: Column) -> Floats:
@@ -179,6 +185,20 @@ def _factors(table: Table, row: int) -> dict[str, str]:
     return {factor: level for factor, level in levels.items() if level}
 
 
+def _item_scale(sheet: Sheet, parsed: BinRows, rows: Ints) -> tuple[Scale, Faults]:
+    """Make an item's scale of its rows, and say what is wrong with them."""
+    stated: Any = next((text for text in parsed.scale[rows].per_row() if text in SCALES), None)
+    bins: list[Bin] = []
+    bin_faults: Faults = []
+    if len(rows) > 1 or not parsed.only_item[rows[0]]:
+        bins = _item_bins(sheet, parsed, rows, stated)
+        misnumbered = _misnumbered(parsed.number[rows]) if "bin" in sheet.roles else []
+        bin_faults = misnumbered or disorder(bins)
+    unit, unit_faults = _unit(list(parsed.unit[rows].per_row()))
+    reach, reach_faults = _reach(bins, parsed.reach[rows])
+    return Scale(tuple(bins), stated, unit, **reach), bin_faults or unit_faults or reach_faults
+
+
 def _item_bins(sheet: Sheet, parsed: BinRows, rows: Ints, scale: str | None) -> list[Bin]:
     """Make a bin of each row. A file with no bounds gets them from its labels, if these show them."""
     bins = []
@@ -192,11 +212,38 @@ def _item_bins(sheet: Sheet, parsed: BinRows, rows: Ints, scale: str | None) -> 
     return labels.bins_from_labels([bin.label for bin in bins], sheet.options.decimal) or bins
 
 
+def _unit(units: list[str]) -> tuple[str, Faults]:
+    """Give the unit that stands on any or all of an item's rows."""
+    unit = next(filter(None, units), "")
+    for place, other in enumerate(units):
+        if other and loose(other) != loose(unit):
+            return unit, [(place, f"has two units, {shown(unit)} and {shown(other)}; give all its bounds in one")]
+    return unit, []
+
+
+def _reach(bins: list[Bin], reaches: Floats) -> tuple[dict[str, float], Faults]:
+    """Give how far an item's open bins go, as `lowest` and `highest`."""
+    found: dict[str, float] = {}
+    for place in np.flatnonzero(~np.isnan(reaches)).tolist():
+        reach = float(reaches[place])
+        # A spreadsheet's user may fill a reach down all the item's rows.
+        meant = [bins[place]] if bins and bins[place].is_open else [bin for bin in bins if bin.is_open]
+        if not meant:
+            return found, [(place, "has a reach, but no open bin; leave the reach empty, or the bound that is open")]
+        holding = [bin for bin in meant if bin.extent[0] < reach < bin.extent[1]]
+        if not holding or abs(reach) > limits.MAGNITUDE:
+            return found, [(place, f"has the reach {reach:g}, which must lie inside its bin {_described(meant[-1])}")]
+        end = "lowest" if holding[0].lower is None else "highest"
+        if found.setdefault(end, reach) != reach:
+            return found, [(place, f"has two reaches for its {end} bin, {found[end]:g} and {reach:g}")]
+    return found, []
+
+
 def _described(bin: Bin) -> str:
     return f"{shown(bin.label)} ({Bin.between(bin.lower, bin.upper).label})"
 
 
-def _misnumbered(numbers: Floats) -> list[tuple[int, str]]:
+def _misnumbered(numbers: Floats) -> Faults:
     """Give the first place, if any, at which an item's sorted bin numbers are not 1, 2, 3 and so on."""
     wrong = np.flatnonzero(numbers != np.arange(1, len(numbers) + 1))
     if not len(wrong):

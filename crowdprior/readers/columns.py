@@ -38,6 +38,8 @@ BINS = {
     "lower": "lower lowerbound | min low from",
     "upper": "upper upperbound | max high to",
     "scale": "scale",
+    "unit": "unit | units",
+    "reach": "reach",
 }
 
 

@@ -161,7 +161,7 @@ def _match_item(name: str, design: dict[str, str], first_factor: str, catalogue:
     if first_factor or (factors and design):
         first = factors or {first_factor: levels[0]}
         factors = first | dict(zip(design, levels[1:], strict=True))
-    scale = Scale() if listed_as is None else Scale(catalogue.items[listed_as], catalogue.scales.get(listed_as))
+    scale = Scale() if listed_as is None else catalogue.scales[listed_as]
     return ItemMatch(Item("/".join(levels), scale, {}, factors), listed_as)
 
 
@@ -219,7 +219,7 @@ def with_stated_scale(item: Item, scale: str | None) -> Item:
     stated = None
     if item.scale.kind != "numbers":
         stated = item.scale.stated or cast(Any, scale)
-    return replace(item, scale=Scale(item.scale.bins, stated))
+    return replace(item, scale=replace(item.scale, stated=stated))
 
 
 def _is_yes_or_no(scale: Scale) -> bool:

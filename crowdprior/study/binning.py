@@ -45,7 +45,7 @@ def _binned(item: Item) -> Item:
     else:
         edges = edges_for(values, lowest, highest)
         bins = [Bin.between(lower, upper) for lower, upper in pairwise(edges)]
-    return on_scale(item, Scale(tuple(bins)))
+    return on_scale(item, replace(item.scale, bins=tuple(bins)))
 
 
 def on_scale(item: Item, scale: Scale) -> Item:

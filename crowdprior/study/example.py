@@ -1,6 +1,7 @@
 """Simulated studies: the bundled example, and ones of any size for tests and benchmarks. Nobody gave these answers."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -16,15 +17,17 @@ COMPARISONS_EACH = 3
 
 def example_study() -> Study:
     """Simulate 24 participants on four everyday quantities, with sliders, numbers and comparisons."""
-    bins = {
-        "commute": _ranges(10, "{} to {} min", "{} min or more"),
-        "film length": _ranges(20, "{} to {} min", "{} min or more"),
-        "text messages": _ranges(5, "{} to {}", "{} or more"),
-        "watch": _ranges(50, "${} to ${}", "${} or more"),
+    scales = {
+        "commute": Scale(_ranges(10, "{} to {} min", "{} min or more"), unit="minutes", highest=150.0),
+        "film length": Scale(_ranges(20, "{} to {} min", "{} min or more"), unit="minutes", highest=240.0),
+        "text messages": Scale(_ranges(5, "{} to {}", "{} or more"), unit="messages", highest=100.0),
+        "watch": Scale(_ranges(50, "${} to ${}", "${} or more"), unit="dollars", highest=1000.0),
     }
+    bins = {name: scale.bins for name, scale in scales.items()}
     peaks = {"commute": 0.25, "film length": 0.48, "text messages": 0.12, "watch": 0.18}
     truth = {name: _bump(len(bins[name]), peak, width=0.16) for name, peak in peaks.items()}
-    return simulate(truth, 24, np.random.default_rng(1), bins=bins)
+    study = simulate(truth, 24, np.random.default_rng(1), bins=bins)
+    return replace(study, items=tuple(replace(item, scale=scales[item.name]) for item in study.items))
 
 
 def random_truth(items: int, bins: int, rng: np.random.Generator) -> dict[str, Floats]:
@@ -61,11 +64,11 @@ def _unit_bins(count: int) -> list[Bin]:
     return [Bin.between(lower, lower + 1) for lower in range(count)]
 
 
-def _ranges(width: int, label: str, last_label: str, count: int = 12) -> list[Bin]:
+def _ranges(width: int, label: str, last_label: str, count: int = 12) -> tuple[Bin, ...]:
     """Make bins of one width from 0, the last of them open. The labels are templates for the bounds."""
     edges = range(0, width * count, width)
     closed = [Bin(label.format(lower, upper), lower, upper) for lower, upper in pairwise(edges)]
-    return [*closed, Bin(last_label.format(edges[-1]), edges[-1], None)]
+    return (*closed, Bin(last_label.format(edges[-1]), edges[-1], None))
 
 
 def _bump(bins: int, peak: float, width: float) -> Floats:

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from crowdprior.bins import Bin, edges_in_lower_bin
-from crowdprior.shapes import Floats, Ints, ScaleKind, ServedBin
+from crowdprior.shapes import Floats, Ints, Reach, ScaleKind, ServedBin
 
 NOWHERE = -1
 # A greatest answer that is exactly one of these is taken for the end of a scale of shares.
@@ -22,6 +22,11 @@ class Scale:
     bins: tuple[Bin, ...] = ()
     # What the lab said of bins that have no bounds: "ordered" or "categories".
     stated: ScaleKind | None = None
+    # Such as "minutes". Empty if the lab gave none.
+    unit: str = ""
+    # How far the lab takes the open bins to go. Only questions use these: an answer may lie beyond them.
+    lowest: float | None = None
+    highest: float | None = None
 
     def __len__(self) -> int:
         return len(self.bins)
@@ -40,6 +45,15 @@ class Scale:
     @property
     def served(self) -> list[ServedBin]:
         return [{"label": bin.label, "lower": bin.lower, "upper": bin.upper} for bin in self.bins]
+
+    @property
+    def reach(self) -> Reach:
+        reach = Reach()
+        if self.lowest is not None:
+            reach["lowest"] = self.lowest
+        if self.highest is not None:
+            reach["highest"] = self.highest
+        return reach
 
     @property
     def key(self) -> tuple[object, ...]:

@@ -73,6 +73,10 @@ def _item_header(item: Item) -> dict[str, Any]:
         header["scale"] = item.scale.stated
     if item.factors:
         header["factors"] = item.factors
+    if item.scale.unit:
+        header["unit"] = item.scale.unit
+    if item.scale.reach:
+        header["reach"] = [_bound(item.scale.lowest), _bound(item.scale.highest)]
     return header
 
 
@@ -91,7 +95,8 @@ def _array_bytes(array: np.ndarray, stored_type: str) -> bytes:
 def _read_item(header: dict[str, Any], stream: io.BytesIO) -> Item:
     """Read the item that this header describes, whose arrays come next in the stream."""
     bins = tuple(Bin(label, lower, upper) for label, lower, upper in header["bins"])
-    scale = Scale(bins, header.get("scale"))
+    lowest, highest = header.get("reach", (None, None))
+    scale = Scale(bins, header.get("scale"), header.get("unit", ""), lowest, highest)
     counts = {task: header.get(task, 0) for task in TASKS}
     counts.update(zip(LISTED_TASKS, header["answers"], strict=True))
     tasks = [task for task in TASKS if counts[task]]

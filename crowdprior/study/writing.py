@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from itertools import chain, compress
 
 from crowdprior.escaping import csv_bytes, escape
-from crowdprior.study.scale import NOWHERE
-from crowdprior.study.study import Item, Study
+from crowdprior.study.scale import NOWHERE, Scale
+from crowdprior.study.study import Study
 from crowdprior.study.tasks import Answers, Sliders
 
 RESPONSE_COLUMNS = ("participant", "item", "task", "bin", "other_bin", "value", "level", "trial")
-BIN_COLUMNS = ("item", "bin", "label", "lower", "upper")
+BIN_COLUMNS = ("item", "bin", "label", "lower", "upper", "reach", "scale", "unit")
 # Before a factor's name, in the header of a bins file.
 FACTOR = "factor:"
 # A typed number such as 1.234 gets a fourth decimal, so that nobody reads its point as a thousands mark.
@@ -30,21 +30,20 @@ def responses_csv(study: Study) -> bytes:
 
 
 def bins_csv(study: Study) -> bytes:
-    """Write the bins, with any stated scales and factors. An item with no bins has one row, which names none."""
-    has_scale_column = any(item.scale.stated for item in study.items)
+    """Write the bins, with any scales, units, reaches and factors. An item with no bins has a row that names none."""
     factors = _factor_names(study)
-    header = list(BIN_COLUMNS)
-    if has_scale_column:
-        header.append("scale")
-    header += [FACTOR + name for name in factors]
+    is_needed = dict.fromkeys([*BIN_COLUMNS, *(FACTOR + name for name in factors)], True)
+    is_needed["scale"] = any(item.scale.stated for item in study.items)
+    is_needed["unit"] = any(item.scale.unit for item in study.items)
+    is_needed["reach"] = any(item.scale.reach for item in study.items)
 
     rows = []
     for item in study.items:
-        scale_cells = [item.scale.stated] if has_scale_column else []
         factor_cells = [escape(item.factors.get(name, "")) for name in factors]
-        for bin_cells in _bin_cells(item):
-            rows.append((escape(item.name), *bin_cells, *scale_cells, *factor_cells))
-    return csv_bytes(header, rows)
+        for bin_cells in _bin_cells(item.scale):
+            row = (escape(item.name), *bin_cells, item.scale.stated, escape(item.scale.unit), *factor_cells)
+            rows.append(compress(row, is_needed.values()))
+    return csv_bytes(compress(is_needed, is_needed.values()), rows)
 
 
 def _has_repeats(answers: Answers) -> bool:
@@ -57,13 +56,14 @@ def _factor_names(study: Study) -> list[str]:
     return list(dict.fromkeys(chain.from_iterable(fullest_first)))
 
 
-def _bin_cells(item: Item) -> list[tuple[object, ...]]:
-    """Give each bin's number, label and bounds, or one row of empty cells if the item has no bins."""
-    if not item.scale.bins:
-        return [("", "", "", "")]
+def _bin_cells(scale: Scale) -> list[tuple[object, ...]]:
+    """Give each bin's number, label, bounds and reach, or one row of empty cells if there are no bins."""
+    if not scale.bins:
+        return [("", "", "", "", "")]
+    reach_of_bin = {1: scale.lowest, len(scale): scale.highest}
     return [
-        (number, escape(bin.label), _number(bin.lower), _number(bin.upper))
-        for number, bin in enumerate(item.scale.bins, 1)
+        (number, escape(bin.label), _number(bin.lower), _number(bin.upper), _number(reach_of_bin.get(number)))
+        for number, bin in enumerate(scale.bins, 1)
     ]
 
 
