@@ -36,6 +36,7 @@ VALUES_PER_CALL = 10_000_000
 CSV_ROWS = 2_000_000
 BUNDLE_BYTES = 2**30
 STAND_INS_PER_CALL = 100
+DENSITY_BINS_PER_CALL = 2_000
 QUANTILES = 100
 # Of an answer, a bound, an edge or a likelihood. Squares and sums of such numbers stay finite.
 MAGNITUDE = 1e100

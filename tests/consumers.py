@@ -16,9 +16,9 @@ from crowdprior_stan.toolchain import cache_folder, cmdstan_folder, conda_prefix
 
 ROOT = Path(__file__).parents[1]
 WEBPPL = "webppl@0.9.15"
-R_PACKAGES = ("r-base=4", "r-httr2", "r-jsonlite")
+R_PACKAGES = ("r-base=4", "r-httr2", "r-jsonlite", "r-ggplot2", "r-dplyr")
 RUNNERS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": ["python", "-c"], "r": ["Rscript", "-e"]}
-MEMO = ("memo-lang==1.3.3", "jax==0.12.2")
+ON_JAX = ("memo-lang==1.3.3", "numpyro==0.23.0", "jax==0.12.2")
 
 
 def run(command, folder, environment=None):
@@ -61,14 +61,14 @@ def with_r_package():
     return tools() | {"R_LIBS": library}
 
 
-def memo_python():
-    """A Python with memo, which we do not depend on."""
+def jax_python():
+    """A Python with memo and NumPyro, which we do not depend on."""
 
     def install(folder):
         run([sys.executable, "-m", "venv", folder], folder)
-        run([folder / "bin" / "pip", "install", "--no-compile", *MEMO], folder)
+        run([folder / "bin" / "pip", "install", "--no-compile", *ON_JAX], folder)
 
-    return _cached("-".join(MEMO).replace("==", "-"), install) / "bin" / "python"
+    return _cached("-".join(ON_JAX).replace("==", "-"), install) / "bin" / "python"
 
 
 def stan_program(source):

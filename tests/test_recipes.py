@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 from crowdprior.client import Client
 from crowdprior.study.example import example_study
 from harness.running import study_files
-from tests.consumers import ROOT, RUNNERS, blocks, memo_python, run, stan_program, with_r_package
+from tests.consumers import ROOT, RUNNERS, blocks, jax_python, run, stan_program, with_r_package
 
 # Every recipe runs with R and Node on its PATH.
 pytestmark = [pytest.mark.r, pytest.mark.node]
@@ -37,7 +37,7 @@ def follow(service, watch, tmp_path):
                 (tmp_path / "model.wppl").write_text(code)
             elif language == "py":
                 (tmp_path / "model.py").write_text(code)
-                printed.append(run([memo_python(), "model.py"], tmp_path))
+                printed.append(run([jax_python(), "model.py"], tmp_path))
             elif language == "stan":
                 (tmp_path / "model").symlink_to(stan_program(code))
             else:
@@ -98,6 +98,27 @@ def test_stan(follow, watch, tmp_path):
     follow("Stan")
     bins = pd.read_csv(tmp_path / "output.csv", comment="#")["bin"].astype(int)
     assert_allclose(np.bincount(bins)[1:] / len(bins), watch.probabilities, atol=0.03)
+
+
+def test_a_parameter_and_q_are_learned_together_in_stan_and_numpyro(follow, watch, tmp_path):
+    # The crowd's true prior is one that the study allows, but is far from its estimate.
+    draws, threshold, listeners = watch.draws(100), 4.5, 3000
+    distances = abs(draws - watch.probabilities).sum(axis=1)
+    q = draws[distances.argsort()[90]]
+    says_expensive = 1 / (1 + np.exp(threshold - np.arange(1, len(q) + 1)))
+    rng = np.random.default_rng(0)
+    picks = [rng.multinomial(listeners, joint / joint.sum()) for joint in q * [1 - says_expensive, says_expensive]]
+    (tmp_path / "behaviour.json").write_text(json.dumps({"picks": [np.array(picks).tolist()]}))
+    follow("Learn Q with your own model")
+
+    stan, numpyro = pd.read_csv(tmp_path / "output.csv", comment="#"), np.load(tmp_path / "posterior.npz")
+    assert not stan["divergent__"].any()
+    by_stan = stan["threshold"].to_numpy(), stan.filter(regex=r"^Q\.").to_numpy()
+    for thresholds, qs in (by_stan, (numpyro["threshold"], numpyro["Q"][:, 0])):
+        assert abs(thresholds.mean() - threshold) < 4 * thresholds.std() < 0.8
+        assert (abs(qs.mean(axis=0) - q) < 4 * qs.std(axis=0)).all()
+        assert abs(qs.mean(axis=0) - q).sum() < abs(watch.probabilities - q).sum() / 2
+        assert_allclose(qs.mean(axis=0), by_stan[1].mean(axis=0), atol=0.003)
 
 
 def test_arviz(follow, watch):

@@ -7,7 +7,7 @@ from typing import Any
 from marshmallow import Schema
 
 from crowdprior import limits
-from crowdprior.priors.exports import arviz, npz, stan, tidy, webppl
+from crowdprior.priors.exports import arviz, density, npz, stan, tidy, webppl
 from crowdprior.priors.item import BinnedItem, FittedItem
 from crowdprior.priors.queries import DEFAULT_DRAWS, ItemsQuery, MassQuery, draw_count
 from crowdprior.priors.sizes import check_draws
@@ -27,6 +27,8 @@ class Export:
     # Whether every item takes the room of the one with the most bins.
     padded: bool = False
     has_hdi: bool = False
+    # Whether it holds no draws but shows how they vary together, so that only those who may have them get it.
+    fitted_to_draws: bool = False
 
     @property
     def query(self) -> type[Schema]:
@@ -55,6 +57,12 @@ EXPORTS = {
     ),
     "stan.json": Export(
         "Data for a Stan program.", "application/json", stan.data, draws=0, fewest_draws=0, padded=True
+    ),
+    "density.json": Export(
+        "A density for each item's prior, for a model that goes on learning it in Stan or NumPyro.",
+        "application/json",
+        density.data,
+        fitted_to_draws=True,
     ),
     "priors.wppl": Export(
         "WebPPL that gives each prior, and each draw, as a Categorical.",

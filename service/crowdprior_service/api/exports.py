@@ -23,7 +23,7 @@ def get_bundle(fit_id: str) -> Response:
 
 def _add_route(file: str, export: Export) -> None:
     def view(fit_id: str, **query: Any) -> Response:
-        if query.get("n"):
+        if query.get("n") or export.fitted_to_draws:
             check_may_have_draws(fit_id)
         return download(store().results.priors(fit_id).export(file, **query), file, export.media_type)
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import softmax
 
 from crowdprior import limits
 from crowdprior.escaping import escape
@@ -82,6 +83,41 @@ def test_webppl_gets_the_draws_too(service, fit_id, save, tmp_path):
     assert_allclose(json.loads(run(["webppl", program.name], tmp_path, tools())), draws @ np.arange(6), rtol=1e-6)
 
 
+@pytest.mark.node
+def test_several_webppl_exports_work_in_one_program(service, priors, fit_id, example_fit, save, tmp_path):
+    example = example_fit.rpartition("/")[2]
+    watch = service.get(f"/v1/priors/{example}/watch").json()
+    exports = [
+        save("priors.wppl", item=["NA", "007"], n=5).read_text(),
+        service.get(f"/v1/exports/{example}/priors.wppl", item="watch", n=3).text,
+        save("priors.wppl", item="NA", edges="0,2.5,5", n=0).read_text(),
+    ]
+    use = f"""
+        var first = function(prior) {{ return Math.exp(prior.score(prior.support()[0])); }};
+        var both = Infer(function() {{ return sample(crowdPrior('007')).bin + sample(crowdPrior('watch')).bin; }});
+        var priors = [crowdPrior('007', '{fit_id}'), crowdPrior('NA', 1), crowdPrior('NA', 3), crowdDraw('007', 0)];
+        JSON.stringify([crowdDraws, Math.exp(both.score(2))].concat(map(first, priors)));
+    """
+    (tmp_path / "all.wppl").write_text("".join([*exports, use]))
+    seven, na = priors["007"]["probabilities"], priors["NA"]["probabilities"]
+    draw = service.get(f"/v1/draws/{fit_id}", n=5).json()["items"]["007"][0]
+    expected = [3, seven[0] * watch["probabilities"][0], seven[0], na[0], sum(na[:3]), draw[0]]
+    assert_allclose(json.loads(run(["webppl", "all.wppl"], tmp_path, tools())), expected, rtol=1e-6)
+
+    (tmp_path / "unclear.wppl").write_text("".join([*exports, "crowdPrior('NA');"]))
+    with pytest.raises(AssertionError, match="Several exports have NA"):
+        run(["webppl", "unclear.wppl"], tmp_path, tools())
+
+
+def test_densities_are_padded_and_have_the_priors_means(priors, save):
+    found = json.loads(save("density.json").read_text())
+    assert (found["_items"], found["bins"]) == (list(priors), [len(bins) for bins in map(BINS.get, priors)])
+    z = np.random.default_rng(1).standard_normal((20_000, found["J"], found["K"]))
+    q = softmax(found["Q_location"] + np.einsum("jkl,djl->djk", found["Q_scale"], z), axis=-1)
+    assert_allclose(q.mean(axis=0), found["Q"], rtol=0.02, atol=1e-15)
+    assert max(found["misfit"]) < 0.25
+
+
 def test_numpy_opens_the_draws_without_unpickling(service, fit_id, priors, save):
     found = np.load(save("draws.npz", n=9))
     assert list(found["items"]) == list(priors)
@@ -152,4 +188,5 @@ def test_too_large_an_export_is_refused_with_the_size_that_fits(service, fit_id)
     query = {"item": ["NA"] * 10, "edges": ",".join(map(str, range(501)))}
     reply = service.get(f"/v1/exports/{fit_id}/draws.csv", **query)
     assert (reply.status_code, f"n={limits.CSV_ROWS // 5000}" in reply.text) == (413, True)
+    assert service.get(f"/v1/exports/{fit_id}/density.json", **query).status_code == 413
     assert service.get(f"/v1/exports/{fit_id}/priors.csv", **query | {"item": ["NA"] * 41}).status_code == 413
