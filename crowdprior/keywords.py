@@ -14,6 +14,8 @@ type Ids = str | float | Iterable[str | float]
 type Texts = str | Iterable[str]
 # Numbers, or the same as text such as "0,50,inf".
 type NumberSeries = str | float | Iterable[float]
+# How far an open bin goes: one number, or one for each item, also as text such as "watch=1000,commute=150".
+type Reaches = float | Mapping[str, float] | Texts
 type QuestionName = Literal["mean", "sd", "probability", "quantiles", "bins"]
 
 
@@ -68,8 +70,8 @@ class BinKeywords(TypedDict, total=False):
     """Other bins than the study's, and how far its open bins reach."""
 
     edges: NumberSeries | None
-    lowest: float | None
-    highest: float | None
+    lowest: Reaches | None
+    highest: Reaches | None
 
 
 class QuestionKeywords(BinKeywords, total=False):
@@ -82,8 +84,8 @@ class QuestionKeywords(BinKeywords, total=False):
 
 
 class DifferenceKeywords(QuestionKeywords, total=False):
-    other_lowest: float | None
-    other_highest: float | None
+    other_lowest: Reaches | None
+    other_highest: Reaches | None
 
 
 class AskKeywords(QuestionKeywords, total=False):

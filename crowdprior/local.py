@@ -45,6 +45,9 @@ class ThisProcess(Origin):
     def packed_draws(self, item: str) -> bytes:
         return self.result.packed[item]
 
+    def item_names(self) -> list[str]:
+        return list(self.items)
+
     def direct_answers(self, prior: ServedPrior) -> DirectAnswers:
         return answers_behind(prior, self.items[prior["item"]])
 

@@ -1,10 +1,10 @@
 """What the commands that call a service share: finding it, and ending with a code that says what went wrong."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -39,6 +39,19 @@ url_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 overwrite_option = click.option("--overwrite", is_flag=True, help="Replace files that are there.")
+
+
+def reach_options[Command: Callable[..., Any]](command: Command) -> Command:
+    """Add --lowest and --highest. The library reads their texts."""
+    for end in ("highest", "lowest"):
+        command = click.option(
+            f"--{end}",
+            multiple=True,
+            metavar="[ITEM=]NUMBER",
+            callback=lambda context, option, texts: texts or None,
+            help=f"How far an open {end} bin reaches. May be repeated for each item.  [default: the bins file's reach]",
+        )(command)
+    return command
 
 
 class Failure(click.ClickException):

@@ -13,7 +13,7 @@ import crowdprior
 from crowdprior.errors import BadInput
 from crowdprior.references import check_name
 from crowdprior_cli import printing
-from crowdprior_cli.calling import connect, exit_codes, json_option, overwrite_option, url_option
+from crowdprior_cli.calling import connect, exit_codes, json_option, overwrite_option, reach_options, url_option
 from crowdprior_cli.parsing import OnceEach
 from crowdprior_cli.results import RESULTS, TABLES, save_results, save_tables
 from crowdprior_cli.saving import check_free
@@ -59,8 +59,7 @@ def _settings(context: click.Context, parameter: click.Parameter, given: tuple[s
 @click.option("--participants", type=FILE, help="A file with each participant's group.")
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="A folder for the priors and the report.")
 @click.option("--individuals", is_flag=True, help="Also write individuals.csv and beliefs.csv, with participants' ids.")
-@click.option("--lowest", type=float, help="How far an open lowest bin reaches, in individuals.csv.")
-@click.option("--highest", type=float, help="How far an open highest bin reaches, in individuals.csv.")
+@reach_options
 @overwrite_option
 @click.option("--dry-run", is_flag=True, help="Only check everything, and show how the files are understood.")
 @click.option("--model", help="crowd or franke2016.  [default: crowd]")
@@ -81,8 +80,8 @@ def fit(
     url: str | None,
     out: Path | None,
     individuals: bool,
-    lowest: float | None,
-    highest: float | None,
+    lowest: tuple[str, ...] | None,
+    highest: tuple[str, ...] | None,
     overwrite: bool,
     dry_run: bool,
     name: str | None,

@@ -37,7 +37,7 @@ def save_results(priors: Priors, out: Path, overwrite: bool) -> None:
     save(out / "report.html", priors.report())
 
 
-def save_tables(priors: Priors, out: Path, lowest: float | None, highest: float | None) -> None:
+def save_tables(priors: Priors, out: Path, lowest: tuple[str, ...] | None, highest: tuple[str, ...] | None) -> None:
     """Write TABLES. Whatever they may replace has been allowed before the fit."""
     tables = {
         out / "beliefs.csv": priors.export("beliefs.csv"),

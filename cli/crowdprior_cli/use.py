@@ -7,7 +7,7 @@ import click
 
 import crowdprior
 from crowdprior.references import is_fit_id
-from crowdprior_cli.calling import connect, exit_codes, json_option, overwrite_option, url_option
+from crowdprior_cli.calling import connect, exit_codes, json_option, overwrite_option, reach_options, url_option
 from crowdprior_cli.parsing import OnceEach
 from crowdprior_cli.printing import prior_lines, show, table
 from crowdprior_cli.saving import check_free, save
@@ -76,8 +76,7 @@ def get(source: str, item: str | None, mass: float | None, url: str | None, as_j
 @click.option("--item", multiple=True, help="Only this item. May be repeated.")
 @click.option("-n", "--draws", "n", type=int, help="How many, in a file that holds draws.")
 @click.option("--edges", help="Other bins than the study's, such as 0,100,250,inf.")
-@click.option("--lowest", type=float, help="How far an open lowest bin reaches.")
-@click.option("--highest", type=float, help="How far an open highest bin reaches.")
+@reach_options
 @click.option("--crowd-share", type=float, help="The crowd's share in a mixed belief, in beliefs.csv.")
 @click.option("--out", type=OUT, help="Where to write it.  [default: FILE]")
 @overwrite_option

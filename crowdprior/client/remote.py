@@ -1,5 +1,6 @@
 """A fit on a service, as the origin of its priors."""
 
+import json
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -37,7 +38,10 @@ class RemoteQuestions:
         return with_arrays(self.connection.json("POST", path("bayes"), body=plain_fields({**query, **given})))
 
     def export(self, file: str, query: Mapping[str, Any]) -> bytes:
-        return self.connection.send("GET", path("exports", self.source, file), params=plain_fields(query)).content
+        fields = plain_fields(query)
+        # An address holds a reach for each item as JSON.
+        params = {name: json.dumps(value) if isinstance(value, dict) else value for name, value in fields.items()}
+        return self.connection.send("GET", path("exports", self.source, file), params=params).content
 
 
 class OnService(Origin):
@@ -56,6 +60,9 @@ class OnService(Origin):
         if item not in self.fetched:
             self.fetched[item] = self._fetch_draws(item)
         return self.fetched[item]
+
+    def item_names(self) -> list[str]:
+        return list(self.connection.json("GET", path("priors", self.source))["items"])
 
     def fit(self) -> Json:
         return self.connection.json("GET", path("fits", self.fit_id))

@@ -1,6 +1,6 @@
 """Everything that can be asked of one item. Each function checks its parameters, and answers from the draws."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -11,9 +11,11 @@ from crowdprior import limits
 from crowdprior.errors import BadInput
 from crowdprior.priors import bayes, planning, queries, stand_in
 from crowdprior.priors.item import FittedItem
+from crowdprior.priors.open_bins import for_each
 from crowdprior.priors.origin import DrawsWithheld
 from crowdprior.priors.queries import checked
 from crowdprior.priors.questions import QUESTIONS
+from crowdprior.priors.reaches import with_reaches
 from crowdprior.priors.summaries import distribution, estimate, pooled, robust_mean
 from crowdprior.shapes import Answer, Floats
 
@@ -45,7 +47,7 @@ def on_each_draw(item: FittedItem, question: str, query: Query) -> DrawnAnswer:
     if question == "bins":
         binned = item.on_bins(**parameters)
         return DrawnAnswer(heading | {"bins": binned.bins}, pooled(binned.chains()), mass)
-    line, chains = item.on_line(parameters.pop("lowest", None), parameters.pop("highest", None))
+    line, chains = item.on_line()
     if "p" in parameters:
         heading["p"] = parameters["p"]
     return DrawnAnswer(heading, QUESTIONS[question].values(line, pooled(chains), **parameters), mass)
@@ -64,7 +66,7 @@ def estimated(question: str, item: FittedItem, query: Query) -> Answer:
 def find_stand_in(item: FittedItem, query: Query) -> stand_in.StandIn:
     """Find a continuous distribution that can take the prior's place."""
     parameters = checked(queries.StandInQuery, query)
-    line, chains = item.on_line(parameters.pop("lowest", None), parameters.pop("highest", None))
+    line, chains = item.on_line()
     return stand_in.stand_in(item.subject, pooled(chains), line, **parameters, on_values=item.rests_on == "values")
 
 
@@ -73,7 +75,7 @@ def plan_study(item: FittedItem, query: Query) -> planning.Plan:
     parameters = checked(queries.PlanQuery, query)
     mass = parameters.pop("mass")
     planning.check_pilot(item.served)
-    line, chains = item.on_line(parameters.pop("lowest", None), parameters.pop("highest", None))
+    line, chains = item.on_line()
     draws = pooled(chains)
     pilot_size = item.served["participants"]
     plan = planning.plan(item.subject, pilot_size, QUESTIONS["mean"].values(line, draws), mass, **parameters)
@@ -85,7 +87,8 @@ def plan_study(item: FittedItem, query: Query) -> planning.Plan:
 def apply_bayes(item: FittedItem, query: Query, forwards: bool) -> bayes.Solution:
     """Apply Bayes' rule to each draw."""
     parameters = checked(bayes.BayesQuery, query)
-    binned = item.on_bins(parameters.get("edges"), parameters.get("lowest"), parameters.get("highest"))
+    (item,), _ = with_reaches([item], parameters)
+    binned = item.on_bins(parameters.get("edges"))
     given: bayes.Given = {**item.subject, "bins": binned.bins}
     try:
         return with_arrays(bayes.solve(pooled(binned.chains()), given, forwards, parameters))
@@ -94,11 +97,20 @@ def apply_bayes(item: FittedItem, query: Query, forwards: bool) -> bayes.Solutio
 
 
 def answer(question: str, item: FittedItem, query: Query) -> Any:
-    """Answer one of ASKED."""
+    """Answer one of ASKED for one item."""
+    return answers(question, [item], query)[item.name]
+
+
+def answers(question: str, items: Sequence[FittedItem], query: Query) -> dict[str, Any]:
+    """Answer one of ASKED for each of these items, which are of one fit."""
+    asked = ASKED[question]
+    names = [item.name for item in items]
+    items, parameters = with_reaches(items, checked(asked.query, query))
     try:
-        return ASKED[question].answer(item, query)
+        found = for_each(items, lambda item: asked.answer(item, parameters))
     except DrawsWithheld as withheld:
-        return withheld.service.ask(question, {**query, "item": item.name})["items"][item.name]
+        return withheld.service.ask(question, {**query, "item": names})["items"]
+    return dict(zip(names, found, strict=True))
 
 
 def with_arrays(value: Any) -> Any:

@@ -72,6 +72,9 @@ class Bundle(Origin):
     def packed_draws(self, item: str) -> bytes:
         return pack(self.stored_draws(item))
 
+    def item_names(self) -> list[str]:
+        return list(self.manifest["items"])
+
     def stored_draws(self, item: str) -> Draws:
         where = self.manifest["draws"][item]
         values = np.frombuffer(self.archive.read(where["file"]), "<f4")

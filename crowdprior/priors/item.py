@@ -1,7 +1,7 @@
 """One item of a fit, with its draws. Questions, contrasts and exports work on this; users hold a `Prior` around it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -12,10 +12,11 @@ from crowdprior.bins import Bin, edges_in_lower_bin
 from crowdprior.errors import BadInput
 from crowdprior.priors.draws import Draws, unpack
 from crowdprior.priors.number_line import NumberLine, edges_kept_below
+from crowdprior.priors.open_bins import End, OpenBin
 from crowdprior.priors.origin import Origin
 from crowdprior.priors.summaries import DEFAULT_MASS, distribution, interval, pooled, thinned
 from crowdprior.priors.tables import Row, TidyTable, estimate_rows
-from crowdprior.shapes import Floats, RestsOn, ServedBin, ServedPrior, Subject
+from crowdprior.shapes import Floats, Reach, RestsOn, ServedBin, ServedPrior, Subject
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,8 @@ class FittedItem:
     served: ServedPrior
     origin: Origin
     is_plain_average: bool = False
+    # What the caller said of its open bins. `reaches.py` sets it.
+    asked_reach: Reach = field(default_factory=Reach)
 
     @property
     def name(self) -> str:
@@ -41,6 +44,26 @@ class FittedItem:
     @property
     def rests_on(self) -> RestsOn:
         return self.served.get("rests_on", "bins")
+
+    @property
+    def unit(self) -> str:
+        return self.served.get("unit", "")
+
+    @property
+    def reach(self) -> Reach:
+        """How far its open bins go: as the caller said, or else as the bins file did."""
+        return self.served.get("reach", Reach()) | self.asked_reach
+
+    def reaching(self, end: End, value: float) -> FittedItem:
+        reach = self.asked_reach.copy()
+        reach[end] = value
+        return replace(self, asked_reach=reach)
+
+    def open_bin(self, end: End) -> OpenBin | None:
+        """Give the bin at this end, if the study left it open."""
+        bin = self.served["bins"][0 if end == "lowest" else -1]
+        inner, outer = (bin["upper"], bin["lower"]) if end == "lowest" else (bin["lower"], bin["upper"])
+        return OpenBin(self.name, end, inner) if inner is not None and outer is None else None
 
     @property
     def edges_in_lower_bin(self) -> list[float]:
@@ -71,7 +94,7 @@ class FittedItem:
         shares = average["probabilities"] if draws.plain is None else draws.plain
         return Draws(np.reshape(shares, (1, 1, -1)), draws.cells)
 
-    def on_line(self, lowest: float | None = None, highest: float | None = None) -> tuple[NumberLine, Floats]:
+    def on_line(self) -> tuple[NumberLine, Floats]:
         """Give the finest spans that the prior has on the number line, and its draws as (chain, draw, span)."""
         if self.rests_on == "comparisons":
             raise BadInput(
@@ -80,25 +103,19 @@ class FittedItem:
             )
         draws = self.draws()
         if draws.cells is None:
-            return self.bins_on_line(lowest, highest), draws.chains
-        return self.cells_on_line(draws.cells, lowest, highest), draws.chains
+            return self.bins_on_line(), draws.chains
+        return self.cells_on_line(draws.cells), draws.chains
 
-    def cells_on_line(self, cells: Floats, lowest: float | None, highest: float | None) -> NumberLine:
-        line = NumberLine.of_cells(self.name, cells, lowest, highest)
+    def cells_on_line(self, cells: Floats) -> NumberLine:
+        line = NumberLine.of_cells(self.name, cells, **self.reach)
         return replace(line, edges_in_lower_bin=self.edges_in_lower_bin)
 
-    def bins_on_line(self, lowest: float | None = None, highest: float | None = None) -> NumberLine:
-        return NumberLine.of(self.name, [Bin(**bin) for bin in self.served["bins"]], lowest, highest)
+    def bins_on_line(self) -> NumberLine:
+        return NumberLine.of(self.name, [Bin(**bin) for bin in self.served["bins"]], **self.reach)
 
-    def on_bins(
-        self,
-        edges: Sequence[float] | None = None,
-        lowest: float | None = None,
-        highest: float | None = None,
-        mass: float = DEFAULT_MASS,
-    ) -> BinnedItem:
+    def on_bins(self, edges: Sequence[float] | None = None, mass: float = DEFAULT_MASS) -> BinnedItem:
         """Look at the prior on the study's bins, or on the bins between other edges."""
-        return BinnedItem(self, edges, lowest, highest, mass)
+        return BinnedItem(self, edges, mass)
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,8 +124,6 @@ class BinnedItem:
 
     item: FittedItem
     edges: Sequence[float] | None
-    lowest: float | None
-    highest: float | None
     # Of the HDIs.
     mass: float
 
@@ -121,11 +136,16 @@ class BinnedItem:
         served: list[Any] = [vars(bin) for bin in bins]
         return served
 
+    def check_edges(self) -> None:
+        """Refuse, with no draws, edges that do not suit an item that rests on its bins."""
+        if self.edges is not None and self.item.rests_on == "bins":
+            self.item.bins_on_line().shares_in_bins(np.array(self.edges, float))
+
     def chains(self) -> Floats:
         """Give every draw as (chain, draw, bin). The same chain and draw of two items belong together."""
         if self.edges is None:
             return self.item.draws().on_bins()
-        line, chains = self.item.on_line(self.lowest, self.highest)
+        line, chains = self.item.on_line()
         return line.rebin(chains, self.edges)
 
     def draws(self, most: int) -> Floats:
@@ -148,7 +168,7 @@ class BinnedItem:
         if served["mean_slider"]:
             # Only its mean: the bootstrap's intervals cannot be moved to other bins.
             average = np.array(served["mean_slider"]["probabilities"])
-            line = self.item.bins_on_line(self.lowest, self.highest)
+            line = self.item.bins_on_line()
             rebinned["mean_slider"] = {"probabilities": line.rebin(average, self.edges).tolist()}
         return rebinned
 

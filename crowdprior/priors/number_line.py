@@ -11,7 +11,8 @@ import numpy as np
 
 from crowdprior import limits
 from crowdprior.bins import Bin, edges_in_lower_bin
-from crowdprior.errors import BadInput, Fault
+from crowdprior.errors import BadInput
+from crowdprior.priors.open_bins import OpenBin, ReachNeeded
 from crowdprior.shapes import Floats, Mask
 
 
@@ -71,19 +72,15 @@ class NumberLine:
     def is_point(self) -> Mask:
         return self.lower == self.upper
 
-    def require_ends(self, bottom: bool = True, top: bool = True) -> None:
+    def require_ends(self, bottom: bool = True, top: bool = True, other_way: str = "") -> None:
         """Refuse, if the answer depends on an end that is open."""
-        causes = {}
+        open_bins = []
         if bottom and np.isinf(self.lower[0]):
-            causes["lowest"] = f"how far the bin below {self.upper[0]:g} reaches"
+            open_bins.append(OpenBin(self.item, "lowest", float(self.upper[0])))
         if top and np.isinf(self.upper[-1]):
-            causes["highest"] = f"how far the bin above {self.lower[-1]:g} reaches"
-        if causes:
-            raise BadInput(
-                f"For {self.item!r} this answer depends on {' and '.join(causes.values())}, which the study left "
-                f"open. Say so with {' and '.join(causes)}.",
-                [Fault(f"must say {cause}", column=name) for name, cause in causes.items()],
-            )
+            open_bins.append(OpenBin(self.item, "highest", float(self.lower[-1])))
+        if open_bins:
+            raise ReachNeeded(open_bins, other_way)
 
     def share_below(self, cuts: Floats) -> Floats:
         """Give the share of each span's mass that is strictly below each cut, as (span, cut)."""
@@ -105,7 +102,7 @@ class NumberLine:
 
     def rebin(self, draws: Floats, edges: Sequence[float]) -> Floats:
         """Turn (…, span) into (…, bin), for the bins between these edges."""
-        shares = self._shares_in_bins(np.array(edges, float))
+        shares = self.shares_in_bins(np.array(edges, float))
         # A piece is the overlap of a span with a bin. Adding up pieces, where differences of a CDF would round,
         # lets the smallest masses survive. They come sorted by bin.
         piece_bin, piece_span = np.nonzero(shares.T)
@@ -125,7 +122,7 @@ class NumberLine:
         edges = np.sort(np.append(bounds, points))
         return NumberLine(self.item, edges[:-1], edges[1:]), self.rebin(draws, edges.tolist())
 
-    def _shares_in_bins(self, edges: Floats) -> Floats:
+    def shares_in_bins(self, edges: Floats) -> Floats:
         """Give the share of each span's mass that falls in each bin between these edges, as (span, bin).
 
         A point on an edge goes to the higher bin, unless the edge is the last, is repeated to make a point bin, or
@@ -140,14 +137,15 @@ class NumberLine:
 
     def _require_spanned_by(self, edges: Floats) -> None:
         """Refuse edges that leave some of the mass outside."""
-        least = self.lower.min()
-        most = self.upper.max()
-        if edges[0] > least or edges[-1] < most:
-            cause = f"must span the bins of {self.item!r}, {least:g} to {most:g}, or mass is lost"
-            advice = "An edge may be -inf or inf."
-            if np.isinf(most - least):
-                advice = "An edge may be -inf or inf, and lowest and highest close the study's open bins."
-            raise BadInput.of_field("edges", cause, advice)
+        bounds = np.append(self.lower, self.upper)
+        closed = bounds[np.isfinite(bounds)]
+        if edges[0] > closed.min() or edges[-1] < closed.max():
+            cause = f"must span the bins of {self.item!r}, {bounds.min():g} to {bounds.max():g}, or mass is lost"
+            raise BadInput.of_field("edges", cause, "An edge may be -inf or inf.")
+        # An open bin needs its reach if any edge falls in it, or if the edges stop where it begins.
+        bottom = edges[0] > -np.inf or edges[1] < self.upper[0]
+        top = edges[-1] < np.inf or edges[-2] > self.lower[-1]
+        self.require_ends(bottom, top, "Or leave them whole: the edges must span them, and may be -inf or inf.")
 
 
 def edges_kept_below(edges: Sequence[float], in_lower_bin: Sequence[float]) -> list[float]:

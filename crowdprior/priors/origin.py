@@ -50,6 +50,10 @@ class Origin:
         """Give an item's draws, as `draws.pack` wrote them."""
         raise self._lacks("draws")
 
+    def item_names(self) -> list[str]:
+        """List all the fit's items."""
+        raise self._lacks("list of items")
+
     def direct_answers(self, prior: ServedPrior) -> DirectAnswers:
         """Give the answers that an item's prior was made from."""
         raise self._lacks("participants' answers")
@@ -85,3 +89,6 @@ class PackedDraws(Origin):
 
     def packed_draws(self, item: str) -> bytes:
         return self.packed[item]
+
+    def item_names(self) -> list[str]:
+        return list(self.packed)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from crowdprior.errors import BadInput
-from crowdprior.keywords import DifferenceKeywords, NumberSeries, QuestionName
+from crowdprior.keywords import DifferenceKeywords, NumberSeries, QuestionName, Reaches
 from crowdprior.priors import asking, notebook
 from crowdprior.priors.answer_tables import answer_table
 from crowdprior.priors.bayes import Solution
@@ -15,10 +15,11 @@ from crowdprior.priors.comparing.differences import differences, minus_itself
 from crowdprior.priors.item import FittedItem, bin_table
 from crowdprior.priors.planning import Plan
 from crowdprior.priors.queries import DEFAULT_DRAWS, OneItemDrawsQuery, checked
+from crowdprior.priors.reaches import on_bins
 from crowdprior.priors.stand_in import StandIn
 from crowdprior.priors.summaries import DEFAULT_MASS
 from crowdprior.public import public
-from crowdprior.shapes import Answer, Difference, Floats, Hdi, ServedBin, ServedPrior
+from crowdprior.shapes import Answer, Difference, Floats, Hdi, Reach, ServedBin, ServedPrior
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -71,6 +72,16 @@ class Prior:
         return self.served["bins"]
 
     @property
+    def unit(self) -> str:
+        """The unit that the bins file gives, such as "minutes", or else ""."""
+        return self._fitted.unit
+
+    @property
+    def reach(self) -> Reach:
+        """How far the bins file says that the open bins go, as `lowest` and `highest`. It may have neither."""
+        return self._fitted.reach
+
+    @property
     def probabilities(self) -> Floats:
         """Each bin's probability. They sum to 1."""
         return np.array(self.served["probabilities"])
@@ -120,8 +131,8 @@ class Prior:
         n: int = DEFAULT_DRAWS,
         *,
         edges: NumberSeries | None = None,
-        lowest: float | None = None,
-        highest: float | None = None,
+        lowest: Reaches | None = None,
+        highest: Reaches | None = None,
     ) -> Floats:
         """Give posterior draws of the prior, to carry its uncertainty into your own model.
 
@@ -146,16 +157,19 @@ class Prior:
         """
         query = checked(OneItemDrawsQuery, {"n": n, "edges": edges, "lowest": lowest, "highest": highest})
         count = query.pop("n")
-        return self._fitted.on_bins(**query).draws(count)
+        (binned,) = on_bins([self._fitted], query)
+        return binned.draws(count)
 
     @public
-    def mean(self, *, lowest: float | None = None, highest: float | None = None, mass: float = DEFAULT_MASS) -> Answer:
+    def mean(
+        self, *, lowest: Reaches | None = None, highest: Reaches | None = None, mass: float = DEFAULT_MASS
+    ) -> Answer:
         """Give the expected value.
 
         Parameters
         ----------
         lowest, highest : float, optional
-            How far an open lowest or highest bin reaches. An item with such a bin needs it.
+            How far an open lowest or highest bin reaches. By default the bins file's `reach`.
         mass : float
             The share of the draws that the HDI holds.
 
@@ -173,13 +187,15 @@ class Prior:
         return asking.answer("mean", self._fitted, {"lowest": lowest, "highest": highest, "mass": mass})
 
     @public
-    def sd(self, *, lowest: float | None = None, highest: float | None = None, mass: float = DEFAULT_MASS) -> Answer:
+    def sd(
+        self, *, lowest: Reaches | None = None, highest: Reaches | None = None, mass: float = DEFAULT_MASS
+    ) -> Answer:
         """Give the standard deviation: how widely the crowd's belief is spread.
 
         Parameters
         ----------
         lowest, highest : float, optional
-            How far an open lowest or highest bin reaches. An item with such a bin needs it.
+            How far an open lowest or highest bin reaches. By default the bins file's `reach`.
         mass : float
             The share of the draws that the HDI holds.
 
@@ -201,8 +217,8 @@ class Prior:
         at_least: float | None = None,
         at_most: float | None = None,
         *,
-        lowest: float | None = None,
-        highest: float | None = None,
+        lowest: Reaches | None = None,
+        highest: Reaches | None = None,
         mass: float = DEFAULT_MASS,
     ) -> Answer:
         """Give the probability of a range.
@@ -234,8 +250,8 @@ class Prior:
         self,
         p: NumberSeries | None = None,
         *,
-        lowest: float | None = None,
-        highest: float | None = None,
+        lowest: Reaches | None = None,
+        highest: Reaches | None = None,
         mass: float = DEFAULT_MASS,
     ) -> Answer:
         """Give quantiles: for each level, the least value with that much probability at or below it.
@@ -266,8 +282,8 @@ class Prior:
         self,
         edges: NumberSeries,
         *,
-        lowest: float | None = None,
-        highest: float | None = None,
+        lowest: Reaches | None = None,
+        highest: Reaches | None = None,
         mass: float = DEFAULT_MASS,
     ) -> Answer:
         """Give the prior on other bins than the study's.
@@ -320,7 +336,7 @@ class Prior:
 
         Examples
         --------
-        >>> longer = priors["film length"].minus(priors["commute"], highest=240)
+        >>> longer = priors["film length"].minus(priors["commute"], highest={"film length": 240, "commute": 150})
         >>> longer["hdi"]["lower"] > 0
         True
         """
@@ -336,8 +352,8 @@ class Prior:
         *,
         family: str | None = None,
         points: bool | None = None,
-        lowest: float | None = None,
-        highest: float | None = None,
+        lowest: Reaches | None = None,
+        highest: Reaches | None = None,
         mass: float = DEFAULT_MASS,
     ) -> StandIn:
         """Find a continuous distribution that can take the prior's place in a model.
@@ -372,8 +388,8 @@ class Prior:
         participants: int | None = None,
         *,
         width: float | None = None,
-        lowest: float | None = None,
-        highest: float | None = None,
+        lowest: Reaches | None = None,
+        highest: Reaches | None = None,
         mass: float = DEFAULT_MASS,
     ) -> Plan:
         """Take this study for a pilot, and say how precisely a study of another size would give the expected value.
@@ -411,8 +427,8 @@ class Prior:
         backwards: bool = False,
         odds: Iterable[int] | None = None,
         edges: NumberSeries | None = None,
-        lowest: float | None = None,
-        highest: float | None = None,
+        lowest: Reaches | None = None,
+        highest: Reaches | None = None,
         mass: float = DEFAULT_MASS,
     ) -> Solution:
         """Apply Bayes' rule to each draw, and give the posterior.

@@ -12,11 +12,12 @@ from crowdprior.keywords import (
     NumberSeries,
     QuestionKeywords,
     QuestionName,
+    Reaches,
     Texts,
 )
 from crowdprior.priors import notebook
 from crowdprior.priors.answer_tables import answer_table
-from crowdprior.priors.asking import ASKED, answer, check_question
+from crowdprior.priors.asking import ASKED, answers, check_question
 from crowdprior.priors.comparing import contrasts
 from crowdprior.priors.comparing.designs import ContrastQuery
 from crowdprior.priors.comparing.differences import differences
@@ -28,6 +29,7 @@ from crowdprior.priors.origin import DrawsWithheld, Json, Origin
 from crowdprior.priors.prior import Prior
 from crowdprior.priors.queries import DEFAULT_DRAWS, ChosenQuery, DrawsQuery, OtherEndsQuery, checked, split_off
 from crowdprior.priors.questions import QUESTIONS
+from crowdprior.priors.reaches import on_bins
 from crowdprior.priors.sizes import check_bins, check_draws
 from crowdprior.priors.tables import TidyTable
 from crowdprior.public import public
@@ -139,7 +141,10 @@ class Priors(Mapping[str, Prior]):
         question : {"mean", "sd", "probability", "quantiles", "bins", "plan", "stand-in"}
         item : str or list of str, optional
             Only these items.
-        at_least, at_most, p, edges, lowest, highest, mass, participants, width, family, points
+        lowest, highest : float or dict, optional
+            How far open bins reach, for each item: ``{"watch": 2000, "commute": 150}``. By default the bins file's
+            `reach`. One number does for open bins that begin at the same place.
+        at_least, at_most, p, edges, mass, participants, width, family, points
             As for the `Prior`'s method of that name. For "bins" that is `rebin`.
 
         Returns
@@ -159,7 +164,7 @@ class Priors(Mapping[str, Prior]):
         chosen = self._chosen(item, query)
         if len(chosen) > asked.most_items:
             raise TooLarge(f"One call answers {question} for at most {asked.most_items} items. Choose some with item.")
-        return {"items": {name: answer(question, fitted, query) for name, fitted in chosen.items()}}
+        return {"items": answers(question, list(chosen.values()), query)}
 
     @public
     def minus(
@@ -188,7 +193,7 @@ class Priors(Mapping[str, Prior]):
 
         Examples
         --------
-        >>> differences = priors.minus(priors["commute"], item="film length", highest=240)
+        >>> differences = priors.minus(priors["commute"], item="film length")
         >>> differences["items"]["film length"]["mean"] > 0
         True
         """
@@ -246,7 +251,7 @@ class Priors(Mapping[str, Prior]):
 
         Examples
         --------
-        >>> longer = priors.contrast("mean", weights={"film length": 1, "commute": -1}, highest=240)
+        >>> longer = priors.contrast("mean", weights={"film length": 1, "commute": -1})
         >>> longer["probability_greater"] > 0.95
         True
         """
@@ -306,7 +311,7 @@ class Priors(Mapping[str, Prior]):
 
     @public
     def individuals(
-        self, *, item: Texts | None = None, lowest: float | None = None, highest: float | None = None
+        self, *, item: Texts | None = None, lowest: Reaches | None = None, highest: Reaches | None = None
     ) -> pd.DataFrame:
         """Give a row for each participant and item: their expected value, standard deviation, entropy and flags.
 
@@ -317,8 +322,8 @@ class Priors(Mapping[str, Prior]):
         ----------
         item : str or list of str, optional
             Only these items.
-        lowest, highest : float, optional
-            How far an open bin reaches. Without that, its item has no `mean` or `sd`.
+        lowest, highest : float or dict, optional
+            How far open bins reach, as for `ask`. With no reach, such an item has no `mean` or `sd`.
 
         Returns
         -------
@@ -392,9 +397,9 @@ class Priors(Mapping[str, Prior]):
         query = checked(DrawsQuery, {"n": n, "item": item, **keywords})
         count = query.pop("n")
         chosen = self._chosen(query.pop("item", None), query)
-        binned = {name: fitted.on_bins(**query) for name, fitted in chosen.items()}
-        check_draws(list(binned.values()), count)
-        return {name: each.draws(count) for name, each in binned.items()}
+        binned = on_bins(list(chosen.values()), query)
+        check_draws(binned, count)
+        return {each.item.name: each.draws(count) for each in binned}
 
     @public
     def export(

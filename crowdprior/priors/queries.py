@@ -1,8 +1,10 @@
 """What each call on a prior takes. The library checks its keywords by these, and the API its parameters."""
 
+import json
 import math
+import re
 from collections.abc import Mapping
-from itertools import pairwise
+from itertools import batched, pairwise
 from typing import Any
 
 from marshmallow import Schema, ValidationError, fields, validates_schema
@@ -15,6 +17,7 @@ from crowdprior.priors.summaries import DEFAULT_MASS
 
 DEFAULT_DRAWS = 500
 MOST_PLANNED = 10_000_000
+_NUMBER_OF_A_PAIR = re.compile(r"=\s*+([-+.0-9][-+.0-9eE]*+)\s*+(?:,|$)")
 
 
 def checked(schema: type[Schema], given: Mapping[str, Any]) -> dict[str, Any]:
@@ -70,6 +73,58 @@ class NumberList(Several):
         return super()._deserialize(value, attr, data, **kwargs)
 
 
+class ReachField(fields.Field[float | dict[str, float]]):
+    """One number, or one for each item: as a mapping, as that in JSON, or as text such as `watch=1000,commute=150`."""
+
+    # In a query string it may be repeated.
+    is_multiple = True
+    default_error_messages = {  # noqa: RUF012
+        "invalid": "Give a number, or one for each item, as in watch=1000,commute=150.",
+        "number": "{given} is not a number within ±{most:g}.",
+        "twice": "It names {item!r} twice.",
+    }
+
+    def __init__(self, description: str) -> None:
+        forms = [{"type": "number"}, {"type": "object", "additionalProperties": {"type": "number"}}, {"type": "string"}]
+        description += " One number, or one for each item: watch=1000,commute=150. By default the bins file's reach."
+        super().__init__(metadata=about(description) | {"anyOf": forms})
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> float | dict[str, float]:
+        entries = value if isinstance(value, list | tuple) else [value]
+        if len(entries) == 1 and not hasattr(entries[0], "items") and not set("={") & set(str(entries[0])):
+            return self._number(entries[0])
+        by_item = {}
+        for entry in entries:
+            for item, reach in self._pairs(entry):
+                if item in by_item:
+                    raise self.make_error("twice", item=item[: limits.NAME_LENGTH])
+                by_item[item] = self._number(reach)
+        return by_item
+
+    def _pairs(self, entry: Any) -> list[tuple[str, Any]]:
+        # A pandas Series has items too.
+        if hasattr(entry, "items"):
+            return [(str(item), reach) for item, reach in entry.items()]
+        text = str(entry).strip()
+        if text.startswith("{") and text.endswith("}"):
+            try:
+                return json.loads(text, object_pairs_hook=list)
+            except ValueError, RecursionError:
+                raise self.make_error("invalid") from None
+        # A name may hold commas and equals signs, so it ends only at a number that ends a pair.
+        *names_and_numbers, rest = _NUMBER_OF_A_PAIR.split(text)
+        if rest or not names_and_numbers:
+            raise self.make_error("invalid")
+        return [(name.strip(), reach) for name, reach in batched(names_and_numbers, 2, strict=True)]
+
+    def _number(self, given: Any) -> float:
+        try:
+            reach: Any = number("").deserialize(given)
+        except ValidationError:
+            raise self.make_error("number", given=f"{given!r:.40}", most=limits.MAGNITUDE) from None
+        return reach
+
+
 def _check_edges(edges: list[float]) -> None:
     if any(math.isnan(edge) or limits.MAGNITUDE < abs(edge) < math.inf for edge in edges):
         raise ValidationError(f"Each must be -inf, inf, or a number within ±{limits.MAGNITUDE:g}.")
@@ -85,8 +140,8 @@ class MassQuery(Schema):
 
 
 class EndsQuery(Schema):
-    lowest = number("How far an open lowest bin reaches. Asked for where the answer depends on it.")
-    highest = number("How far an open highest bin reaches. Asked for where the answer depends on it.")
+    lowest = ReachField("How far an open lowest bin reaches.")
+    highest = ReachField("How far an open highest bin reaches.")
 
 
 class EdgesQuery(EndsQuery):
@@ -165,5 +220,5 @@ class PlanQuery(MeanQuery):
 
 
 class OtherEndsQuery(Schema):
-    other_lowest = number("The other item's own lowest, if that differs.")
-    other_highest = number("The other item's own highest, if that differs.")
+    other_lowest = ReachField("The other item's own lowest, if that differs.")
+    other_highest = ReachField("The other item's own highest, if that differs.")

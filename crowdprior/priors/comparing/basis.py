@@ -7,6 +7,7 @@ from crowdprior.priors.comparing.from_answers import sum_of_answers
 from crowdprior.priors.comparing.from_draws import sum_of_draws
 from crowdprior.priors.comparing.sums import Term, WeightedSum
 from crowdprior.priors.item import FittedItem
+from crowdprior.priors.open_bins import ReachNeeded, for_each
 from crowdprior.shapes import Basis
 
 NOTES: dict[Basis, str] = {
@@ -32,7 +33,13 @@ def basis_for(items: Sequence[FittedItem]) -> Basis:
 
 
 def added_up(terms: Sequence[Term], question: str, basis: Basis) -> WeightedSum:
-    return sum_of_answers(terms, question) if basis == "answers" else sum_of_draws(terms, question)
+    sum_of = sum_of_answers if basis == "answers" else sum_of_draws
+    try:
+        return sum_of(terms, question)
+    except ReachNeeded:
+        # That names only the first item that lacks a reach. This names them all.
+        for_each(terms, lambda term: sum_of([term], question))
+        raise
 
 
 def _check_comparable(item: FittedItem) -> None:

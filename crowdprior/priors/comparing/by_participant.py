@@ -22,10 +22,9 @@ MOST_VALUES = 500
 
 def answers_to(question: str, term: Term, answers: DirectAnswers) -> Floats:
     """Give (participant, output), for a question whose answer is an average over participants."""
-    own_parameters = {name: value for name, value in term.parameters.items() if name not in ("lowest", "highest")}
-    if question == "bins" and "edges" not in own_parameters:
+    if question == "bins" and "edges" not in term.parameters:
         return answers.shares
-    return _for_each(partial(QUESTIONS[question].values, **own_parameters), _line(term, answers), answers)
+    return _for_each(partial(QUESTIONS[question].values, **term.parameters), _line(term, answers), answers)
 
 
 def on_common_spans(term: Term, answers: DirectAnswers) -> tuple[NumberLine, Floats]:
@@ -47,12 +46,10 @@ def on_common_spans(term: Term, answers: DirectAnswers) -> tuple[NumberLine, Flo
 
 def _line(term: Term, answers: DirectAnswers) -> NumberLine:
     """Place the answers' bins, or all their pieces, on the number line."""
-    lowest = term.parameters.get("lowest")
-    highest = term.parameters.get("highest")
     if answers.pieces is None:
-        return term.item.bins_on_line(lowest, highest)
+        return term.item.bins_on_line()
     cells = np.array([answers.pieces.lower, answers.pieces.upper, answers.pieces.owner])
-    return term.item.cells_on_line(cells, lowest, highest)
+    return term.item.cells_on_line(cells)
 
 
 def _for_each(function: Callable[[NumberLine, Floats], Floats], line: NumberLine, answers: DirectAnswers) -> Floats:

@@ -10,6 +10,7 @@ from crowdprior.priors.comparing.designs import FEWEST_SAMPLED, ItemPair, Weight
 from crowdprior.priors.comparing.over_items import over_items
 from crowdprior.priors.comparing.sums import Term, WeightedSum, summarised
 from crowdprior.priors.item import FittedItem
+from crowdprior.priors.reaches import with_reaches
 from crowdprior.shapes import Basis, Describes, Hdi, ServedBin, Vector
 
 
@@ -47,7 +48,8 @@ def contrast(items: Mapping[str, FittedItem], question: str, design_query: Query
     """Work out a checked ContrastQuery on these items. `query` is the question's own, and checked too."""
     factors = {name: item.factors for name, item in items.items()}
     design = design_for(factors, design_query)
-    compared = [items[name] for name in averaged(design.pairs)]
+    compared, query = with_reaches([items[name] for name in averaged(design.pairs)], query)
+    items = {item.name: item for item in compared}
     basis = basis_for(compared)
     parameters = {name: value for name, value in query.items() if name != "mass"}
 

@@ -7,9 +7,14 @@ from crowdprior.priors.asking import Query, check_question, with_arrays
 from crowdprior.priors.comparing.basis import NOTES, added_up, basis_for
 from crowdprior.priors.comparing.sums import Term, summarised
 from crowdprior.priors.item import FittedItem
+from crowdprior.priors.open_bins import ENDS, End, for_each
 from crowdprior.priors.queries import OtherEndsQuery, checked, split_off
 from crowdprior.priors.questions import QUESTIONS
+from crowdprior.priors.reaches import GivenReach, with_reach
 from crowdprior.shapes import Difference
+
+# An item, and the one that is subtracted from it.
+type Pair = tuple[FittedItem, FittedItem]
 
 
 def differences(
@@ -27,21 +32,41 @@ def differences(
         return service.ask(f"difference/{question}", {**query, **which})["items"]
 
     if isinstance(other, FittedItem):
-        return {item.name: difference(item, other, question, query) for item in items if item.subject != other.subject}
-    return {item.name: difference(item, other[item.name], question, query) for item in items}
+        pairs = [(item, other) for item in items if item.subject != other.subject]
+    else:
+        pairs = [(item, other[item.name]) for item in items]
+    other_ends, query = split_off(OtherEndsQuery, query)
+    parameters = checked(QUESTIONS[question].query, query)
+    for end in ENDS:
+        pairs = _with_reach(pairs, end, parameters.pop(end, None), other_ends.get(f"other_{end}"))
+    found = for_each(pairs, lambda pair: _difference(*pair, question, parameters))
+    return {difference["item"]: difference for difference in found}
 
 
-def difference(item: FittedItem, other: FittedItem, question: str, query: Query) -> Difference:
+def _with_reach(pairs: list[Pair], end: End, given: GivenReach | None, for_others: GivenReach | None) -> list[Pair]:
+    """Give both sides one end's reach. The subtracted items have the same, unless they are given their own."""
+    items = [item for item, _ in pairs]
+    others = [other for _, other in pairs]
+    if for_others is None:
+        both = with_reach(items + others, end, given, field=end)
+        items, others = both[: len(pairs)], both[len(pairs) :]
+    else:
+        items = with_reach(items, end, given, field=end)
+        # An item that `for_others` leaves out may be named in `given`.
+        if isinstance(given, Mapping):
+            others = [other.reaching(end, given[other.name]) if other.name in given else other for other in others]
+        others = with_reach(others, end, for_others, field=f"other_{end}")
+    return list(zip(items, others, strict=True))
+
+
+def _difference(item: FittedItem, other: FittedItem, question: str, query: Query) -> Difference:
     """Subtract the other item's answer from this one's, here in this process."""
     if item.subject == other.subject:
         raise minus_itself(item.name)
-    other_ends, query = split_off(OtherEndsQuery, query)
-    parameters = checked(QUESTIONS[question].query, query)
+    parameters = dict(query)
     mass = parameters.pop("mass")
-    other_parameters = parameters | {name.removeprefix("other_"): end for name, end in other_ends.items()}
-
     basis = basis_for([item, other])
-    total = added_up([Term(item, 1, parameters), Term(other, -1, other_parameters)], question, basis)
+    total = added_up([Term(item, 1, parameters), Term(other, -1, parameters)], question, basis)
     about = {"other": other.subject, "joint": item.served["fit"] == other.served["fit"]}
     return with_arrays({**total.heading, **about, **summarised(total, mass), "basis": basis, "note": NOTES[basis]})
 

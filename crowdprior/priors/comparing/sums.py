@@ -16,7 +16,7 @@ from crowdprior.shapes import Floats
 class Term(NamedTuple):
     item: FittedItem
     weight: float
-    # The question's checked parameters, without `mass`.
+    # The question's checked parameters, without `mass` and the reaches, which the item has.
     parameters: Mapping[str, Any]
 
 

@@ -10,6 +10,7 @@ from crowdprior import limits
 from crowdprior.priors.exports import arviz, density, npz, stan, tidy, webppl
 from crowdprior.priors.item import BinnedItem, FittedItem
 from crowdprior.priors.queries import DEFAULT_DRAWS, ItemsQuery, MassQuery, draw_count
+from crowdprior.priors.reaches import on_bins
 from crowdprior.priors.sizes import check_draws
 
 
@@ -41,7 +42,7 @@ def write_export(export: Export, items: Sequence[FittedItem], query: Mapping[str
     """Write these items. `query` is the export's own, checked, and without `item`."""
     count = query.get("n", 0)
     bins_and_mass = {name: value for name, value in query.items() if name != "n"}
-    binned = [item.on_bins(**bins_and_mass) for item in items]
+    binned = on_bins(items, bins_and_mass)
     check_draws(binned, count, export.most_values, export.padded)
     return export.write(binned, count)
 

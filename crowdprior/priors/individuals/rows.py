@@ -54,12 +54,10 @@ class Measured(NamedTuple):
     note: str
 
 
-def individual_rows(
-    item: FittedItem, roster: Roster, lowest: float | None = None, highest: float | None = None
-) -> Iterator[list[Any]]:
+def individual_rows(item: FittedItem, roster: Roster) -> Iterator[list[Any]]:
     """Give a row for everyone who answered the item. An end that does not suit it is refused before the first."""
     answers = _direct_answers(item)
-    measured = _measured(item, answers, lowest, highest) if answers else None
+    measured = _measured(item, answers) if answers else None
     return _individual_rows(item, roster, measured)
 
 
@@ -77,10 +75,10 @@ def _individual_rows(item: FittedItem, roster: Roster, measured: Measured | None
         yield [escape(participant), escape(item.name), *cells, bool(flags), " ".join(flags), *ending]
 
 
-def _measured(item: FittedItem, answers: DirectAnswers, lowest: float | None, highest: float | None) -> Measured:
+def _measured(item: FittedItem, answers: DirectAnswers) -> Measured:
     measures = {"entropy": entropy(answers.shares)}
     notes = []
-    of_values = moments_of_values(item.name, answers, lowest, highest)
+    of_values = moments_of_values(item.name, answers, **item.reach)
     if of_values:
         measures["mean"], measures["sd"] = of_values
     if answers.scale != "categories":

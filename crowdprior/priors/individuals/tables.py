@@ -16,6 +16,7 @@ from crowdprior.priors.individuals.measures import CROWD_SHARE
 from crowdprior.priors.item import FittedItem
 from crowdprior.priors.origin import Origin
 from crowdprior.priors.queries import ChosenQuery, EndsQuery, about
+from crowdprior.priors.reaches import with_reaches
 from crowdprior.priors.tables import all_keys, escaped, factor_columns
 from crowdprior.shapes import ServedPrior
 
@@ -75,6 +76,7 @@ def csv_blocks(
         if name not in served:
             raise NoSuchItem.among(name, served)
         items.append(FittedItem(served[name], origin))
+    items, parameters = with_reaches(items, parameters)
     rows_by_item = [table.rows(item, roster, **parameters) for item in items]
     factors = all_keys(item.factors for item in items)
 

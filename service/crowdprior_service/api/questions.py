@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 from flask import Response
 from marshmallow import Schema, fields
 
-from crowdprior.priors.asking import ASKED, Asked
+from crowdprior.priors.asking import ASKED, Asked, answer
 from crowdprior.priors.comparing.contrasts import Contrast
 from crowdprior.priors.comparing.designs import ContrastQuery
 from crowdprior.priors.priors import Priors
@@ -41,7 +41,7 @@ def _add_route(path: str, shape: Any, query: type[Schema], view: View, summary: 
     source_route(blueprint, f"/<source>/{path}", shape, query=query, endpoint=path.replace(".", "_"), **options)(view)
 
 
-def _add_for_design(path: str, shape: Any, query: type[Schema], answer: Callable[..., Any], summary: str) -> None:
+def _add_for_design(path: str, shape: Any, query: type[Schema], ask: Callable[..., Any], summary: str) -> None:
     """Add a call on a fit's priors together: as JSON, as a table, and with its parameters in a body."""
     is_comparison = path.startswith(("difference/", "contrast/"))
 
@@ -49,11 +49,11 @@ def _add_for_design(path: str, shape: Any, query: type[Schema], answer: Callable
         return store().results.priors(fit_id, with_answers=is_comparison and is_owner())
 
     def as_json(fit_id: str, **query: Any) -> Any:
-        return answer(priors_of(fit_id), **query)
+        return ask(priors_of(fit_id), **query)
 
     def as_csv(fit_id: str, **query: Any) -> Response:
         priors = priors_of(fit_id)
-        return download(priors.table(answer(priors, **query)).to_csv(), f"{path.replace('/', '-')}.csv", "text/csv")
+        return download(priors.table(ask(priors, **query)).to_csv(), f"{path.replace('/', '-')}.csv", "text/csv")
 
     def from_body(source: str, **query: Any) -> Any:
         return as_json(resolve(source)[0], **query)
@@ -67,7 +67,7 @@ def _add_for_design(path: str, shape: Any, query: type[Schema], answer: Callable
 
 def _add_question(name: Any, asked: Asked) -> None:
     def of_one(fit_id: str, item: str, **query: Any) -> Any:
-        return asked.answer(store().results.item(fit_id, item), query)
+        return answer(name, store().results.item(fit_id, item), query)
 
     def of_all(priors: Priors, **query: Any) -> Any:
         return priors.ask(name, **query)

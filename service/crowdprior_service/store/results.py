@@ -126,6 +126,9 @@ class Stored(Origin):
     def direct_answers(self, prior: ServedPrior) -> DirectAnswers:
         return answers_behind(prior, self.items[prior["item"]])
 
+    def item_names(self) -> list[str]:
+        return list(self.results.served(self.fit_id))
+
     def packed_draws(self, item: str) -> bytes:
         return self.results.get(self.fit_id, "draws", item)
 
