@@ -135,7 +135,11 @@ def test_a_failed_fit_has_its_whole_record(here, files):
 
 
 def test_wrong_questions_are_refused_by_their_field(loaded):
-    for query, field in [({}, "highest"), ({"hihgest": 900}, "hihgest"), ({"highest": 900, "mass": 95}, "mass")]:
+    for query, field in [
+        ({"highest": 5}, "highest"),
+        ({"hihgest": 900}, "hihgest"),
+        ({"highest": 900, "mass": 95}, "mass"),
+    ]:
         with pytest.raises(Refused) as refused:
             loaded["watch"].mean(**query)
         assert (refused.value.status, refused.value.errors[0]["column"]) == (422, field)
@@ -174,7 +178,7 @@ def test_every_kind_of_answer_makes_a_frame(loaded):
     assert loaded.to_frame(mean).equals(loaded.to_frame(loaded.ask("mean", item="watch", highest=900)))
     assert watch.to_frame(mean)["mean"].tolist() == [mean["mean"]]
     assert len(loaded.to_frame([mean, loaded["commute"].mean(highest=200)])) == 2
-    assert len(loaded.to_frame(watch.minus(loaded["commute"], "quantiles", highest=900))) == 3
+    assert len(loaded.to_frame(watch.minus(loaded["commute"], "quantiles"))) == 3
     assert loaded.to_frame(watch.plan(50, highest=900))["participants"].tolist() == [50]
     assert set(loaded.to_frame(watch.stand_in(family="gamma"))["family"]) == {"gamma"}
     posterior = watch.update(np.arange(12))

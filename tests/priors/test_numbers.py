@@ -108,7 +108,7 @@ def test_an_open_bin_is_asked_about_only_where_it_matters():
         "highest": lambda: probability(scale, q, at_least=11),
         "lowest": lambda: quantiles(scale, q, [0.1]),
     }.items():
-        with pytest.raises(BadInput, match=rf"Say so with {needs}\."):
+        with pytest.raises(BadInput, match=rf"Say so with {needs},"):
             ask()
     assert expected_value(scale_of(*bounds, lowest=-10, highest=30), q) == pytest.approx(-1 + 2.5 + 6)
 

@@ -94,7 +94,7 @@ def test_a_prior_stays_with_its_version(client, service, example_fit):
     assert watch.rebin(np.array([0, 50, np.inf]))["probabilities"][0] == pytest.approx(watch.probabilities[0])
     tables = [prior.to_frame().fillna({"upper": 900}) for prior in (watch, priors["commute"])]
     difference = np.subtract(*(table.mean_slider @ (table.lower + table.upper) / 2 for table in tables))
-    assert watch.minus(priors["commute"], highest=900)["mean"] == pytest.approx(difference)
+    assert watch.minus(priors["commute"], highest={"watch": 900, "commute": 900})["mean"] == pytest.approx(difference)
     assert (np.diff(watch.quantiles()["mean"]) > 0).all()
     assert watch.stand_in(family="gamma")["parameters"].keys() == {"shape", "rate", "scale"}
     assert [client.prior("staying", item).item for item in BINS] == list(BINS)

@@ -1,3 +1,4 @@
+import json
 from urllib.parse import quote
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
+from crowdprior import Client
 from crowdprior.priors.questions import QUESTIONS
 from crowdprior.priors.stand_in import StandIn
 from crowdprior.priors.summaries import hdi
@@ -13,6 +15,7 @@ from crowdprior.study.example import example_study
 from crowdprior.study.tasks import Sliders
 from tests.awkward import BINS, awkward_study
 from tests.shapes import shaped
+from tests.studies_without_reach import example_without_reaches
 
 MIDDLES = np.append(np.arange(25, 550, 50), 775)
 
@@ -59,6 +62,28 @@ def test_items_of_one_fit_are_compared_participant_by_participant(service, examp
     assert_is_paired_t_test(answer, said["watch"] @ MIDDLES - said["commute"] @ (MIDDLES / 5))
 
 
+def test_a_reach_for_each_item_goes_by_address_by_body_and_by_client(service):
+    fit = service.fit(example_without_reaches())
+    source = fit.rpartition("/")[2]
+    refusal = ask(service, fit, "mean").json()
+    assert [fault["column"] for fault in refusal["errors"]] == ["highest"] * 4
+    assert "two ends" in ask(service, fit, "stand-in/watch", family="beta").json()["detail"]
+
+    reaches = {"watch": 1000, "commute": 200}
+    in_body = service.post(f"/v1/questions/{source}/mean", json={"item": list(reaches), "highest": reaches}).json()
+    assert_summarises(in_body["items"]["commute"], draws_of(service, fit)["commute"] @ (MIDDLES / 5))
+    for written in ("watch=1000,commute=200", ["watch=1000", "commute=200"], json.dumps(reaches)):
+        assert ask(service, fit, "mean", item=list(reaches), highest=written).json() == in_body
+        assert ask(service, fit, "mean/watch", highest=written).json() == in_body["items"]["watch"]
+
+    client = Client(service.url)
+    assert client.prior(source, "watch").mean(highest=reaches)["mean"] == in_body["items"]["watch"]["mean"]
+    people = client.priors(source).individuals(highest=reaches)
+    assert set(people.dropna(subset="mean")["item"]) == set(reaches)
+    posterior = client.bayes(f"{source}/commute", [0, 1], edges=[0, 155, 200], highest=reaches)
+    assert posterior["evidence"]["mean"] == pytest.approx(draws_of(service, fit)["commute"][:, -1].mean() / 2)
+
+
 def test_two_fits_with_one_seed_are_compared_as_independent(service, example_fit):
     # With a setting that changes nothing, this is another fit with the very same draws.
     twin = service.fit(example_study(), settings={"max_draws": 19_999})
@@ -82,7 +107,9 @@ def test_a_difference_has_a_pinned_address_only_if_the_other_side_is_pinned(serv
 @pytest.mark.parametrize(
     ("question", "words"),
     [
-        ("mean/watch", "Say so with highest"),
+        ("mean?highest=1000", "begin at different places"),
+        ("mean/watch?highest=wacth=900", "not among the items"),
+        ("mean/watch?highest=900&highest=60", "one for each item"),
         ("mean/watch?highest=550", "must be above 550"),
         ("mean/watch?highest=nan", "highest"),
         ("mean/watch?highest=1e308", "highest"),
@@ -93,13 +120,11 @@ def test_a_difference_has_a_pinned_address_only_if_the_other_side_is_pinned(serv
         ("quantiles/watch?p=", "Not a valid number"),
         ("bins/watch?edges=0,100", "mass is lost"),
         ("bins/watch?edges=50,inf", "mass is lost"),
-        ("bins/watch?edges=0,600,inf", "Say so with highest"),
         ("bins/watch?edges=0,nan,inf", "edges"),
         ("bins/watch?edges=0,9,5,inf", "must rise"),
         ("bins/watch?edges=0,0,0,inf", "must rise"),
         ("bins/watch?edges=0,inf,inf", "must rise"),
         ("bins/watch?edges=" + ",".join(map(str, range(502))), "501"),
-        ("stand-in/watch?family=beta", "two ends"),
         ("difference/mean/watch", "minus itself"),
         ("difference/bins/watch?other_item=commute", "different bins"),
     ],
