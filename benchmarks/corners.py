@@ -1,27 +1,22 @@
-"""Memory and time of crowd at the corners of the limits, and how they grow. Run: python -m benchmarks.corners [WORD]
+"""The memory that the whole service adds at the corners of the limits. Run: python -m benchmarks.corners [WORD]
 
-Each study is fitted, checked and turned into its stored bytes in a process of its own, under a memory cap.
+Each study gets a fresh service, and lives through an upload, a fit, its checks, and a fetch of its priors, report and
+bundle. The memory is the sum of the resident memory of all the service's processes, at its largest, over that at rest.
 """
 
-import os
-import resource
 import sys
-import time
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from multiprocessing import get_context
 
 import numpy as np
 import psutil
 
-from benchmarks.measuring import print_table, study
+from benchmarks.measuring import megabytes, peak_megabytes, print_table, scratch_service, study
 from crowdprior.study.scale import NOWHERE, YES_OR_NO, Scale
 from crowdprior.study.study import Item
 from crowdprior.study.tasks import Choices, Comparisons, Numbers, Probabilities, Quantiles, Sliders
-from crowdprior_service.store.results import criticism_fields, result_fields
-from harness.planted import fitted
+from harness.running import eventually
 
-CAP_BYTES, MOST_MB = 4 * 2**30, 1024
+MOST_MB = 1024
 THREE = "slider number comparison"
 # Participants, items and bins; the tasks; and any settings.
 CORNERS = [
@@ -38,8 +33,7 @@ CORNERS = [
     ((200, 900, 20), "value"),
     ((20, 900, 20), "quantile"),
 ]
-BASE = (100, 10, 20)
-GROWN = {"participants": (1000, 10, 20), "items": (100, 100, 20), "bins": (100, 10, 200)}
+STAGES = ("upload", "fit and checks", "fetching")
 
 
 def made(size, tasks):
@@ -63,37 +57,48 @@ def made(size, tasks):
     return replace(whole, items=tuple(map(item, whole.items)))
 
 
-def _work(simulated, settings):
-    fitted(study("small")).criticise()
-    resource.setrlimit(resource.RLIMIT_DATA, (CAP_BYTES, CAP_BYTES))
-    before, cpu = psutil.Process().memory_info().rss, sum(os.times()[:4])
-    result = fitted(simulated, **settings)
-    stored, fit = result_fields(result), sum(os.times()[:4]) - cpu
-    began = time.process_time()
-    stored |= criticism_fields(result.criticise())
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return fit, time.process_time() - began, (peak - before) / 2**20, sum(map(len, stored.values())) / 2**20
-
-
 def measure(size, tasks, settings=None):
-    with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
-        return pool.submit(_work, made(size, tasks), settings or {}).result()
+    """Give the fit's CPU seconds, the MB added by the height of each stage, and the MB stored."""
+    simulated = made(size, tasks)
+    with scratch_service() as service:
+        supervisor = psutil.Process(service.process.pid)
+
+        def processes():
+            return [supervisor, *supervisor.children(recursive=True)]
+
+        def status():
+            return service.get("/health").json()
+
+        eventually(lambda: status()["workers"])
+        at_rest = megabytes(processes())
+        with peak_megabytes(processes) as upload:
+            path = service.submit(simulated, settings=settings or {})
+        with peak_megabytes(processes) as fitting:
+            fit = eventually(lambda: _checked(service, path), 3600)
+        with peak_megabytes(processes) as fetching:
+            for address in (f"{path}/priors", f"{path}/report", f"/v1/exports/{fit['id']}/bundle.zip"):
+                service.get(address).raise_for_status()
+        stored = status()["redis"]["used_bytes"] / 2**20
+    added = [peak[0] - at_rest for peak in (upload, fitting, fetching)]
+    return fit["timing"]["cpu_seconds"], *added, stored
+
+
+def _checked(service, path):
+    fit = service.get(path, wait=30).json()
+    assert not fit["error"], fit["error"]
+    return fit["checks"] == "ready" and fit
+
+
+def name_of(size, *rest):
+    return f"{' × '.join(f'{n:,}' for n in size)}, {', '.join(map(str, rest))}"
 
 
 def main(word=""):
     """The exit status is 1 where a study adds more than MOST_MB."""
-    named = {
-        f"{' × '.join(f'{n:,}' for n in size)}, {', '.join(map(str, rest))}": (size, *rest) for size, *rest in CORNERS
-    }
-    rows = [(name, *measure(*corner)) for name, corner in named.items() if word in name]
-    print_table("Corners", ["participants × items × bins", "fit, CPU s", "checks, s", "MB added", "MB stored"], rows)
-    if word in "growth":
-        growth = []
-        for task in ("slider", "number", "choice", "comparison", "probability", "value", "quantile"):
-            base = sum(measure(BASE, task)[:2])
-            growth.append((task, base, *(sum(measure(size, task)[:2]) / base for size in GROWN.values())))
-        print_table("Fit and checks for ten times the …", ["task", "100 × 10 × 20, CPU s", *GROWN], growth)
-    return int(any(row[3] > MOST_MB for row in rows))
+    rows = [(name_of(*corner), *measure(*corner)) for corner in CORNERS if word in name_of(*corner)]
+    header = ["participants × items × bins", "fit, CPU s", *(f"MB added: {stage}" for stage in STAGES), "MB stored"]
+    print_table("Corners", header, rows)
+    return int(any(max(row[2:5]) > MOST_MB for row in rows))
 
 
 if __name__ == "__main__":
