@@ -7,13 +7,18 @@ import click
 from crowdprior.threads import ONE_THREAD
 from crowdprior.version import __version__
 from crowdprior_cli import fitting, operate, use
+from crowdprior_cli.start_up import quick_start
 
 
 @click.group(
     commands=[fitting.fit, *use.COMMANDS, *operate.COMMANDS], context_settings={"help_option_names": ["-h", "--help"]}
 )
 @click.version_option(__version__, prog_name="crowdprior")
-def main() -> None:
+@click.pass_context
+def main(context: click.Context) -> None:
     """Priors for Bayesian cognitive models, from what participants said."""
     # Before NumPy loads: its threads would only compete with other requests and with Stan.
     os.environ.update(ONE_THREAD | os.environ)
+    # The parts of a service run for months, and must not let garbage pile up.
+    if context.invoked_subcommand not in [command.name for command in operate.COMMANDS]:
+        context.with_resource(quick_start())
