@@ -1,4 +1,4 @@
-"""The long fault run, and a search for leaks. Run: python -m benchmarks.faults [kills [COUNT]|leaks]"""
+"""The long fault run, and a search for leaks. Run: python -m benchmarks.faults [kills [COUNT [FITS]]|leaks]"""
 
 import shutil
 import sys
@@ -16,8 +16,9 @@ from harness.running import Service, eventually, small_study
 KILLS, ROUNDS = 300, 200
 
 
-def kills(count=KILLS):
-    folder, fits = Path(tempfile.mkdtemp(prefix="crowdprior-kills-")), int(count) * 2 // 3
+def kills(count=KILLS, fits=None):
+    folder = Path(tempfile.mkdtemp(prefix="crowdprior-kills-"))
+    fits = int(fits or int(count) * 2 // 3)
     print(f"If the run fails, its logs and data stay in {folder}", flush=True)
     with Service(folder, workers=2) as service:
         struck, attempts = faults.fault_run(service, fits, int(count), np.random.default_rng(1))

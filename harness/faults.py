@@ -9,7 +9,8 @@ from redis import Redis
 
 from harness.running import eventually, small_study, study_files
 
-TARGETS = ("api", "worker", "horse", "stan", "redis", "everything")
+AT_A_START = "everything, just as a fit starts"
+TARGETS = ("api", "worker", "horse", "stan", "redis", "everything", AT_A_START)
 # What an idle, empty service keeps in Redis.
 OWN_KEYS = (b"crowdprior:format", b"crowdprior:workers", b"rq:worker", b"rq:queues", b"rq:queue:crowdprior-2:")
 
@@ -29,12 +30,26 @@ def alive(processes):
     return found
 
 
-def kill_everything(service):
+def kill_everything(service, spared=()):
     parent = psutil.Process(service.process.pid)
     # Or it could start a part between the listing and the kill.
     parent.suspend()
-    kill([parent, *parent.children(recursive=True)])
+    kill(process for process in [parent, *parent.children(recursive=True)] if process not in spared)
     service.process.wait()
+
+
+def kill_as_a_fit_starts(service, queue_a_fit, rng):
+    """Half of the time the new job's process is missed, as one that is forked between a listing and its kill is."""
+    service.note(f"killing {AT_A_START}")
+    earlier = set(service.parts("horse"))
+    queue_a_fit()
+    deadline = time.monotonic() + 10
+    while not (new := set(service.parts("horse")) - earlier) and time.monotonic() < deadline:
+        time.sleep(0.005)
+    if new:
+        kill_everything(service, spared=new if rng.random() < 0.5 else ())
+        service.start()
+    return bool(new)
 
 
 def is_healthy(service):
@@ -112,14 +127,21 @@ def fault_run(service, fits, kills, rng):
     delete_everything(service)
 
     paths, struck = [], []
+
+    def queue_a_fit():
+        if len(paths) < fits:
+            paths.append(submit(service, len(paths)))
+
     # Each kind in turn, in a random order. Spare rounds make up for those that found nothing to kill.
     for target in (str(target) for _ in range(kills) for target in rng.permutation(TARGETS)):
         if len(struck) == kills:
             break
-        while len(paths) < fits * (len(struck) + 1) // kills:
-            paths.append(submit(service, len(paths)))
+        due = fits * (len(struck) + 1) // kills
+        # That kill queues a fit of its own.
+        while len(paths) < due - (target == AT_A_START):
+            queue_a_fit()
         time.sleep(rng.uniform(0, 0.4))
-        if strike(service, target, rng):
+        if kill_as_a_fit_starts(service, queue_a_fit, rng) if target == AT_A_START else strike(service, target, rng):
             struck.append(target)
         eventually(lambda: is_healthy(service))
 

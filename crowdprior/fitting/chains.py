@@ -30,6 +30,8 @@ SIGNIFICANT_FIGURES = 10
 VALUES_PER_RUN = 15_000_000
 
 PROGRESS_SECONDS = 0.1
+# CmdStanPy's error lists the chains' return codes, and that of a chain which a signal ended is negative.
+KILLED_CHAIN = r"retcodes=\[[^\]]*-"
 # Stan's variables by name, each shaped (draw, *its own shape), the chains one after another.
 Draws = Mapping[str, Floats]
 
@@ -44,6 +46,13 @@ class SamplingFailed(Exception):
     def __init__(self, reason: str, diagnostics: Diagnostics | None = None) -> None:
         super().__init__(reason)
         self.diagnostics = diagnostics
+
+
+class StanStopped(SamplingFailed):
+    """One of Stan's processes was killed or never ran. That says nothing of the model, so another try may succeed."""
+
+    def __init__(self) -> None:
+        super().__init__("Stan was stopped before it finished, as when the machine runs out of memory. Try again.")
 
 
 class Chains:
@@ -63,7 +72,10 @@ class Chains:
 
     @property
     def stan_version(self) -> str:
-        info = self.model.exe_info()
+        try:
+            info = self.model.exe_info()
+        except RuntimeError as error:
+            raise StanStopped from error
         return ".".join(info[f"stan_version_{part}"] for part in ("major", "minor", "patch"))
 
     def start(self, starts: list[dict[str, Any]], options: dict[str, Any], on_progress: Progress) -> None:
@@ -115,8 +127,11 @@ class Chains:
                     **options,
                 )
         except RuntimeError as error:
+            said = _said(folder)
+            if not said or re.search(KILLED_CHAIN, str(error)):
+                raise StanStopped from error
             advice = "Check its settings, or try the other model."
-            raise SamplingFailed(f"Stan could not sample this model. {advice} Stan said: {_said(folder)}") from error
+            raise SamplingFailed(f"Stan could not sample this model. {advice} Stan said: {said}") from error
         except KeyboardInterrupt:
             _stop(folder)
             raise
@@ -157,7 +172,7 @@ def _stop(folder: Path) -> None:
     """Stop the chains, which CmdStanPy would let run on. Without their folder, those still waiting cannot start."""
     shutil.rmtree(folder, ignore_errors=True)
     for child in psutil.Process().children():
-        with suppress(psutil.Error):
+        with suppress(psutil.Error, OSError, RuntimeError):
             if any(str(folder) in word for word in child.cmdline()):
                 child.kill()
 

@@ -1,6 +1,5 @@
 """Temporary folders that are removed even after their owner was killed."""
 
-import fcntl
 import os
 import shutil
 import tempfile
@@ -16,6 +15,9 @@ YOUNG_SECONDS = 2
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
+    # Here, since Windows lacks it, and a dry run loads this module.
+    import fcntl
+
     lock = os.open(folder, os.O_RDONLY | os.O_NOFOLLOW)
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

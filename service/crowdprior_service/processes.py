@@ -6,8 +6,12 @@ import subprocess
 import sys
 from contextlib import suppress
 
+import psutil
+
 # -P: a lab's own queue.py, in the folder where it starts the service, must not be imported.
 PYTHON = (sys.executable, "-P", "-m")
+# On a Mac, looking into a process can also raise plain errors.
+PSUTIL_ERRORS = (psutil.Error, OSError, RuntimeError)
 
 
 class ProcessGroup:

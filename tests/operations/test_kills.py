@@ -17,6 +17,8 @@ from crowdprior.study.example import example_study
 from crowdprior_service.server.serve import listen
 from crowdprior_service.store import keys
 from crowdprior_service.store.store import Store
+from crowdprior_stan.build import executable
+from crowdprior_stan.toolchain import cache_folder, cmdstan_folder, redis_server
 from harness import faults
 from harness.running import COMMAND, Service, eventually, small_study
 
@@ -39,8 +41,8 @@ def is_clean(service):
 
 def test_a_short_fault_run_loses_nothing(tmp_path):
     with Service(tmp_path, workers=2) as service:
-        struck, attempts = faults.fault_run(service, fits=12, kills=6, rng=np.random.default_rng(0))
-    assert len(struck) == 6
+        struck, attempts = faults.fault_run(service, fits=12, kills=7, rng=np.random.default_rng(0))
+    assert len(struck) == 7
     assert max(attempts) > 1
 
 
@@ -52,6 +54,56 @@ def test_a_killed_workers_fit_runs_again_within_30_seconds_and_its_chains_stop(o
     eventually(lambda: attempt_is_running(own_service, path, 2), 30)
     own_service.delete(path)
     eventually(lambda: is_clean(own_service), 10)
+
+
+@pytest.fixture(scope="module")
+def scripted(tmp_path_factory):
+    """A service whose default model runs the shell script `orders` before Stan, and that script's path."""
+    folder = tmp_path_factory.mktemp("scripted")
+    real, other = executable("crowd"), executable("franke2016").parent
+    stand_in = folder / real.relative_to(cache_folder())
+    stand_in.parent.mkdir(parents=True)
+    stand_in.write_text(f'#!/bin/sh\ncd "{folder}"\n. ./orders\nexec "{real}" "$@"\n')
+    stand_in.chmod(0o755)
+    stand_in.with_suffix(".complete").touch()
+    (folder / other.relative_to(cache_folder())).symlink_to(other)
+    own = {"CROWDPRIOR_CACHE": folder, "CMDSTAN": cmdstan_folder(), "CROWDPRIOR_REDIS_SERVER": redis_server()}
+    with Service(folder, environment={name: str(value) for name, value in own.items()}) as service:
+        yield service, folder / "orders"
+
+
+@pytest.mark.parametrize(
+    ("call", "name"),
+    # CmdStanPy asks Stan its version on loading it and before sampling, and we ask after the four chains.
+    [(2, "KILL"), (3, "HUP"), (7, "KILL")],
+)
+def test_whichever_call_of_stan_is_killed_the_fit_runs_again(scripted, call, name):
+    service, orders = scripted
+    count = f"n=1; until mkdir call{call}-$n 2>/dev/null; do n=$((n+1)); done"
+    orders.write_text(f"{count}; [ $n != {call} ] || kill -{name} $$")
+    fit = service.wait(service.submit(small_study(call)))
+    assert (fit["state"], fit["attempts"], fit["error"]) == ("succeeded", 2, None)
+    faults.delete_everything(service)
+
+
+def test_a_job_that_outlives_a_kill_of_everything_stops_and_cannot_fail_its_fit(scripted):
+    service, orders = scripted
+    orders.write_text('if [ "$1" != info ]; then touch held; until [ -e go ]; do sleep 0.05; done; echo no; exit 1; fi')
+    path = service.submit(small_study())
+    eventually(orders.with_name("held").exists)
+    (horse,) = (each for each in service.parts("horse") if each.parent() in service.parts("worker"))
+    survivors = [horse, *horse.children(recursive=True)]
+    faults.kill_everything(service, spared=survivors)
+    try:
+        orders.write_text("")
+        service.start()
+        # Chains that were still there would now give up, while their ticket is valid.
+        orders.with_name("go").touch()
+        fit = service.wait(path)
+        assert (fit["state"], fit["attempts"], fit["error"]) == ("succeeded", 2, None)
+        assert not faults.alive(survivors)
+    finally:
+        faults.kill(survivors)
 
 
 def test_a_fit_that_keeps_getting_killed_fails_with_the_reason(own_service):

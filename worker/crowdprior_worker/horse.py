@@ -6,7 +6,9 @@ import os
 import re
 import signal
 import tempfile
+import threading
 from collections.abc import Callable
+from multiprocessing import parent_process
 from pathlib import Path
 
 from crowdprior.fitting.models import MODELS
@@ -38,6 +40,7 @@ def run_horse(job: Callable[[], None], folder: Path, group: ProcessGroup) -> Non
         group.join()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.SIG_DFL)
+        threading.Thread(target=_end_with_the_worker, args=(group,), daemon=True).start()
         os.nice(NICENESS)
         # CmdStanPy has no public setting for its temporary files, so its version is pinned.
         tempfile.tempdir = vars(importlib.import_module("cmdstanpy.utils.filesystem"))["_TMPDIR"] = str(folder)
@@ -45,6 +48,18 @@ def run_horse(job: Callable[[], None], folder: Path, group: ProcessGroup) -> Non
         job()
     except BaseException as error:
         log.warning("the job was cut short", kind=type(error).__name__)
+
+
+def is_orphan() -> bool:
+    """Tell whether the worker that forked this process has died."""
+    worker = parent_process()
+    return worker is not None and not worker.is_alive()
+
+
+def _end_with_the_worker(group: ProcessGroup) -> None:
+    """The group's leader sees to this too, but a kill of all processes can hit it and miss one forked just then."""
+    parent_process().join()  # type: ignore[union-attr]
+    os.killpg(group.id, signal.SIGKILL)
 
 
 def _exit_if_a_chain_was_killed(record: logging.LogRecord) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 from redis.exceptions import RedisError
 
 from crowdprior.errors import CannotStart, NotFound
-from crowdprior.fitting.chains import SamplingFailed
+from crowdprior.fitting.chains import SamplingFailed, StanStopped
 from crowdprior.fitting.fit import fit
 from crowdprior.progress import Progress
 from crowdprior_service.logs import log
@@ -18,6 +18,7 @@ from crowdprior_service.store.results import criticism_fields, result_fields
 from crowdprior_service.store.store import Store
 from crowdprior_service.store.tickets import fit_of
 from crowdprior_worker import memory
+from crowdprior_worker.horse import is_orphan
 
 STORING_PATIENCE_SECONDS = 30
 LITTLE_DISK_BYTES = 2**20
@@ -30,6 +31,9 @@ def run(store: Store, ticket: str, folder: Path, on_progress: Progress) -> None:
     except NotFound:
         log.info("the fit was deleted")
     except Exception as error:
+        # What goes wrong while processes are being killed is no verdict on the fit.
+        if is_orphan() or (isinstance(error, StanStopped) and not _is_full(folder)):
+            raise
         reason = _reason(error, folder)
         log.warning("fit failed", reason=reason)
         shown = {"diagnostics": error.diagnostics} if isinstance(error, SamplingFailed) else {}
@@ -59,8 +63,12 @@ def _patiently[Reply](call: Callable[[], Reply]) -> Reply:
             time.sleep(0.5)
 
 
+def _is_full(folder: Path) -> bool:
+    return shutil.disk_usage(folder).free < LITTLE_DISK_BYTES
+
+
 def _reason(error: Exception, folder: Path) -> str:
-    if shutil.disk_usage(folder).free < LITTLE_DISK_BYTES:
+    if _is_full(folder):
         return "The worker's disk for temporary files is full. Free some space, then submit the fit again."
     match error:
         case SamplingFailed() | CannotStart():

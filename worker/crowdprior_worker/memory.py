@@ -6,6 +6,8 @@ from pathlib import Path
 
 import psutil
 
+from crowdprior_service.processes import PSUTIL_ERRORS
+
 ADVICE = "Give it more, or fit fewer items or draws at a time, and submit the fit again."
 MB = 2**20
 # A container's own limit, by either version of Linux's control groups.
@@ -24,7 +26,7 @@ def allowed_bytes() -> int:
 def used_bytes(pid: int) -> int:
     """Add up a process and all that it has started."""
     total = 0
-    with suppress(psutil.Error):
+    with suppress(*PSUTIL_ERRORS):
         for process in (job := psutil.Process(pid), *job.children(recursive=True)):
             total += process.memory_info().rss
     return total

@@ -10,6 +10,8 @@ from weakref import WeakKeyDictionary
 
 import psutil
 
+from crowdprior_service.processes import PSUTIL_ERRORS
+
 End = tuple[IPv4Address | IPv6Address, int]
 SOCKET_TABLES = [table for table in (Path("/proc/net/tcp"), Path("/proc/net/tcp6")) if table.exists()]
 _judged: WeakKeyDictionary[socket.socket, bool] = WeakKeyDictionary()
@@ -19,14 +21,20 @@ def is_own_user(connection: socket.socket) -> bool:
     """Tell whether a connection comes over loopback from this user. Each is looked up once."""
     if connection not in _judged:
         try:
-            ends = _end(*connection.getpeername()[:2]), _end(*connection.getsockname()[:2])
-        except OSError:
+            _judged[connection] = _look_up(connection)
+        except PSUTIL_ERRORS:
+            # The caller is then asked for a token.
             return False
-        # Linux's tables also cover processes that psutil may not look into, such as an SSH tunnel's.
-        find = in_socket_tables if SOCKET_TABLES else in_own_processes
-        # Twice, since a list that changes while it is read can skip an entry.
-        _judged[connection] = ends[0][0].is_loopback and (find(*ends) or find(*ends))
     return _judged[connection]
+
+
+def _look_up(connection: socket.socket) -> bool:
+    theirs = _end(*connection.getpeername()[:2])
+    ours = _end(*connection.getsockname()[:2])
+    # Linux's tables also cover processes that psutil may not look into, such as an SSH tunnel's.
+    find = in_socket_tables if SOCKET_TABLES else in_own_processes
+    # Twice, since a list that changes while it is read can skip an entry.
+    return theirs[0].is_loopback and (find(theirs, ours) or find(theirs, ours))
 
 
 def in_socket_tables(theirs: End, ours: End) -> bool:
@@ -45,7 +53,7 @@ def in_own_processes(theirs: End, ours: End) -> bool:
     """Tell whether one of this user's processes holds the other end."""
     # The newest first, as a command that was just typed is the likeliest caller.
     for pid in reversed(psutil.pids()):
-        with suppress(psutil.Error):
+        with suppress(*PSUTIL_ERRORS):
             process = psutil.Process(pid)
             held = process.net_connections("tcp") if process.uids().effective == os.geteuid() else []
             if any(each.raddr and (_end(*each.laddr), _end(*each.raddr)) == (theirs, ours) for each in held):
