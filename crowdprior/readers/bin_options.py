@@ -4,9 +4,12 @@ import re
 from decimal import Decimal
 
 from crowdprior.readers.bins import check_counts
-from crowdprior.readers.findings import refusal, shown
+from crowdprior.readers.columns import BINS
+from crowdprior.readers.findings import Findings, refusal, shown
 from crowdprior.readers.formats.records import tabulate
 from crowdprior.readers.options import ReadOptions, split
+from crowdprior.readers.roles import assign_roles
+from crowdprior.readers.sheet import Sheet, open_sheet
 from crowdprior.readers.table import Table
 
 _RANGE = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?(:-?[0-9]{1,15}(\.[0-9]{1,9})?){1,2}")
@@ -31,6 +34,12 @@ def bins_in_options(options: ReadOptions, file: Table | None) -> Table | None:
     if edges:
         columns |= {"lower": edges[:-1], "upper": edges[1:]}
     return tabulate(name, columns)
+
+
+def open_bins(table: Table, options: ReadOptions, findings: Findings) -> Sheet:
+    """Start reading a table of bins, for which only two of the options hold."""
+    sheet = open_sheet(table, ReadOptions(decimal=options.decimal, scale=options.scale), findings)
+    return assign_roles(sheet, BINS, nameable=False)
 
 
 def _expanded(option: str, text: str) -> list[str]:

@@ -21,6 +21,7 @@ from crowdprior.readers.table import Column, check_values, combined, expand
 from crowdprior.readers.tasks import evident_task
 from crowdprior.readers.unnesting import DAMAGED
 from crowdprior.readers.unpacking import unpack
+from crowdprior.study.writing import FACTOR
 
 
 def melt(sheet: Sheet, slots: list[Slot]) -> tuple[Sheet, Entries]:
@@ -109,7 +110,8 @@ def _form(sheet: Sheet, slots: list[Slot], task: str) -> Form:
 
 
 def _has_our_names(sheet: Sheet) -> bool:
-    return all(keyword(sheet.name(role)) == role for role in ("participant", "item", "task", "bin"))
+    roles = ("participant", "item", "task", "bin")
+    return sheet.from_plugin or all(keyword(sheet.name(role)) == role for role in roles)
 
 
 def _layout(sheet: Sheet, slots: list[Slot]) -> str:
@@ -239,6 +241,8 @@ def _factor_name(sheet: Sheet, position: int) -> str:
     role = next(role for role, positions in sheet.roles.items() if position in positions)
     if role != "item":
         return role
+    if sheet.from_plugin:
+        return sheet.table.header[position].removeprefix(FACTOR)
     for name in sheet.references("item_column"):
         if keyword(name) == keyword(sheet.table.header[position]):
             return name
@@ -246,7 +250,7 @@ def _factor_name(sheet: Sheet, position: int) -> str:
 
 
 def _design(sheet: Sheet) -> Column:
-    """Give each row's further factors as a JSON object. A blank condition is none."""
+    """Give each row's further factors as a JSON object. A blank condition is none, as is our plugin's blank factor."""
     positions = sheet.positions("item")[1:] + sheet.positions("condition", "group")
     levels = {position: sheet.cells(position).distinct(tidy_level) for position in positions}
     names = {position: _factor_name(sheet, position) for position in positions}
@@ -256,8 +260,10 @@ def _design(sheet: Sheet) -> Column:
     for row in example_rows:
         design = {}
         for position, column in levels.items():
-            if position not in optional or not is_missing(column.text(row)):
-                design[names[position]] = column.text(row)
+            level = column.text(row)
+            is_none = is_missing(level) if position in optional else sheet.from_plugin and not level
+            if not is_none:
+                design[names[position]] = level
         designs.append(orjson.dumps(design).decode())
     return Column(codes, np.array(designs, object))
 

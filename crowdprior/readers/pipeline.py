@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from crowdprior.readers import requiring
+from crowdprior.readers import plugin_trials, requiring
 from crowdprior.readers.assembling import assemble
-from crowdprior.readers.bin_options import bins_in_options
+from crowdprior.readers.bin_options import bins_in_options, open_bins
 from crowdprior.readers.bins import EVERY_ITEM, Catalogue, check_counts, read_bins
 from crowdprior.readers.checking import Checked, check
-from crowdprior.readers.columns import BINS, find
+from crowdprior.readers.columns import find
 from crowdprior.readers.entries import Entries
 from crowdprior.readers.findings import Findings
 from crowdprior.readers.inferring import infer_bins
@@ -18,8 +18,7 @@ from crowdprior.readers.options import ReadOptions
 from crowdprior.readers.participants import People, read_people, with_groups
 from crowdprior.readers.response_times import median_times, with_times_marked
 from crowdprior.readers.responses import by_form, read_responses
-from crowdprior.readers.roles import assign_roles
-from crowdprior.readers.sheet import describe, open_sheet
+from crowdprior.readers.sheet import describe
 from crowdprior.readers.sources import Tables
 from crowdprior.readers.spellings import with_one_spelling
 from crowdprior.readers.summary import FileRead, Inference, Reading
@@ -32,9 +31,14 @@ def read_tables(tables: Tables, options: ReadOptions, findings: Findings) -> Rea
     """Read a study, or refuse it with fixes that have yet to be tried."""
     findings.passed("tables")
     findings.leave_out_sheets(tables.unread_sheets)
+    options = plugin_trials.for_plugin_files(tables.responses, options)
     catalogue, other_files = _read_catalogue(tables.bins, options, findings)
     tables_read, sheets = read_responses(tables.responses, catalogue, options, findings, _has_groups(tables, options))
     findings.passed("columns")
+    listed_items = [name for name in catalogue.items if name != EVERY_ITEM]
+    recorded_bins = None if catalogue.items else plugin_trials.bins_in_trials([read.sheet for read in tables_read], findings)
+    if recorded_bins is not None:
+        catalogue = read_bins(open_bins(recorded_bins, replace(options, decimal="point"), findings))
     verdicts = [verdict for sheet in sheets for verdict in sheet.verdicts]
     people = None
     if tables.people is not None and tables_read:
@@ -84,7 +88,7 @@ def read_tables(tables: Tables, options: ReadOptions, findings: Findings) -> Rea
         study,
         files=files + other_files,
         left_out=findings.left_out,
-        note_sources=findings.note_sources(name for name in catalogue.items if name != EVERY_ITEM),
+        note_sources=findings.note_sources(listed_items),
         gone=gone,
         inferred_bins=inferred,
         required=screening.rules,
@@ -118,7 +122,6 @@ def _read_catalogue(bins: Table | None, options: ReadOptions, findings: Findings
     table = bins_in_options(options, bins)
     if table is None:
         return Catalogue(), []
-    sheet = open_sheet(table, ReadOptions(decimal=options.decimal, scale=options.scale), findings)
-    sheet = assign_roles(sheet, BINS, nameable=False)
+    sheet = open_bins(table, options, findings)
     files = [] if bins is None else [describe(sheet, "bins")]
     return read_bins(sheet), files

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
-from crowdprior.readers import selecting, unnesting
+from crowdprior.readers import plugin_trials, selecting, unnesting
 from crowdprior.readers.bins import Catalogue
 from crowdprior.readers.branches import join_branches
 from crowdprior.readers.columns import RESPONSES, find, usual_names
@@ -24,7 +24,7 @@ from crowdprior.readers.sheet import Sheet, open_sheet
 from crowdprior.readers.slots.finding import find_slots
 from crowdprior.readers.slots.subquestions import name_subquestions
 from crowdprior.readers.stacking import stack_groups
-from crowdprior.readers.table import Column, Table, check_values
+from crowdprior.readers.table import Column, Table, check_values, combined
 from crowdprior.readers.tasks import name_tasks
 
 
@@ -47,6 +47,7 @@ def read_responses(
     stems: Counter[str] = Counter()
     value_count = 0
     unfinished = _may_be_unfinished(tables, options)
+    all_simulated = plugin_trials.are_all_simulated(tables)
     # Whole files come first, since they show which kinds of trial hold answers.
     for number in sorted(range(len(tables)), key=unfinished.__getitem__):
         table = tables[number]
@@ -57,7 +58,8 @@ def read_responses(
             findings.leave_out(table, table.row > 0, "rows of files with no answers", _who_left(table, options, source))
             continue
         sheet = open_sheet(table, options, findings, len(tables) > 1, catalogue.name)
-        sheet, entries = _read_table(replace(sheet, source=source, groups_elsewhere=groups_elsewhere), catalogue)
+        sheet = replace(sheet, source=source, groups_elsewhere=groups_elsewhere, all_simulated=all_simulated)
+        sheet, entries = _read_table(sheet, catalogue)
         sheets.append(sheet)
         if entries is not None:
             value_count += len(entries)
@@ -70,6 +72,7 @@ def read_responses(
         kept = without_copies(answered, options, findings)
         answered = [TableRead(sheet, entries) for (sheet, _), entries in zip(answered, kept, strict=True) if entries]
     if not options.ids:
+        _check_sessions(answered)
         _check_ids([entries for same_form in by_form(answered) for entries in same_form])
     return _end_to_end(answered), sheets
 
@@ -101,12 +104,15 @@ def _read_table(sheet: Sheet, catalogue: Catalogue) -> tuple[Sheet, Entries | No
     sheet = join_branches(sheet)
     sheet = with_rounds_as_patterns(sheet)
     sheet = stack_groups(sheet)
-    sheet = assign_roles(sheet, RESPONSES)
+    sheet = plugin_trials.recognise(sheet)
+    sheet = assign_roles(sheet, plugin_trials.usual_names(sheet))
+    sheet = plugin_trials.with_factors(sheet)
     _check_header(sheet)
     sheet = _without_blank_ids(sheet)
     sheet = settle_groups(sheet)
     sheet = unnesting.spread_lists(sheet)
     sheet = selecting.select_rows(sheet)
+    sheet = plugin_trials.without_other_trials(sheet)
     if not len(sheet.table):
         return sheet, None
     if _items_may_be_in_cells(sheet):
@@ -217,6 +223,30 @@ def _check_where_found(sheets: list[Sheet], first: Table, options: ReadOptions) 
         for position in find(sheets[0].names, name):
             present.extend(sheets[0].cells(position).texts)
         raise refusal(f"where has {shown(value)}, but {shown(name)} has {listed(present)}", first.name)
+
+
+def _check_sessions(tables: list[TableRead]) -> None:
+    """Refuse someone who took our experiment twice, and offer to keep only the first time."""
+    sessions_of: dict[str, dict[str, tuple[str, Sheet]]] = {}
+    for sheet, entries in tables:
+        header = sheet.table.header
+        if not sheet.from_plugin or "session" not in header or "started" not in header:
+            continue
+        session = sheet.cells(header.index("session"))[entries.place]
+        started = sheet.cells(header.index("started"))[entries.place]
+        _, example_rows = combined([entries.participant, session], len(entries))
+        for row in example_rows:
+            sessions_of.setdefault(entries.participant.text(row), {})[session.text(row)] = (started.text(row), sheet)
+    repeaters = {name: sessions for name, sessions in sessions_of.items() if len(sessions) > 1}
+    if not repeaters:
+        return
+    later = []
+    for sessions in repeaters.values():
+        later += sorted(sessions, key=lambda session: sessions[session][0])[1:]
+    _, sheet = next(iter(repeaters.values()))[later[0]]
+    conditions = [sheet.options.where, *(f"session!={session}" for session in later)]
+    cause = f"{listed(list(repeaters), 6)} took part more than once, unless several people had one id"
+    raise sheet.refusal(cause, [{"where": "\n".join(filter(None, conditions))}, {"ids": "per_file"}])
 
 
 def _check_ids(files: list[Entries]) -> None:

@@ -79,6 +79,9 @@ class Sheet:
     groups_elsewhere: bool = False
     subquestions: Mapping[int, Subquestion] = field(default_factory=dict)
     verdicts: Sequence[Verdict] = ()
+    # Whether the answers are trials of our own jsPsych plugin, and whether the study has only simulated ones.
+    from_plugin: bool = False
+    all_simulated: bool = False
 
     # New sheets
 

@@ -11,6 +11,7 @@ from crowdprior.readers.findings import refusal, shown
 from crowdprior.readers.formats import File, workbook
 from crowdprior.readers.formats.records import tabulate
 from crowdprior.readers.options import ReadOptions
+from crowdprior.readers.plugin_trials import plugin_rows
 from crowdprior.readers.table import Table
 from crowdprior.uploads import Upload
 
@@ -42,7 +43,15 @@ class Files:
 
     def tables(self, options: ReadOptions) -> Tables:
         known_names = vocabulary(options)
-        responses = [table for file in self.responses for table in file.tables(known_names, options)]
+        responses = []
+        unmarked = []
+        for file in self.responses:
+            in_file = file.tables(known_names, options)
+            responses += in_file
+            # Our experiment's file may well come twice, from its host and by mail. It is counted once, later.
+            if not any(plugin_rows(table).any() for table in in_file):
+                unmarked.append(file)
+        _check_no_copies(unmarked)
         # The options sheet and rows are about the responses alone.
         whole_file = replace(options, sheet=None, rows=None)
         bins_file = self.bins or self._workbook_with_bins(options)
@@ -103,11 +112,9 @@ def _check_uploads(responses: Sequence[Upload], others: list[Upload | None]) -> 
         raise TooLarge(f"A study may have {limits.UPLOAD_FILES:,} files. Join them into fewer.")
     if sum(len(file.content) for file in [*responses, *others] if file) > limits.UPLOAD_BYTES:
         raise TooLarge(f"A study's files may hold {limits.UPLOAD_BYTES // 2**20} MiB together.")
-    if len(responses) > 1:
-        _check_no_copies(responses)
 
 
-def _check_no_copies(responses: Sequence[Upload]) -> None:
+def _check_no_copies(responses: Sequence[File]) -> None:
     name_of: dict[bytes, str] = {}
     for file in responses:
         if file.content in name_of and file.content.strip():
