@@ -9,6 +9,9 @@ prior, with its uncertainty.
 
 All three give `Priors`, which maps each item to its `Prior`. Every error is a `CrowdpriorError`.
 
+With no data yet, `experiment` writes the study for participants' browsers, and `suggest_bins` takes its bins from a
+pilot.
+
 Examples
 --------
 >>> import crowdprior
@@ -33,12 +36,15 @@ __all__ = [
     "Refused",
     "Unreachable",
     "__version__",
+    "experiment",
     "fit",
     "load",
+    "suggest_bins",
 ]
 
 if TYPE_CHECKING:
     from crowdprior.client.service import Client
+    from crowdprior.experiment_here import experiment, suggest_bins
     from crowdprior.fit_here import fit
     from crowdprior.loading import load
     from crowdprior.priors.prior import Prior
@@ -47,11 +53,17 @@ else:
     # These need NumPy, so they are imported on first use, and the command line starts quickly.
     _HOMES = {
         "Client": "crowdprior.client.service",
+        "experiment": "crowdprior.experiment_here",
+        "suggest_bins": "crowdprior.experiment_here",
         "fit": "crowdprior.fit_here",
         "load": "crowdprior.loading",
         "Prior": "crowdprior.priors.prior",
         "Priors": "crowdprior.priors.priors",
     }
+
+    # A folder takes its name here when it is first imported. That is done now, and undone, so that the call has it.
+    import_module("crowdprior.experiment")
+    del globals()["experiment"]
 
     def __getattr__(name: str) -> object:
         if name not in _HOMES:

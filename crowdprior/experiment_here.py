@@ -106,9 +106,9 @@ def experiment(
         jspsych = Path(jspsych).expanduser().absolute()
 
     design = {"task": task, "items_each": items_each, "between": between, "rotate": rotate, "pairs": pairs}
-    design |= {"ignore_columns": ignore_columns, "levels": levels, "attention_checks": attention_checks}
+    trials = {"ignore_columns": ignore_columns, "levels": levels, "attention_checks": attention_checks}
     hosts = {"datapipe": datapipe, "datapipe_url": datapipe_url, "jatos": jatos, "completion": completion}
-    options = ExperimentOptions.of(plain_fields(design | hosts | {"jspsych": jspsych}))
+    options = ExperimentOptions.of(plain_fields({**design, **trials, **hosts, "jspsych": jspsych}))
     # Pictures are found from the folder of the items.
     folder = Path(items).expanduser().parent if isinstance(items, str | os.PathLike) else Path()
     site = build_site(as_upload("items", items), own_words, options, from_folder(folder))

@@ -30,7 +30,7 @@ def study_files(
 
     # Before any is read, since a file past the limit may not fit in memory.
     _check_size(sum(Path(table).expanduser().stat().st_size for _, table in tables if _is_path(table)))
-    files = [(field, _as_upload(field, table, number)) for number, (field, table) in enumerate(tables, 1)]
+    files = [(field, as_upload(field, table, number)) for number, (field, table) in enumerate(tables, 1)]
     _check_size(sum(len(upload.content) for _, upload in files))
     return files
 
@@ -59,7 +59,8 @@ def _one_or_several(responses: Any) -> list[Any]:
     return list(responses) if isinstance(responses, Iterable) and not is_one else [responses]
 
 
-def _as_upload(field: str, table: Any, number: int) -> Upload:
+def as_upload(field: str, table: Any, number: int = 1) -> Upload:
+    """Give a path, an open file or a DataFrame as a file."""
     if _is_path(table):
         file = Path(table).expanduser()
         return Upload(file.name, file.read_bytes())

@@ -29,7 +29,7 @@ MEMBERS = {
     for name, member in vars(kind).items()
     if not name.startswith("_")
 }
-CALLS = {"fit": crowdprior.fit, "load": crowdprior.load} | {
+CALLS = {name: getattr(crowdprior, name) for name in ("fit", "load", "experiment", "suggest_bins")} | {
     name: member for name, member in MEMBERS.items() if inspect.isfunction(member)
 }
 READING = {option.name for option in fields(ReadOptions)}
@@ -76,7 +76,8 @@ def test_the_typed_keywords_are_those_that_the_schemas_take():
 
 def test_the_manuals_reference_has_each_member_with_the_first_line_of_its_help():
     manual = (ROOT / "docs" / "python.md").read_text("utf-8")
-    listed = dict(re.findall(r"^\| `((?:Client|Priors?)\.\w+|fit|load)(?:\(.*?\))?` \| (.*) \|$", manual, re.MULTILINE))
+    row = r"^\| `((?:Client|Priors?)\.\w+|fit|load|experiment|suggest_bins)(?:\(.*?\))?` \| (.*) \|$"
+    listed = dict(re.findall(row, manual, re.MULTILINE))
     assert listed == {name: inspect.getdoc(member).splitlines()[0] for name, member in (MEMBERS | CALLS).items()}
 
 

@@ -31,6 +31,7 @@ LAYERS = [
     ["crowdprior.study"],
     ["crowdprior.flags"],
     ["crowdprior.readers"],
+    ["crowdprior.experiment"],
     ["crowdprior.fitting"],
     ["crowdprior.report"],
     ["crowdprior"],

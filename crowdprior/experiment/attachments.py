@@ -58,7 +58,7 @@ class Attachments:
             content = self.fetch(path)
         except Absent as absent:
             raise BadInput.of_field("jspsych", f"must be a file or an address, and {absent}") from absent
-        if b"var initJsPsych" not in content:
+        if not re.search(rb"initJsPsych ?= ?jsPsychModule", content):
             advice = "Give dist/index.browser.min.js from its npm package, or jspsych.js from a release."
             raise BadInput.of_field("jspsych", "is not jsPsych for browsers", advice)
         self.in_site["jspsych.js"] = content

@@ -55,7 +55,7 @@ def _design(items: list[AskedItem], factors: list[str], words: dict[str, str], o
         "pools": lists.pools,
         "lists": lists.count,
         "items_each": options.items_each,
-        "pairs": options.pairs or None,
+        "pairs": options.pairs,
         "levels": sorted(options.levels),
     }
     # A stored session goes on if only texts or hosts have changed, and never on other items or bins.
@@ -115,11 +115,15 @@ def _summary(design: dict[str, Any], options: ExperimentOptions) -> list[str]:
     if design["lists"] > 1 and options.datapipe:
         lines.append(f"On DataPipe, turn on condition assignment, with {design['lists']} conditions.")
     elif design["lists"] > 1 and not options.jatos:
-        lines.append(f"There are {design['lists']} lists. With no host to count people, each browser starts at a random one.")
+        lines.append(
+            f"There are {design['lists']} lists. With no host to count people, each browser starts at a random one."
+        )
     if options.jatos:
         lines.append("On JATOS, tick Allow reload in the component's properties.")
     elif not options.datapipe:
-        lines.append("Each participant's file is saved on their own device. For a study online, give datapipe or jatos.")
+        lines.append(
+            "Each participant's file is saved on their own device. For a study online, give datapipe or jatos."
+        )
     if design["words"]["consent"] == default_words()["consent"]:
         lines.append("The consent page has our general text. Give your own as consent.")
     return lines

@@ -63,7 +63,9 @@ class AskedItem:
         return "/".join([self.name, *self.factors.values()])
 
 
-def read_items(upload: Upload, options: ExperimentOptions, attachments: Attachments) -> tuple[list[AskedItem], list[str]]:
+def read_items(
+    upload: Upload, options: ExperimentOptions, attachments: Attachments
+) -> tuple[list[AskedItem], list[str]]:
     """Give the items, and the names of their factors."""
     sheet = open_table(upload, COLUMNS, needed=("item", "question"))
     table = sheet.table
@@ -139,7 +141,9 @@ def _item(
             raise Mistake("question", "the question is empty")
     path = cells["picture"].strip()
     picture = attachments.add_picture(path) if path else None
-    return AskedItem(row, name, factors, _text(cells["context"]), questions, scale, picture, tidy(cells["picture_text"]))
+    return AskedItem(
+        row, name, factors, _text(cells["context"]), questions, scale, picture, tidy(cells["picture_text"])
+    )
 
 
 def _name(column: str, name: str) -> str:
@@ -173,7 +177,9 @@ def _tasks(cell: str, scale: ItemScale, options: ExperimentOptions) -> list[str]
         if own or not suited:
             raise Mistake(*misfit)
     if "probability" in suited and len(suited) > 1:
-        raise Mistake("task", "an item is either an event, with a probability, or an amount; give this row its own task")
+        raise Mistake(
+            "task", "an item is either an event, with a probability, or an amount; give this row its own task"
+        )
     if "comparison" in suited and any(max(pair) > scale.bin_count for pair in options.pairs):
         raise Mistake(scale.column, f"there are {scale.bin_count} bins, and pairs names a higher one")
     if "number" in suited and scale.stored.bins and scale.stored.excluded_edges:

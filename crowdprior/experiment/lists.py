@@ -5,13 +5,13 @@ import random
 from dataclasses import dataclass
 from itertools import islice, product
 
-from crowdprior import limits
 from crowdprior.errors import BadInput, TooLarge
 from crowdprior.experiment.items import AskedItem
 from crowdprior.experiment.options import ExperimentOptions
 from crowdprior.readers.columns import find
 from crowdprior.readers.findings import listed, shown
 
+MOST_CONDITIONS = 100
 # For each item's name, the rows of it that one participant may see, as indices.
 type Pool = list[list[int]]
 
@@ -32,8 +32,8 @@ def plan_lists(items: list[AskedItem], factors: list[str], options: ExperimentOp
         raise BadInput.of_field("rotate", "names a factor that is in between too", "Choose one for it.")
     groups = _combinations(items, between)
     steps = _combinations(items, rotated)
-    if len(groups) * len(steps) > limits.EXPERIMENT_CONDITIONS:
-        raise TooLarge(f"between and rotate make more than {limits.EXPERIMENT_CONDITIONS} conditions. Name fewer factors.")
+    if len(groups) * len(steps) > MOST_CONDITIONS:
+        raise TooLarge(f"between and rotate make more than {MOST_CONDITIONS} conditions. Name fewer factors.")
 
     # Items that stand together in the file are often alike, and should not always be asked together.
     names = list(dict.fromkeys(item.name for item in items))
@@ -43,7 +43,9 @@ def plan_lists(items: list[AskedItem], factors: list[str], options: ExperimentOp
     if min(sizes) == 0:
         raise BadInput.of_field("between", "has a combination of levels that no item has", "Add its rows.")
     if (options.items_each or 0) > min(sizes):
-        raise BadInput.of_field("items_each", f"is {options.items_each}, but there are {min(sizes)} items to choose from")
+        raise BadInput.of_field(
+            "items_each", f"is {options.items_each}, but there are {min(sizes)} items to choose from"
+        )
     rounds = [size // math.gcd(size, options.items_each or size) for size in sizes]
     return Lists(pools, len(pools) * math.lcm(*rounds))
 
@@ -58,7 +60,7 @@ def _factors_named(option: str, names: tuple[str, ...], factors: list[str]) -> l
 def _combinations(items: list[AskedItem], factors: list[str]) -> list[dict[str, str]]:
     """Give each combination of these factors' levels, stopping once there are too many."""
     levels = [dict.fromkeys(item.factors[factor] for item in items if factor in item.factors) for factor in factors]
-    combinations = islice(product(*levels), limits.EXPERIMENT_CONDITIONS + 1)
+    combinations = islice(product(*levels), MOST_CONDITIONS + 1)
     return [dict(zip(factors, combination, strict=True)) for combination in combinations]
 
 
@@ -76,7 +78,9 @@ def _pool(
         shown_rows = [index for index in rows if _fits(items[index], levels)]
         if not shown_rows:
             lacking = f"has no row for {listed(list(levels.values()))}"
-            raise BadInput.of_field("rotate", f"needs every item at every level, and {shown(items[rows[0]].name)} {lacking}")
+            raise BadInput.of_field(
+                "rotate", f"needs every item at every level, and {shown(items[rows[0]].name)} {lacking}"
+            )
         pool.append(shown_rows)
         # A filler has no level, and so takes no step.
         step += any(factor in items[index].factors for factor in levels for index in rows)

@@ -1,8 +1,8 @@
 """Bins from a pilot of numbers: round, and equal or doubling in width, with an open top."""
 
+import itertools
 import math
 from collections.abc import Iterator
-import itertools
 
 import numpy as np
 from marshmallow import Schema, fields, validate

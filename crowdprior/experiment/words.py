@@ -20,8 +20,8 @@ _BLANK = re.compile(r"\{\w+\}")
 # A language, then maybe a script, a region and a kind of digits: de, pt-BR, zh-Hant, ar-u-nu-latn.
 _LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z]{4})?(-[a-z]{2}|-[0-9]{3})?(-u-nu-[a-z]{3,8})?", re.IGNORECASE)
 # Without their blanks, bins could not be told apart, or a check not be passed.
-_NEED_BLANKS = ("interval", "lowest_interval", "highest_interval", "with_unit", "with_currency")
-_NEED_BLANKS += ("check_question", "quantile_level", "number_understood")
+_NEED_BLANKS = {"interval", "lowest_interval", "highest_interval", "with_unit", "with_currency"}
+_NEED_BLANKS |= {"check_question", "quantile_level", "number_understood"}
 _MAY_HAVE_A_NAME = ("practice_context", "practice_question", "practice_event")
 
 

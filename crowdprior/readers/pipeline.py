@@ -36,7 +36,9 @@ def read_tables(tables: Tables, options: ReadOptions, findings: Findings) -> Rea
     tables_read, sheets = read_responses(tables.responses, catalogue, options, findings, _has_groups(tables, options))
     findings.passed("columns")
     listed_items = [name for name in catalogue.items if name != EVERY_ITEM]
-    recorded_bins = None if catalogue.items else plugin_trials.bins_in_trials([read.sheet for read in tables_read], findings)
+    recorded_bins = (
+        None if catalogue.items else plugin_trials.bins_in_trials([read.sheet for read in tables_read], findings)
+    )
     if recorded_bins is not None:
         catalogue = read_bins(open_bins(recorded_bins, replace(options, decimal="point"), findings))
     verdicts = [verdict for sheet in sheets for verdict in sheet.verdicts]

@@ -111,7 +111,9 @@ def bins_in_trials(sheets: Sequence[Sheet], findings: Findings) -> Table | None:
             earlier, file, earlier_row = first_seen.setdefault(item, (lines, table.name, int(table.row[row])))
             if _meaning(lines) != _meaning(earlier):
                 advice = "fit each version of the experiment by itself"
-                causes[row] = f"item {shown(item)} has other bins or another unit in {file}, row {earlier_row}; {advice}"
+                causes[row] = (
+                    f"item {shown(item)} has other bins or another unit in {file}, row {earlier_row}; {advice}"
+                )
         findings.flag(table, np.isin(np.arange(len(table)), list(causes)), causes.__getitem__, "bins")
         check_counts(items=len(first_seen))
     findings.stop_at_faults()

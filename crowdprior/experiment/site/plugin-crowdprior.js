@@ -283,6 +283,8 @@ var jsPsychCrowdprior = (function () {
         stroke = new Stroke(this, this.locate(event));
         this.inputs[stroke.first].focus({ preventScroll: true, focusVisible: false });
       });
+      // Otherwise a quick drag counts as a fling, and the next tap only stops that.
+      row.addEventListener("touchmove", (event) => stroke && event.cancelable && event.preventDefault(), { passive: false });
       row.addEventListener("pointermove", (event) => event.isPrimary && stroke?.extend(this.locate(event)));
       row.addEventListener("lostpointercapture", ({ target }) => {
         if (target === row) stroke = null;
@@ -509,7 +511,9 @@ var jsPsychCrowdprior = (function () {
 
   // Settle what is left to chance: the name, and the order and sides of the pairs.
   function drawn(parameters) {
-    const trial = { ...DEFAULTS, ...parameters };
+    // jsPsych takes no null for a list, so an empty one stands for none.
+    const given = Object.entries(parameters).filter(([, value]) => !Array.isArray(value) || value.length > 0);
+    const trial = { ...DEFAULTS, ...Object.fromEntries(given) };
     const binCount = binsOf(trial).length;
     if (!Object.hasOwn(TASKS, trial.task)) throw new Error(`The task must be one of ${Object.keys(TASKS).join(", ")}.`);
     if (binCount < 2 && ["slider", "choice", "comparison"].includes(trial.task)) {
@@ -615,7 +619,7 @@ var jsPsychCrowdprior = (function () {
       const others = { lowest: FLOAT, highest: FLOAT, factors: OBJECT, words: OBJECT };
       const parameters = { item: { type: STRING, default: undefined } };
       for (const [name, value] of Object.entries(DEFAULTS)) {
-        parameters[name] = { type: lists[name] ?? others[name] ?? STRING, array: name in lists, default: value };
+        parameters[name] = { type: lists[name] ?? others[name] ?? STRING, array: name in lists, default: name in lists ? (value ?? []) : value };
       }
       const data = { item: { type: STRING }, task: { type: STRING }, rt: { type: INT }, drawn_name: { type: STRING }, bins: { type: OBJECT } };
       for (const column of ANSWER_COLUMNS) data[column] = { type: column === "typed" ? STRING : FLOAT, array: true };
