@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from itertools import pairwise
 from typing import Self
 
@@ -12,6 +13,7 @@ _WITH_LOWER = re.compile(r"^(\[|>=|≥|at least|no less than)|\d\W? ?\+|(or|and)
 _WITHOUT_LOWER = re.compile(r"^[(\]].*\d.*[,;–-].*[)\]\[]$|^(>(?!=)|(more|greater|higher|longer) than|over\b|above\b)")
 _WITH_UPPER = re.compile(r"\]$|<=|≤|\b(up to|at most|no more than)|(or|and) (less|fewer|under|below|lower)\b\D*$")
 _WITHOUT_UPPER = re.compile(r"^[(\[\]].*[,;–-].*[)\[]$|<(?!=)|(?<!no )\b((less|fewer|lower) than|under|below)\W*\d")
+_RANGE = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?(:-?[0-9]{1,15}(\.[0-9]{1,9})?){1,2}")
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 
 
@@ -94,6 +96,22 @@ def edges_in_lower_bin(bins: Sequence[Bin]) -> list[float]:
         if is_claimed or above.holds_lower is False:
             edges.append(below.upper)
     return edges
+
+
+def is_range(text: str) -> bool:
+    """Tell whether this is written as FROM:TO or FROM:TO:STEP, as 0:100:5 is."""
+    return bool(_RANGE.fullmatch(text))
+
+
+def numbers_in_range(text: str) -> Iterator[str]:
+    """Give a range's numbers as they would be typed. There may be billions, so take only as many as are allowed."""
+    numbers = [Decimal(number) for number in text.split(":")]
+    first, last = numbers[:2]
+    step = numbers[2] if len(numbers) == 3 else Decimal(1)
+    if step <= 0 or last <= first or (last - first) % step:
+        raise ValueError("must be FROM:TO or FROM:TO:STEP, with steps that end at TO")
+    steps = int((last - first) / step)
+    return (f"{(first + taken * step).normalize():f}" for taken in range(steps + 1))
 
 
 def _names_a_neighbour(label: str, bound: float) -> bool:

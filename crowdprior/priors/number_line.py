@@ -36,7 +36,8 @@ class NumberLine:
             if not bin.has_bounds:
                 raise BadInput(
                     f"The bin {bin.label!r} of {item!r} has no bounds, and this needs every bin on a number line. "
-                    "Fit the study with lower and upper in its bins file."
+                    "For categories, ask for the probability of each bin. If the bins stand for numbers, fit the "
+                    "study with lower and upper in its bins file."
                 )
         bounds = np.array([bin.extent for bin in bins], float).T
         finite_bounds = bounds[np.isfinite(bounds)]
@@ -141,7 +142,8 @@ class NumberLine:
         closed = bounds[np.isfinite(bounds)]
         if edges[0] > closed.min() or edges[-1] < closed.max():
             cause = f"must span the bins of {self.item!r}, {bounds.min():g} to {bounds.max():g}, or mass is lost"
-            raise BadInput.of_field("edges", cause, "An edge may be -inf or inf.")
+            advice = "Begin them with -inf" if edges[0] > closed.min() else "End them with inf"
+            raise BadInput.of_field("edges", cause, f"{advice} for a bin that takes the rest.")
         # An open bin needs its reach if any edge falls in it, or if the edges stop where it begins.
         bottom = edges[0] > -np.inf or edges[1] < self.upper[0]
         top = edges[-1] < np.inf or edges[-2] > self.lower[-1]

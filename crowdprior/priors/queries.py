@@ -4,19 +4,22 @@ import json
 import math
 import re
 from collections.abc import Mapping
-from itertools import batched, pairwise
+from itertools import batched, islice, pairwise
 from typing import Any
 
 from marshmallow import Schema, ValidationError, fields, validates_schema
 from marshmallow.validate import Length, OneOf, Range
 
 from crowdprior import limits
+from crowdprior.bins import is_range, numbers_in_range
 from crowdprior.errors import BadInput
 from crowdprior.priors.families import FAMILIES
 from crowdprior.priors.summaries import DEFAULT_MASS
 
 DEFAULT_DRAWS = 500
 MOST_PLANNED = 10_000_000
+# A weight for each item, or the edges of the most bins.
+MOST_LISTED = max(limits.ITEMS, limits.BINS_PER_ITEM + 1)
 _NUMBER_OF_A_PAIR = re.compile(r"=\s*+([-+.0-9][-+.0-9eE]*+)\s*+(?:,|$)")
 
 
@@ -62,15 +65,56 @@ class Several(fields.List):
 
 
 class NumberList(Several):
-    """A list of numbers, which in text are joined by commas."""
+    """A list of numbers. In text they are joined by commas, and 0:80:20 stands for 0,20,40,60,80."""
+
+    def __init__(self, example: str, **options: Any) -> None:
+        super().__init__(fields.Float(allow_nan=True), **options)
+        self.example = example
 
     def _deserialize(self, value: Any, attr: str | None, data: Any, **kwargs: Any) -> list[Any]:
         if isinstance(value, str):
             value = [value]
         # In a query string, the field may be repeated as well.
         if isinstance(value, list) and all(isinstance(entry, str) for entry in value):
-            value = [part for entry in value for part in entry.split(",")]
-        return super()._deserialize(value, attr, data, **kwargs)
+            value = self._split(",".join(value)) if value else []
+        try:
+            return super()._deserialize(value, attr, data, **kwargs)
+        except ValidationError:
+            raise ValidationError(f"Write numbers with commas between them, such as {self.example}.") from None
+
+    def _split(self, text: str) -> list[str]:
+        numbers: list[str] = []
+        for part in map(str.strip, text.split(",")):
+            try:
+                numbers += islice(numbers_in_range(part), MOST_LISTED + 1) if is_range(part) else [part]
+            except ValueError as error:
+                raise ValidationError(f"{part[:40]!r} {error}.") from None
+            if len(numbers) > MOST_LISTED:
+                raise ValidationError(f"That is more than {MOST_LISTED:,} numbers.")
+        return numbers
+
+
+class Levels(NumberList):
+    """Levels of quantiles, as shares or as percentages."""
+
+    def _split(self, text: str) -> list[str]:
+        parts = super()._split(text)
+        if all(part.endswith("%") for part in parts):
+            return [part.removesuffix("%") for part in parts]
+        return parts
+
+    def _deserialize(self, value: Any, attr: str | None, data: Any, **kwargs: Any) -> list[Any]:
+        levels = super()._deserialize(value, attr, data, **kwargs)
+        # With no sign, a lone 1 could be either, and so could a 0.5 among larger numbers.
+        look_like_percentages = all(level >= 1 for level in levels) and any(level > 1 for level in levels)
+        if look_like_percentages or "%" in str(value):
+            # Without the digits that dividing blurs.
+            levels = [float(f"{level / 100:.15g}") for level in levels]
+        if not all(0 < level < 1 for level in levels):
+            raise ValidationError(
+                "Each must be more than 0 and less than 1, as in 0.1,0.5,0.9, or all be percentages, as in 10%,50%,90%."
+            )
+        return levels
 
 
 class ReachField(fields.Field[float | dict[str, float]]):
@@ -146,9 +190,9 @@ class EndsQuery(Schema):
 
 class EdgesQuery(EndsQuery):
     edges = NumberList(
-        fields.Float(allow_nan=True),
-        validate=[Length(2, limits.BINS_PER_ITEM + 1), _check_edges],
-        metadata=about("Other bins than the study's, such as 0,100,250,inf. They must span the study's."),
+        "0,100,250,inf or 0:80:20",
+        validate=[Length(2, limits.BINS_PER_ITEM + 1, error="Give from {min} to {max} of them."), _check_edges],
+        metadata=about("Other bins than the study's, such as 0,100,250,inf or 0:80:20. They must span the study's."),
     )
 
 
@@ -193,11 +237,11 @@ class ProbabilityQuery(MeanQuery):
 
 
 class QuantilesQuery(MeanQuery):
-    p = NumberList(
-        fields.Float(validate=Range(0, 1, min_inclusive=False, max_inclusive=False)),
+    p = Levels(
+        "0.1,0.5,0.9",
         load_default=[0.25, 0.5, 0.75],
-        validate=Length(1, limits.QUANTILES),
-        metadata=about("The levels, such as 0.1,0.5,0.9."),
+        validate=Length(1, limits.QUANTILES, error="Give from {min} to {max} of them."),
+        metadata=about("The levels, such as 0.1,0.5,0.9 or 10,50,90."),
     )
 
 

@@ -1,8 +1,9 @@
 """Bins that are given by the options bin_points, bin_edges and bin_labels, in place of a file."""
 
-import re
-from decimal import Decimal
+from itertools import islice
 
+from crowdprior import limits
+from crowdprior.bins import is_range, numbers_in_range
 from crowdprior.readers.bins import check_counts
 from crowdprior.readers.columns import BINS
 from crowdprior.readers.findings import Findings, refusal, shown
@@ -11,8 +12,6 @@ from crowdprior.readers.options import ReadOptions, split
 from crowdprior.readers.roles import assign_roles
 from crowdprior.readers.sheet import Sheet, open_sheet
 from crowdprior.readers.table import Table
-
-_RANGE = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?(:-?[0-9]{1,15}(\.[0-9]{1,9})?){1,2}")
 
 
 def bins_in_options(options: ReadOptions, file: Table | None) -> Table | None:
@@ -48,15 +47,13 @@ def _expanded(option: str, text: str) -> list[str]:
     for part in split(text):
         # Among other labels, 10:30 is a time of day.
         one_of_several_labels = option == "bin_labels" and part != text
-        if one_of_several_labels or not _RANGE.fullmatch(part):
+        if one_of_several_labels or not is_range(part):
             values.append(part)
             continue
-        numbers = [Decimal(number) for number in part.split(":")]
-        first, last = numbers[:2]
-        step = numbers[2] if len(numbers) == 3 else Decimal(1)
-        if step <= 0 or last <= first or (last - first) % step:
-            raise refusal(f"{shown(part)} must be FROM:TO or FROM:TO:STEP, with steps that end at TO", option)
-        steps = int((last - first) / step)
-        check_counts(bins=len(values) + steps)
-        values += [f"{(first + taken * step).normalize():f}" for taken in range(steps + 1)]
+        try:
+            # One more than the edges of the most bins.
+            values += islice(numbers_in_range(part), limits.BINS_PER_ITEM + 2)
+        except ValueError as error:
+            raise refusal(f"{shown(part)} {error}", option) from None
+        check_counts(bins=len(values) - 1)
     return values

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from marshmallow import ValidationError, fields, validates_schema
 from marshmallow.validate import OneOf
 
+from crowdprior import limits
 from crowdprior.errors import BadInput, quoted
-from crowdprior.priors.queries import ChosenQuery, NumberList, Several, about, number
+from crowdprior.priors.queries import ChosenQuery, NumberList, Several, about
 
 FEWEST_SAMPLED = 3
 # By item.
@@ -25,6 +26,11 @@ class LevelField(fields.String):
         return super()._deserialize(str(value) if isinstance(value, Integral) else value, *args, **kwargs)
 
 
+def _check_weights(weights: list[float]) -> None:
+    if not all(abs(weight) <= limits.MAGNITUDE for weight in weights):
+        raise ValidationError(f"Each must be a number within ±{limits.MAGNITUDE:g}.")
+
+
 class ContrastQuery(ChosenQuery):
     factor = fields.String(metadata=about("The factor whose levels are compared, such as weather."))
     level = LevelField(metadata=about("The level to subtract from, such as storm."))
@@ -35,7 +41,9 @@ class ContrastQuery(ChosenQuery):
         validate=OneOf(["participants", "items"]),
         metadata=about("With items, the interval takes the items for a sample too. It needs a factor and three pairs."),
     )
-    weights = NumberList(number("An item's weight."), metadata=about("In place of a factor, one for each item: 1,-1."))
+    weights = NumberList(
+        "1,-1", validate=_check_weights, metadata=about("In place of a factor, one for each item: 1,-1.")
+    )
 
     @validates_schema
     def check_kind(self, query: dict[str, Any], **kwargs: Any) -> None:

@@ -117,7 +117,7 @@ def test_a_difference_has_a_pinned_address_only_if_the_other_side_is_pinned(serv
         ("probability/watch", "at_least, at_most or both"),
         ("probability/watch?at_least=2&at_most=1", "above at_most"),
         ("quantiles/watch?p=1", "less than 1"),
-        ("quantiles/watch?p=", "Not a valid number"),
+        ("quantiles/watch?p=", "Write numbers with commas"),
         ("bins/watch?edges=0,100", "mass is lost"),
         ("bins/watch?edges=50,inf", "mass is lost"),
         ("bins/watch?edges=0,nan,inf", "edges"),
