@@ -19,6 +19,9 @@ NAME_LENGTH = 300
 OPTION_LENGTH = 20_000
 FAULTS_REPORTED = 20
 
+# An experiment: the combinations of levels that `between` and `rotate` make.
+EXPERIMENT_CONDITIONS = 100
+
 # A fit. Iterations are per chain.
 BINS_PER_FIT = 20_000
 PARTICIPANTS_PER_FIT = 100_000

@@ -26,6 +26,7 @@ WORDING = {
     "NAME_LENGTH": "title | {} characters",
     "OPTION_LENGTH": "option | {} characters",
     "FAULTS_REPORTED": "{} faults",
+    "EXPERIMENT_CONDITIONS": "{} conditions",
     "BINS_PER_FIT": "{} bins over all items",
     "PARTICIPANTS_PER_FIT": "{} participants",
     "CROWD_BELIEFS": "`crowd` | {} for",

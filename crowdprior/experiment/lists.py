@@ -5,13 +5,13 @@ import random
 from dataclasses import dataclass
 from itertools import islice, product
 
+from crowdprior import limits
 from crowdprior.errors import BadInput, TooLarge
 from crowdprior.experiment.items import AskedItem
 from crowdprior.experiment.options import ExperimentOptions
 from crowdprior.readers.columns import find
 from crowdprior.readers.findings import listed, shown
 
-MOST_CONDITIONS = 100
 # For each item's name, the rows of it that one participant may see, as indices.
 type Pool = list[list[int]]
 
@@ -32,8 +32,10 @@ def plan_lists(items: list[AskedItem], factors: list[str], options: ExperimentOp
         raise BadInput.of_field("rotate", "names a factor that is in between too", "Choose one for it.")
     groups = _combinations(items, between)
     steps = _combinations(items, rotated)
-    if len(groups) * len(steps) > MOST_CONDITIONS:
-        raise TooLarge(f"between and rotate make more than {MOST_CONDITIONS} conditions. Name fewer factors.")
+    if len(groups) * len(steps) > limits.EXPERIMENT_CONDITIONS:
+        raise TooLarge(
+            f"between and rotate make more than {limits.EXPERIMENT_CONDITIONS} conditions. Name fewer factors."
+        )
 
     # Items that stand together in the file are often alike, and should not always be asked together.
     names = list(dict.fromkeys(item.name for item in items))
@@ -60,7 +62,7 @@ def _factors_named(option: str, names: tuple[str, ...], factors: list[str]) -> l
 def _combinations(items: list[AskedItem], factors: list[str]) -> list[dict[str, str]]:
     """Give each combination of these factors' levels, stopping once there are too many."""
     levels = [dict.fromkeys(item.factors[factor] for item in items if factor in item.factors) for factor in factors]
-    combinations = islice(product(*levels), MOST_CONDITIONS + 1)
+    combinations = islice(product(*levels), limits.EXPERIMENT_CONDITIONS + 1)
     return [dict(zip(factors, combination, strict=True)) for combination in combinations]
 
 
