@@ -81,13 +81,13 @@ def read(
 
 def dry_run(files: list[tuple[str, Upload]], fields: dict[str, Any]) -> Dataset:
     """Make every check that `fit_files` makes before it fits, and say how the study was understood."""
-    reading, _ = _read_and_check(files, fields)
+    reading, _ = read_and_check(files, fields)
     return reading.describe()
 
 
 def fit_files(files: list[tuple[str, Upload]], fields: dict[str, Any], progress: bool) -> Priors:
     """Read a study and fit it. `fields` has a fit's choices and the reading options."""
-    reading, request = _read_and_check(files, fields)
+    reading, request = read_and_check(files, fields)
     try:
         with progress_bar(progress) as show:
             result = fitting.fit(reading.study, request, show)
@@ -96,7 +96,8 @@ def fit_files(files: list[tuple[str, Upload]], fields: dict[str, Any], progress:
     return Priors(result.priors.served, ThisProcess(result, reading.describe()), result.priors.source)
 
 
-def _read_and_check(files: list[tuple[str, Upload]], fields: dict[str, Any]) -> tuple[Reading, Request]:
+def read_and_check(files: list[tuple[str, Upload]], fields: dict[str, Any]) -> tuple[Reading, Request]:
+    """Read a study, and make the request for its fit."""
     choices, options = split_off(FitChoices, fields)
     reading = _read_files(files, options)
     return reading, request_for_upload(reading, choices)

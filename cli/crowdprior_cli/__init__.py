@@ -1,21 +1,28 @@
 """The command line. Commands import what they need when they run, so that each starts quickly."""
 
 import os
+from typing import IO
 
 import click
 
 from crowdprior.threads import ONE_THREAD
 from crowdprior.version import __version__
-from crowdprior_cli import fitting, operate, use
+from crowdprior_cli import asking, fitting, operate, use
 from crowdprior_cli.start_up import quick_start
 
 
 @click.group(
-    commands=[fitting.fit, *use.COMMANDS, *operate.COMMANDS], context_settings={"help_option_names": ["-h", "--help"]}
+    commands=[fitting.fit, *asking.COMMANDS, *use.COMMANDS, *operate.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="crowdprior")
+@click.option(
+    "--refusal",
+    type=click.File("w", encoding="utf-8"),
+    help="If the command is refused, also write why to this file, as JSON.",
+)
 @click.pass_context
-def main(context: click.Context) -> None:
+def main(context: click.Context, refusal: IO[str] | None) -> None:
     """Priors for Bayesian cognitive models, from what participants said."""
     # Before NumPy loads: its threads would only compete with other requests and with Stan.
     os.environ.update(ONE_THREAD | os.environ)

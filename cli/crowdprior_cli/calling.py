@@ -1,5 +1,6 @@
 """What the commands that call a service share: finding it, and ending with a code that says what went wrong."""
 
+import json
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -66,7 +67,8 @@ def exit_codes() -> Iterator[None]:
     from crowdprior_stan.toolchain import SetUpFailed
 
     try:
-        yield
+        with _noting_refusal():
+            yield
     except Refused as error:
         raise Failure(str(error), BY_STATUS.get(error.status, Exit.OTHER)) from error
     except SetUpFailed as error:
@@ -82,6 +84,19 @@ def exit_codes() -> Iterator[None]:
         raise Failure(f"{os.fsdecode(error.filename or 'A file')}: {error.strerror}.", Exit.OTHER) from error
     except KeyboardInterrupt as error:
         raise Failure("Interrupted.", Exit.INTERRUPTED) from error
+
+
+@contextmanager
+def _noting_refusal() -> Iterator[None]:
+    """Write to --refusal what a service would send, for a program that calls this one."""
+    try:
+        yield
+    except (Refused, FitFailed) as error:
+        file = click.get_current_context().find_root().params.get("refusal")
+        about = {"status": error.status, "errors": error.errors} if isinstance(error, Refused) else {"fit": error.fit}
+        if file:
+            json.dump({"detail": str(error), **about}, file)
+        raise
 
 
 def connect(url: str | None) -> Client:

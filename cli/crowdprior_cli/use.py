@@ -1,30 +1,19 @@
-"""Commands on what a service holds."""
+"""Commands on fits that are made: showing, saving, publishing and deleting them."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import crowdprior
-from crowdprior.references import is_fit_id
+from crowdprior.errors import Conflict
 from crowdprior_cli.calling import connect, exit_codes, json_option, overwrite_option, reach_options, url_option
 from crowdprior_cli.parsing import OnceEach
 from crowdprior_cli.printing import prior_lines, show, table
 from crowdprior_cli.saving import check_free, save
-
-if TYPE_CHECKING:
-    from crowdprior.client import Client
+from crowdprior_cli.sources import OnPriors, Source, is_bundle, source_argument
 
 OUT = click.Path(dir_okay=False, path_type=Path)
-
-
-def _fit_id(client: Client, source: str) -> str:
-    return source if is_fit_id(source) else next(iter(client.priors(source).served.values()))["fit"]
-
-
-def _is_bundle(source: str, url: str | None) -> bool:
-    """A name may end in .zip too, so with a service such a source is a bundle only if the file is there."""
-    return "/" in source or (source.lower().endswith(".zip") and (not url or Path(source).is_file()))
 
 
 @click.command("list", cls=OnceEach)
@@ -58,7 +47,7 @@ def list_(name: str | None, names: bool, url: str | None, as_json: bool) -> None
 @exit_codes()
 def get(source: str, item: str | None, mass: float | None, url: str | None, as_json: bool) -> None:
     """Show the priors of SOURCE: a fit's id, a name, name@version, or a bundle's path or URL."""
-    if _is_bundle(source, url):
+    if is_bundle(source, url):
         priors = crowdprior.load(source, mass)
         found = list(priors.values()) if item is None else [priors[item]]
     elif item is None:
@@ -70,12 +59,13 @@ def get(source: str, item: str | None, mass: float | None, url: str | None, as_j
     show(answer, [*prior_lines(served.values()), f"From {found[0].source}"], as_json)
 
 
-@click.command(cls=OnceEach)
-@click.argument("source")
+@click.command(cls=OnPriors)
+@source_argument
 @click.argument("file")
 @click.option("--item", multiple=True, help="Only this item. May be repeated.")
 @click.option("-n", "--draws", "n", type=int, help="How many, in a file that holds draws.")
-@click.option("--edges", help="Other bins than the study's, such as 0,100,250,inf.")
+@click.option("--mass", type=float, help="The share that an HDI holds, in priors.csv.  [default: 0.95]")
+@click.option("--edges", multiple=True, help="Other bins than the study's, such as 0,100,250,inf.")
 @reach_options
 @click.option("--crowd-share", type=float, help="The crowd's share in a mixed belief, in beliefs.csv.")
 @click.option("--out", type=OUT, help="Where to write it.  [default: FILE]")
@@ -83,17 +73,18 @@ def get(source: str, item: str | None, mass: float | None, url: str | None, as_j
 @url_option
 @json_option
 @exit_codes()
-def export(source: str, file: str, out: Path, overwrite: bool, url: str | None, as_json: bool, **query: Any) -> None:
+def export(source: Source, file: str, out: Path, overwrite: bool, as_json: bool, **query: Any) -> None:
     """Save priors for another program.
 
-    SOURCE is a fit's id, a name, name@version, or a bundle's path or URL. FILE is bundle.zip, priors.csv, draws.csv,
-    stan.json, priors.wppl, draws.npz or posterior.nc. With read-write access to a service it may also be
-    individuals.csv or beliefs.csv, the tables of single participants.
+    FILE is bundle.zip, priors.csv, draws.csv, stan.json, density.json, priors.wppl, draws.npz or posterior.nc. With
+    the study's files, or read-write access to a service, it may also be individuals.csv or beliefs.csv, the tables of
+    single participants.
     """
     out = out or Path(file)
     check_free([out], overwrite)
-    priors = crowdprior.load(source) if _is_bundle(source, url) else connect(url).priors(source)
-    query["item"] = query["item"] or None
+    priors = source.open()
+    for name in ("item", "edges"):
+        query[name] = list(query[name]) or None
     save(out, priors.export(file, **query), overwrite)
     show({"source": priors.source, "file": str(out)}, [f"Wrote {out} from {priors.source}"], as_json)
 
@@ -110,20 +101,39 @@ def publish(name: str, fit: str, url: str | None, as_json: bool) -> None:
     show(version, [f"Fit {fit} is published as {name}@{version['version']}"], as_json)
 
 
-@click.command(cls=OnceEach)
-@click.argument("source")
+@click.command(cls=OnPriors)
+@source_argument
 @click.option("--out", type=OUT, default="report.html", show_default=True)
 @overwrite_option
 @url_option
 @json_option
 @exit_codes()
-def report(source: str, out: Path, overwrite: bool, url: str | None, as_json: bool) -> None:
+def report(source: Source, out: Path, overwrite: bool, as_json: bool) -> None:
     """Save a fit's report, one HTML file."""
     check_free([out], overwrite)
-    client = connect(url)
-    fit_id = _fit_id(client, source)
-    save(out, client.report(fit_id), overwrite)
+    priors = source.open()
+    save(out, priors.report(), overwrite)
+    fit_id = priors.fit["id"]
     show({"fit": fit_id, "file": str(out)}, [f"Wrote {out} for fit {fit_id}"], as_json)
+
+
+@click.command(cls=OnPriors)
+@source_argument
+@url_option
+@json_option
+@exit_codes()
+def flags(source: Source, as_json: bool) -> None:
+    """List the fitted participants who answered carelessly, with their letters in the report."""
+    checks = source.open().criticism.checks
+    if "too_short_to_tell" not in checks:
+        raise Conflict("This fit is from a release that had no such flags. Fit the study again.")
+    rows = [
+        (one["id"], one["label"], flag["kind"], flag["cause"])
+        for one in checks["participants"]
+        for flag in one["flags"]
+    ]
+    answer = {name: checks[name] for name in ("participants", "too_short_to_tell")}
+    show(answer, table(("participant", "label", "kind", "cause"), rows), as_json)
 
 
 @click.command(cls=OnceEach)
@@ -160,4 +170,4 @@ def delete_study(dataset: str, force: bool, url: str | None, as_json: bool) -> N
     show({"dataset": dataset, "dataset_deleted": True}, [line], as_json)
 
 
-COMMANDS = (list_, get, export, publish, report, delete, delete_study)
+COMMANDS = (list_, get, export, publish, report, flags, delete, delete_study)
