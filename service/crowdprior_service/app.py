@@ -4,7 +4,7 @@ from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
 from crowdprior import limits
-from crowdprior_service.api import access, bayes, checks, datasets, exports, fits, names, priors, questions, status
+from crowdprior_service.api import bayes, checks, datasets, exports, fits, names, priors, questions, status
 from crowdprior_service.api.access import PUBLIC, SAFETY_HEADERS, WRITE, Tokens, check_access
 from crowdprior_service.api.openapi import DOCS_BLUEPRINTS, documented_api, leave_forms_blank
 from crowdprior_service.api.plumbing import ItemConverter, Json
@@ -27,7 +27,6 @@ def create_app(store: Store, tokens: Tokens) -> Flask:
     for resource in RESOURCES:
         api.register_blueprint(resource.blueprint)
     leave_forms_blank(api)
-    app.register_blueprint(access.blueprint)
     app.register_blueprint(page.blueprint)
     for kind in (Exception, HTTPException):
         app.register_error_handler(kind, problem_for_caller)

@@ -8,7 +8,7 @@ from ipaddress import ip_address
 from typing import Any, Self
 from urllib.parse import urlsplit
 
-from flask import Blueprint, current_app, g, redirect, request
+from flask import current_app, g, request
 
 from crowdprior.errors import CannotStart, Refused
 from crowdprior_service.api.peers import is_own_user
@@ -18,9 +18,15 @@ PUBLIC, READ, WRITE = range(3)
 SAFETY_HEADERS = [("X-Content-Type-Options", "nosniff"), ("X-Frame-Options", "DENY")]
 
 SIGN_IN = "/sign-in"
-HOW_TO_SEND = f"Send it as `Authorization: Bearer TOKEN`, or open {SIGN_IN} in a browser and give it as the password."
+HOW_TO_SEND = "Send it as `Authorization: Bearer TOKEN`, or give it as the password when a browser asks."
 
-blueprint = Blueprint("access", __name__)
+
+class NeedsToken(Refused):
+    """The caller has too little access. `cause` says so without how a program sends a token."""
+
+    def __init__(self, cause: str, status: int) -> None:
+        super().__init__(f"{cause} {HOW_TO_SEND}", status=status)
+        self.cause = cause
 
 
 def for_anyone[View: Callable[..., Any]](view: View) -> View:
@@ -76,11 +82,16 @@ def _among(offered: str, tokens: Iterable[str]) -> bool:
     return any(hmac.compare_digest(offered.encode(), token.encode()) for token in tokens)
 
 
+def token_access() -> int:
+    """Give the level of access that the present request's token grants."""
+    sent = request.authorization
+    return current_app.extensions["tokens"].access((sent.token or sent.password or "") if sent else "")
+
+
 def caller_access() -> int:
     """Give the present request's level of access: PUBLIC, READ or WRITE."""
     tokens: Tokens = current_app.extensions["tokens"]
-    sent = request.authorization
-    held = tokens.access((sent.token or sent.password or "") if sent else "")
+    held = token_access()
     if tokens.local and held < WRITE:
         return WRITE if is_own_user(request.environ["gunicorn.socket"]) else READ
     return held
@@ -101,24 +112,15 @@ def check_access(environ: dict[str, str], needed: int, tokens: Tokens) -> None:
     if needed <= (READ if tokens.local else PUBLIC) or (held := caller_access()) >= needed:
         return
     if held == PUBLIC:
-        raise Refused(f"This call needs a valid token. {HOW_TO_SEND}", status=401)
+        raise NeedsToken("This needs a valid token.", status=401)
     if tokens.local:
         cause = (
             "Only the user who runs this service gets more than priors without a token. That user gets the token from "
             "`crowdprior token`, or under Compose from `docker compose exec api crowdprior token`."
         )
     else:
-        cause = "A read-only token gets priors and nothing else. This call needs a read-write token."
-    raise Refused(f"{cause} {HOW_TO_SEND}", status=403)
-
-
-@blueprint.get(SIGN_IN)
-@for_anyone
-def sign_in() -> Any:
-    """Have a browser ask for a read-write token. It asks only after a 401, and else keeps sending the one it has."""
-    if caller_access() < WRITE:
-        raise Refused("Give a read-write token as the password, with any name.", status=401)
-    return redirect("/", 303)
+        cause = "Your token is read-only: it gets priors, but not participants' answers. This needs a read-write token."
+    raise NeedsToken(cause, status=403)
 
 
 def _refuse_other_sites(environ: dict[str, str]) -> None:

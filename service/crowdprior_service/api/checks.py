@@ -14,7 +14,7 @@ from crowdprior.fitting.checks.shapes import Checks, ServedBeliefs
 from crowdprior.priors.queries import about
 from crowdprior.report.catalogue import FIGURES, FORMATS
 from crowdprior.report.templating import REPORT_POLICY
-from crowdprior_service.api.plumbing import Blueprint, WaitQuery, json_response, store, wait_for
+from crowdprior_service.api.plumbing import Blueprint, WaitQuery, json_response, named, store, wait_for
 from crowdprior_service.drawing import DrawingQueue, draw
 from crowdprior_service.store.fits import is_checked
 
@@ -33,7 +33,7 @@ class FigureQuery(WaitQuery):
 def get_checks(fit_id: str, wait: float) -> Response:
     """Posterior predictive checks, and the participants who answer unlike the crowd."""
     _wait_for_checks(fit_id, wait)
-    return json_response(store().results.get(fit_id, "checks"))
+    return named(json_response(store().results.get(fit_id, "checks")), "checks.json")
 
 
 @blueprint.call("GET", "/beliefs/<item:item>", ServedBeliefs, query=WaitQuery)
@@ -47,7 +47,8 @@ def get_beliefs(fit_id: str, item: str, wait: float) -> Response:
 def get_report(fit_id: str, wait: float) -> Response:
     """The verdict, figures, parameters and diagnostics, in one file that can be mailed."""
     _wait_for_checks(fit_id, wait)
-    return Response(_drawn(fit_id, "report"), mimetype="text/html", headers={"Content-Security-Policy": REPORT_POLICY})
+    policy = {"Content-Security-Policy": REPORT_POLICY}
+    return named(Response(_drawn(fit_id, "report"), mimetype="text/html", headers=policy), "report.html")
 
 
 @blueprint.call("GET", FIGURE_PATH, bytes, query=FigureQuery, media_type="image/*")
@@ -60,7 +61,8 @@ def get_figure(fit_id: str, name: str, format: str, page: int, wait: float) -> R
     if page > pages:
         raise NotFound(f"The figure {name!r} ends with page {pages}.")
     content = _drawn(fit_id, f"figure:{name}.{format}:{page}", (name, page, format))
-    return Response(content, mimetype=FORMATS[format], headers={"Content-Security-Policy": FIGURE_POLICY})
+    response = Response(content, mimetype=FORMATS[format], headers={"Content-Security-Policy": FIGURE_POLICY})
+    return named(response, f"{name}-{page}.{format}" if pages > 1 else f"{name}.{format}")
 
 
 def _wait_for_checks(fit_id: str, seconds: float) -> None:

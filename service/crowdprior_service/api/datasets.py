@@ -13,7 +13,7 @@ from crowdprior.priors.queries import about
 from crowdprior.readers.summary import Dataset, Reading
 from crowdprior.study.writing import bins_csv, responses_csv
 from crowdprior_service.api.fits import choices_from_form
-from crowdprior_service.api.plumbing import Blueprint, PageQuery, store
+from crowdprior_service.api.plumbing import Blueprint, PageQuery, download, store
 from crowdprior_service.api.uploads import (
     StudyFilesSchema,
     StudyJsonSchema,
@@ -96,13 +96,13 @@ def retitle_dataset(dataset_id: str, title: str) -> TitledDataset:
 @blueprint.call("GET", "/<dataset_id>/responses.csv", str, media_type="text/csv")
 def get_responses(dataset_id: str) -> Response:
     """The answers, a row each."""
-    return Response(responses_csv(store().datasets.get(dataset_id)), mimetype="text/csv")
+    return download(responses_csv(store().datasets.get(dataset_id)), "responses.csv", "text/csv")
 
 
 @blueprint.call("GET", "/<dataset_id>/bins.csv", str, media_type="text/csv")
 def get_bins(dataset_id: str) -> Response:
     """The bins, a row each."""
-    return Response(bins_csv(store().datasets.get(dataset_id)), mimetype="text/csv")
+    return download(bins_csv(store().datasets.get(dataset_id)), "bins.csv", "text/csv")
 
 
 @blueprint.delete("/<dataset_id>")

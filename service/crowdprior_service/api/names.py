@@ -9,6 +9,7 @@ from crowdprior.priors.queries import about
 from crowdprior.references import NAME, NAME_RULE, check_name
 from crowdprior_service.api.access import for_readers
 from crowdprior_service.api.plumbing import Blueprint, PageQuery, store
+from crowdprior_service.api.sources import resolve
 from crowdprior_service.store.names import Version
 
 blueprint = Blueprint("names", __name__, url_prefix="/v1", description=__doc__)
@@ -16,7 +17,7 @@ NAME_PARAMETER = {"in": "path", "description": NAME_RULE, "schema": {"type": "st
 
 
 class PublishSchema(Schema):
-    fit = fields.String(required=True, metadata=about("The id of a fit that has succeeded."))
+    fit = fields.String(required=True, metadata=about("The id of a fit that has succeeded, or a name@version of it."))
 
 
 class Versions(TypedDict):
@@ -47,7 +48,8 @@ def list_versions(name: str) -> Versions:
 @blueprint.doc(parameters=[NAME_PARAMETER | {"name": "source", "required": True}])
 @blueprint.arguments(PublishSchema, as_kwargs=True)
 def publish(source: str, fit: str) -> Any:
-    """Publish a fit as the name's next version."""
-    version, is_new = store().names.publish(check_name(source), fit)
+    """Publish a fit as the name's next version, also where another study has the name. `notes` then says so."""
+    fit_id = resolve(fit)[0] if "@" in fit else fit
+    version, is_new = store().names.publish(check_name(source), fit_id)
     pinned = f"{source}@{version['version']}"
     return version, 201 if is_new else 200, {"Location": url_for("priors.named_get_priors", source=pinned)}

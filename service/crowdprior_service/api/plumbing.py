@@ -18,13 +18,18 @@ from crowdprior import limits
 from crowdprior.errors import BadInput, QueueFull
 from crowdprior.fitting.shapes import Fit
 from crowdprior.priors.queries import about
+from crowdprior.references import is_fit_id
 from crowdprior_service.api import openapi
+from crowdprior_service.api.access import is_owner
+from crowdprior_service.api.file_names import header_fields, study_name
 from crowdprior_service.store.fits import has_ended
 from crowdprior_service.store.store import Store
 
 # The server has more threads than this, so that waiting clients cannot starve readers.
 _waiting = BoundedSemaphore(limits.WAITING_CLIENTS)
 View = Callable[..., Any]
+# So much of an id tells one lab's downloads apart.
+SHORT_ID = 6
 
 
 class WaitQuery(Schema):
@@ -64,9 +69,26 @@ def json_response(stored: bytes) -> Response:
 
 def download(content: bytes | Iterator[bytes], file: str, media_type: str) -> Response:
     """Answer with a file that a browser saves."""
-    response = Response(content, mimetype=media_type)
-    response.headers.set("Content-Disposition", "attachment", filename=file)
+    return named(Response(content, mimetype=media_type), file, "attachment")
+
+
+def named(response: Response, file: str, disposition: str = "inline") -> Response:
+    """Give an answer the name under which it is saved: what the request's address is about, and then `file`."""
+    response.headers.set("Content-Disposition", disposition, **header_fields(f"{_subject()}-{file}"))
     return response
+
+
+def _subject() -> str:
+    """Name the study, fit or published name in the request's address. Only the owner may learn a study's title."""
+    address = request.view_args or {}
+    if "dataset_id" in address:
+        study = store().datasets.describe(address["dataset_id"])
+        return f"{study_name(study)}-{study['id'][:SHORT_ID]}"
+    source = address.get("source") or address["fit_id"]
+    if not is_fit_id(source) or not is_owner():
+        return source.replace("@", "-v")
+    study = store().datasets.describe(store().fits.get(source)["dataset"])
+    return f"{study_name(study)}-{source[:SHORT_ID]}"
 
 
 def body_bytes(limit: int) -> bytes:

@@ -16,6 +16,8 @@ from crowdprior_service.logs import log
 from crowdprior_service.store.connection import FULL, explain
 
 CONTENT_TYPE = "application/problem+json"
+# Basic makes a browser ask for the token, as the password.
+CHALLENGES = ['Bearer realm="crowdprior"', 'Basic realm="crowdprior"']
 
 
 class Problem(TypedDict):
@@ -71,8 +73,7 @@ def problem_response(error: Exception, **more: Any) -> Response:
     problem = as_refusal(error)
     response = Response(problem_json(problem, **more), problem.status, content_type=CONTENT_TYPE)
     if problem.status == 401:
-        # Basic makes a browser ask for the token, as the password.
-        response.headers.setlist("WWW-Authenticate", ['Bearer realm="crowdprior"', 'Basic realm="crowdprior"'])
+        response.headers.setlist("WWW-Authenticate", CHALLENGES)
     if problem.status in (429, 503):
         response.headers["Retry-After"] = "2"
     if methods := getattr(error, "valid_methods", None):

@@ -1,15 +1,19 @@
 """A fit's page: follow it, stop it, read its verdict and priors, remove it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
+from urllib.parse import urlencode
 
 import orjson
 from flask import Blueprint, redirect, request
 
+from crowdprior.errors import Conflict
 from crowdprior.fitting.checks.shapes import Checks
 from crowdprior.fitting.shapes import Fit, Request
 from crowdprior.priors.individuals.tables import OWNERS_TABLES
 from crowdprior.readers.summary import Reading
+from crowdprior.references import split_source
 from crowdprior.report.catalogue import FIGURES
 from crowdprior.report.verdict import verdict
 from crowdprior_service.api.plumbing import store
@@ -17,7 +21,9 @@ from crowdprior_service.page.choices import changed_settings
 from crowdprior_service.page.priors import shown_priors
 from crowdprior_service.page.rendering import render
 from crowdprior_service.store.datasets import TitledDataset
+from crowdprior_service.store.deletions import Published
 from crowdprior_service.store.fits import is_checked
+from crowdprior_service.store.names import Version, holder
 
 blueprint = Blueprint("fits", __name__, url_prefix="/fits/<fit_id>")
 
@@ -86,9 +92,27 @@ def confirm_removal(fit_id: str) -> str:
 
 @blueprint.post("/remove")
 def remove(fit_id: str) -> Any:
-    dataset_id = store().fits.get(fit_id)["dataset"]
-    store().deletions.delete_fit(fit_id, force="force" in request.form)
-    return redirect(f"/studies/{dataset_id}", 303)
+    fit = store().fits.get(fit_id)
+    return removed([fit], partial(store().deletions.delete_fit, fit_id), f"/studies/{fit['dataset']}")
+
+
+def removed(fits: Sequence[Fit], delete: Callable[..., None], next_page: str) -> Any:
+    """Delete, and send the browser to a page that says so. The form names the versions that may be withdrawn."""
+    published = {pinned for fit in fits for pinned in fit["published"]}
+    agreed = set(request.form.get("force", "").split())
+    try:
+        delete(force=bool(published) and published <= agreed)
+    except Published as error:
+        raise Conflict(
+            "It was published after this page was loaded. Load it again to see what would be withdrawn."
+        ) from error
+    names = sorted({split_source(pinned)[0] for pinned in published})
+    left_empty = [name for name in names if _may_go_back(store().names.versions(name))]
+    return redirect(f"{next_page}?{urlencode({'removed': '', 'withdrawn': left_empty}, doseq=True)}", 303)
+
+
+def _may_go_back(versions: list[Version]) -> bool:
+    return versions[-1]["withdrawn"] and not holder(versions)["withdrawn"]
 
 
 def _state(fit: Fit) -> dict[str, Any]:

@@ -9,13 +9,14 @@ from flask import request
 
 from crowdprior.fitting.models import DEFAULT_MODEL
 from crowdprior.fitting.request import DEFAULT_SEED
+from crowdprior_service.api.access import token_access
 from crowdprior_service.page.choices import changed_settings
 
 
 def fetching_lines(source: str) -> dict[str, str]:
     """Give a line for each language that fetches a fit's priors."""
     url = request.root_url.removesuffix("/")
-    token = ' -H "Authorization: Bearer $CROWDPRIOR_TOKEN"' if request.authorization else ""
+    token = ' -H "Authorization: Bearer $CROWDPRIOR_TOKEN"' if token_access() else ""
     program = shlex.quote(f"{url}/v1/exports/{source}/priors.wppl")
     return {
         "R": f'priors <- crowdprior::cp_priors("{source}", url = {json.dumps(url)})',

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from crowdprior.priors.disclosure import disclosures
 from crowdprior.priors.exports import EXPORTS
 from crowdprior_service.api.plumbing import store
 from crowdprior_service.page.pasting import fetching_lines
@@ -19,5 +20,6 @@ def shown_priors(fit_id: str, source: str) -> dict[str, Any]:
         "plotted": [(prior, plot(prior)) for prior in served[offset() :][:ITEMS_PER_PAGE]],
         "paging": paging(len(served), ITEMS_PER_PAGE),
         "exports": {file: export.description for file, export in EXPORTS.items()},
+        "disclosures": disclosures(served),
         "lines": fetching_lines(source),
     }

@@ -3,17 +3,16 @@
 from importlib.resources import files
 from typing import Any
 
-import orjson
 from flask import Response, request
 from jinja2 import ChoiceLoader, PackageLoader
 from markupsafe import Markup
 
-from crowdprior.errors import Fault
 from crowdprior.readers.alike import alike_files, alike_left_out
 from crowdprior.report.templating import NOTHING_BUT_STYLE, TEMPLATES, hashed
-from crowdprior_service.api.access import SIGN_IN, WRITE, caller_access
+from crowdprior_service.api.access import READ, SIGN_IN, WRITE, NeedsToken, caller_access, token_access
 from crowdprior_service.api.plumbing import PageQuery
 from crowdprior_service.api.problems import problem_response
+from crowdprior_service.page.wording import in_page_words
 
 
 def _text_of(*names: str) -> str:
@@ -34,11 +33,12 @@ _templates.globals.update(alike_files=alike_files, alike_left_out=alike_left_out
 
 
 def render(template: str, **values: Any) -> str:
-    """Fill in a template, which also learns whether the caller may write."""
+    """Fill in a template, which also learns what the caller may do."""
+    access = caller_access()
+    caller = {"may_read": access >= READ, "may_write": access == WRITE, "has_token": token_access() >= READ}
     return _templates.get_template(template).render(
-        values,
+        caller | values,
         request=request,
-        may_write=caller_access() == WRITE,
         sign_in=SIGN_IN,
         script=Markup(SCRIPT),
         upload_script=Markup(UPLOAD_SCRIPT),
@@ -57,9 +57,10 @@ def paging(total: int, size: int = ROWS_PER_PAGE) -> dict[str, int]:
 
 def problem_page(error: Exception) -> Response:
     """Send the API's status and headers, with a body that people can read."""
-    response = problem_response(error)
-    problem = orjson.loads(response.get_data())
-    response.set_data(render("problem.html", problem=problem, faults=[Fault(**each) for each in problem["errors"]]))
+    refusal = in_page_words(error)
+    response = problem_response(refusal)
+    page = render("problem.html", refusal=refusal, needs_token=isinstance(error, NeedsToken))
+    response.set_data(page)
     response.content_type = "text/html; charset=utf-8"
     response.headers.update(HEADERS)
     return response

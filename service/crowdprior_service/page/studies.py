@@ -1,5 +1,6 @@
 """Stored studies: list them, retitle one, fit it again with other choices, remove it."""
 
+from functools import partial
 from typing import Any
 
 from flask import Blueprint, redirect, request
@@ -12,7 +13,7 @@ from crowdprior_service.api.datasets import TitleSchema
 from crowdprior_service.api.fits import request_for_dataset
 from crowdprior_service.api.plumbing import store
 from crowdprior_service.page import choices
-from crowdprior_service.page.fits import checks_of, listed, started
+from crowdprior_service.page.fits import checks_of, listed, removed, started
 from crowdprior_service.page.rendering import ROWS_PER_PAGE, offset, paging, render
 
 blueprint = Blueprint("studies", __name__, url_prefix="/studies")
@@ -34,7 +35,7 @@ def show(dataset_id: str) -> str:
 @blueprint.post("/<dataset_id>/title")
 def retitle(dataset_id: str) -> Any:
     store().datasets.retitle(dataset_id, **TitleSchema().load(request.form))
-    return redirect(f"/studies/{dataset_id}", 303)
+    return redirect(f"/studies/{dataset_id}?renamed", 303)
 
 
 @blueprint.get("/<dataset_id>/fit")
@@ -73,8 +74,8 @@ def confirm_removal(dataset_id: str) -> str:
 
 @blueprint.post("/<dataset_id>/remove")
 def remove(dataset_id: str) -> Any:
-    store().deletions.delete_dataset(dataset_id, with_fits=True, force="force" in request.form)
-    return redirect("/studies?removed", 303)
+    delete = partial(store().deletions.delete_dataset, dataset_id, with_fits=True)
+    return removed(store().fits.of_dataset(dataset_id), delete, "/studies")
 
 
 def _with_fits(dataset_id: str) -> dict[str, Any]:

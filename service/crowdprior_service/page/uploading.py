@@ -19,12 +19,12 @@ from crowdprior.study.study import Item
 from crowdprior.study.writing import bins_csv, responses_csv
 from crowdprior.uploads import Upload
 from crowdprior_service.api.plumbing import store
-from crowdprior_service.api.problems import as_refusal
 from crowdprior_service.api.uploads import form_fields, read_files
 from crowdprior_service.page import choices, columns
 from crowdprior_service.page.fits import listed, started
 from crowdprior_service.page.pasting import fit_command
 from crowdprior_service.page.rendering import offset, paging, render
+from crowdprior_service.page.wording import in_page_words
 
 blueprint = Blueprint("uploading", __name__)
 
@@ -56,7 +56,7 @@ def read_and_fit() -> Any:
         if "start" in request.args:
             return started(checked, reading)
     except (Refused, ValidationError) as error:
-        refusal = as_refusal(error)
+        refusal = in_page_words(error)
         return _home(_dry_run(options, marked, reading, refusal)), refusal.status
     ready = {"excluded": checked["exclude"], "command": fit_command(options, chosen)}
     return _home(_dry_run(options, marked, reading) | ready)
@@ -154,7 +154,7 @@ def _is_in_bin_options(fault: Fault) -> bool:
 
 def _only_numbered(reading: Reading, options: dict[str, str]) -> list[Item]:
     """Give the items whose bins nobody has described, so that they are only called 1, 2, 3 and so on."""
-    if request.files.get("bins") or options.keys() & BIN_OPTIONS:
+    if request.files.get("bins") or options.keys() & {*BIN_OPTIONS, "scale"}:
         return []
     numbered = []
     for item in reading.study.items:

@@ -50,6 +50,8 @@ for _, pinned in ipairs(published) do
     local name, number = string.match(pinned, '(.*)@(%d+)')
     local version = cjson.decode(redis.call('LINDEX', prefix.name .. name, number - 1))
     version.withdrawn = true
+    -- They may name the items, which go with the fit.
+    version.notes = nil
     redis.call('LSET', prefix.name .. name, number - 1, cjson.encode(version))
 end
 redis.call('SADD', unerased, order.mark)
@@ -57,6 +59,10 @@ return {'deleted', voided}
 """
 KINDS_OF_KEY = ("dataset", "dataset_fits", "fit", "results", "fit_versions", "lease", "changes", "name")
 PREFIXES = orjson.dumps({kind: getattr(keys, kind)("") for kind in KINDS_OF_KEY})
+
+
+class Published(Conflict):
+    """Deleting it would withdraw published versions."""
 
 
 class Deletions:
@@ -93,7 +99,7 @@ class Deletions:
             if outcome == b"needed":
                 raise Conflict(f"This dataset is needed to repeat its fits: {listed}. Delete them too with fits=true.")
             if outcome == b"published":
-                raise Conflict(
+                raise Published(
                     f"This {order['kind']} is published as {listed}, and others may cite it. "
                     "To withdraw those versions for good, delete it with force=true."
                 )

@@ -62,5 +62,5 @@ def changes(fit_id: str) -> str:
 
 
 def name(published: str) -> str:
-    """A list of versions, oldest first, each JSON: fit, dataset, model, published, and withdrawn once deleted."""
+    """The versions, oldest first, as JSON: fit, dataset, model, published, any notes, and withdrawn once deleted."""
     return f"crowdprior:name:{published}"

@@ -17,6 +17,6 @@ class Store:
         self.datasets = Datasets(self.redis)
         self.fits = Fits(self.redis, self.tickets, self.datasets)
         self.results = Results(self.redis, self.fits, self.datasets)
-        self.names = Names(self.redis, self.fits)
+        self.names = Names(self.redis, self.fits, self.results)
         self.deletions = Deletions(self.redis, self.tickets)
         self.upkeep = Upkeep(self.redis, self.tickets)

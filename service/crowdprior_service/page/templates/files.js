@@ -10,8 +10,11 @@ const filesIn = (box) => [...study.elements[box].files];
 // Names alone would not do, since many studies have a responses.csv.
 const identity = (file) => JSON.stringify([file.name, file.size, file.lastModified]);
 let lastResponses = new Set();
+// By file, of what it held at its first dry run.
+const checksums = new Map();
 
 function filesChanged() {
+  checksums.clear();
   const responses = filesIn("responses").map(identity);
   if (responses.length) {
     const isOtherStudy = lastResponses.size && !responses.some((file) => lastResponses.has(file));
@@ -28,14 +31,24 @@ function sameFilesChosen() {
   filesChanged();
 }
 
-// Chromium will not read a file that changed on disk. Firefox would send it with its old length, cut short or never ending.
+// Chromium will not read a file that changed on disk. Firefox would send what it holds now, in its old length.
 async function changedFile() {
   for (const file of Object.keys(FILE_BOXES).flatMap(filesIn)) {
     if (file.size > LARGEST_FILE_CHECKED) continue;
     const content = await file.arrayBuffer().catch(() => null);
     if (content?.byteLength !== file.size) return file;
+    const checksum = checksumOf(new Uint8Array(content));
+    if (checksums.has(file) && checksums.get(file) !== checksum) return file;
+    checksums.set(file, checksum);
   }
   return null;
+}
+
+// FNV-1a. The browser's own hashes are there only on localhost and over HTTPS.
+function checksumOf(bytes) {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < bytes.length; at++) hash = Math.imul(hash ^ bytes[at], 0x01000193);
+  return hash;
 }
 
 function listFiles() {

@@ -77,6 +77,18 @@ document.addEventListener("click", async ({ target }) => {
   target.textContent = copied || document.execCommand("copy") ? "Copied" : "Selected";
 });
 
+// Signing out. A browser keeps one password for a service, so a worthless one takes the token's place.
+// Only XMLHttpRequest can give it one. Without this the link works too, but the browser asks for a password.
+
+document.getElementById("sign-out")?.addEventListener("click", (event) => {
+  event.preventDefault();
+  const address = new URL("/sign-out", location.origin);
+  const request = new XMLHttpRequest();
+  request.open("GET", address, true, "signed-out", "-");
+  request.onloadend = () => location.assign(address);
+  request.send();
+});
+
 // A fit under way.
 
 async function watch(state) {
