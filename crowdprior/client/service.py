@@ -1,5 +1,6 @@
 """Fitting studies on a service, publishing fits and fetching priors."""
 
+import logging
 import math
 import os
 import time
@@ -302,16 +303,18 @@ class Client:
     def publish(self, name: str, fit_id: FitReference) -> Json:
         """Publish a fit as a name's next version. A version never changes.
 
+        It logs a warning if another study had the name, or if the priors show values that participants gave.
+
         Parameters
         ----------
         name : str
         fit_id : str or Priors
-            A fit on this service.
+            A fit on this service. An earlier version, such as "prices@1", makes that one's priors the latest again.
 
         Returns
         -------
         dict
-            With the `name` and `version`.
+            With the `name` and `version`, and any such warnings in `notes`.
 
         Examples
         --------
@@ -319,7 +322,10 @@ class Client:
         >>> client.publish("prices", fitted.source)["version"]
         1
         """
-        return self._connection.json("PUT", path("priors", name), body={"fit": _id_of(fit_id)})
+        version = self._connection.json("PUT", path("priors", name), body={"fit": _id_of(fit_id)})
+        for note in version.get("notes", []):
+            logging.getLogger("crowdprior").warning(note)
+        return version
 
     @public
     def names(self) -> list[Json]:

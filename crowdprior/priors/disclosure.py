@@ -21,9 +21,7 @@ def disclosures(priors: Collection[ServedPrior]) -> list[str]:
             "each was given. They do not say who gave which, but a rare value can point to a person."
         )
     if of_few:
-        sentences.append(
-            f"One or two participants make the prior of {_named(of_few)}, so it is close to their answers."
-        )
+        sentences.append(f"For {_named(of_few)}, the prior is close to what its one or two participants said.")
     return sentences
 
 

@@ -39,6 +39,7 @@ cp_publish <- function(x, name) {
     httr2::req_body_json(list(fit = origin$fit)) |>
     httr2::req_method("PUT")
   version <- json_of(perform(request))
+  for (note in version$notes) message(note)
   paste0(version$name, "@", version$version)
 }
 

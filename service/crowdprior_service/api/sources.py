@@ -8,6 +8,7 @@ from urllib.parse import quote
 from flask import Response, g, make_response, request
 
 from crowdprior.errors import Refused
+from crowdprior.fitting.shapes import Fit
 from crowdprior.references import SOURCE, is_fit_id, split_source
 from crowdprior_service.api.access import for_readers, is_owner
 from crowdprior_service.api.plumbing import Blueprint, View, store
@@ -30,14 +31,18 @@ def resolve(source: str) -> tuple[str, str]:
     return version["fit"], f"{version['name']}@{version['version']}"
 
 
+def draws_show_answers(fit: Fit) -> bool:
+    return fit["model"] == "crowd" and fit["model_version"] < FIRST_PRIVATE_CROWD
+
+
 def check_may_have_draws(fit_id: str) -> None:
     """Keep from readers the draws of a fit from which participants' answers can be worked out."""
     fit = store().fits.get(fit_id)
-    if fit["model"] == "crowd" and fit["model_version"] < FIRST_PRIVATE_CROWD and not is_owner():
+    if draws_show_answers(fit) and not is_owner():
         raise Refused(
             f"This fit is by version {fit['model_version']} of the crowd model, whose draws can give away what "
             "participants said. So they, and the files that hold them, need read-write access. Its priors and "
-            "questions are still served, and so are priors.csv, and stan.json and priors.wppl with n=0. Ask its owner "
+            "questions are still served, and so is any export with no draws, such as priors.csv. Ask its owner "
             "to fit the study again and publish that.",
             status=403,
         )

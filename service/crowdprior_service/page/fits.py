@@ -103,9 +103,7 @@ def removed(fits: Sequence[Fit], delete: Callable[..., None], next_page: str) ->
     try:
         delete(force=bool(published) and published <= agreed)
     except Published as error:
-        raise Conflict(
-            "It was published after this page was loaded. Load it again to see what would be withdrawn."
-        ) from error
+        raise Conflict("It has been published meanwhile. Reload this page to see what would be withdrawn.") from error
     names = sorted({split_source(pinned)[0] for pinned in published})
     left_empty = [name for name in names if _may_go_back(store().names.versions(name))]
     return redirect(f"{next_page}?{urlencode({'removed': '', 'withdrawn': left_empty}, doseq=True)}", 303)

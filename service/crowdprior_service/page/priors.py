@@ -5,11 +5,16 @@ from typing import Any
 from crowdprior.priors.disclosure import disclosures
 from crowdprior.priors.exports import EXPORTS
 from crowdprior_service.api.plumbing import store
+from crowdprior_service.api.sources import draws_show_answers
 from crowdprior_service.page.pasting import fetching_lines
 from crowdprior_service.page.plots import plot
 from crowdprior_service.page.rendering import offset, paging
 
 ITEMS_PER_PAGE = 100
+OLD_DRAWS = (
+    "This fit is by an earlier version of the crowd model, whose draws can give away what participants said. "
+    "So readers get no file with draws. To share those, fit the study again."
+)
 
 
 def shown_priors(fit_id: str, source: str) -> dict[str, Any]:
@@ -20,6 +25,6 @@ def shown_priors(fit_id: str, source: str) -> dict[str, Any]:
         "plotted": [(prior, plot(prior)) for prior in served[offset() :][:ITEMS_PER_PAGE]],
         "paging": paging(len(served), ITEMS_PER_PAGE),
         "exports": {file: export.description for file, export in EXPORTS.items()},
-        "disclosures": disclosures(served),
+        "disclosures": disclosures(served) + ([OLD_DRAWS] if draws_show_answers(store().fits.get(fit_id)) else []),
         "lines": fetching_lines(source),
     }

@@ -36,14 +36,17 @@ def in_page_words(error: Exception, labels: Mapping[str, str] = LABELS) -> Refus
     if isinstance(error, HTTPException) and refusal.status in BY_STATUS:
         return Refused(BY_STATUS[refusal.status], status=refusal.status)
     detail = refusal.detail
-    faults = []
+    faults: list[Fault] = []
     for fault in refusal.faults:
         as_in_api = f"{fault.column}: {fault.cause}"
         if fault.file is None and as_in_api in detail:
-            fault = _on_form(fault, labels)
-            detail = detail.replace(as_in_api, fault.cause)
-        faults.append(fault)
-    return Refused(detail, faults, refusal.status)
+            reworded = _on_form(fault, labels)
+            # Each entry of a list can have the same fault.
+            detail = detail.replace(as_in_api, "" if reworded in faults else reworded.cause, 1)
+            faults.append(reworded)
+        else:
+            faults.append(fault)
+    return Refused(detail.strip(), list(dict.fromkeys(faults)), refusal.status)
 
 
 def _on_form(fault: Fault, labels: Mapping[str, str]) -> Fault:

@@ -2,10 +2,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from crowdprior import Client
 from crowdprior.study.example import example_study
 from crowdprior_service.api.access import Tokens
 from crowdprior_service.app import create_app
 from crowdprior_service.store.store import Store
+from harness.running import small_study
 
 READS = [
     "priors/{}",
@@ -61,6 +63,23 @@ def test_a_published_fit_is_deleted_only_by_force_and_nothing_takes_its_place(se
     statuses = [service.get(f"/v1/priors/{source}/watch").status_code for source in ("doomed@1", "doomed@2", "doomed")]
     assert statuses == [200, 410, 410]
     assert publish(service, "doomed", doomed).json()["version"] == 3
+
+
+def test_a_program_that_takes_another_studys_name_is_told_so_and_can_go_back(service, example_fit, caplog):
+    client = Client(service.url)
+    first = client.publish("shared", example_fit.rpartition("/")[2])
+    other = service.fit(small_study(503)).rpartition("/")[2]
+    notes = client.publish("shared", other)["notes"]
+    assert notes == caplog.messages[-len(notes) :]
+    assert notes[0].startswith("shared@1 is of another study")
+
+    client.delete(other, force=True)
+    assert "shared@1 stands" in service.get("/v1/priors/shared").json()["detail"]
+    assert "notes" not in client.versions("shared")[1]
+    back = client.publish("shared", "shared@1")
+    assert (back["version"], back["fit"], back.get("notes")) == (3, first["fit"], first.get("notes"))
+    assert service.get("/v1/priors/shared").content == service.get("/v1/priors/shared@1").content
+    assert service.put("/v1/priors/shared", json={"fit": "shared@2"}).status_code == 410
 
 
 def test_publishing_at_once_makes_one_version(service, example_fit):

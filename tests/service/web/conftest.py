@@ -6,6 +6,10 @@ from playwright.sync_api import expect, sync_playwright
 PATIENCE = 120_000
 
 
+def is_own(address, url):
+    return address.startswith("data:") or address.replace("signed-out:-@", "").startswith(url)
+
+
 @pytest.fixture(scope="module")
 def browser():
     chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
@@ -20,15 +24,15 @@ def open_page(browser):
     """Any dialog, script error, breach of the policy or request to elsewhere fails the test."""
     contexts, trouble = [], []
 
-    def opened(url, **options):
+    def opened(url, path="", **options):
         contexts.append(browser.new_context(permissions=["clipboard-read", "clipboard-write"], **options))
         page = contexts[-1].new_page()
         page.set_default_timeout(PATIENCE)
         page.on("dialog", trouble.append)
         page.on("pageerror", trouble.append)
         page.on("console", lambda message: "Content Security Policy" in message.text and trouble.append(message.text))
-        page.on("request", lambda request: request.url.startswith((url, "data:")) or trouble.append(request.url))
-        page.goto(url)
+        page.on("request", lambda request: is_own(request.url, url) or trouble.append(request.url))
+        page.goto(url + path)
         return page
 
     expect.set_options(timeout=PATIENCE)

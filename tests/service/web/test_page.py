@@ -184,7 +184,7 @@ def test_ticks_and_options_outlast_refusals_other_files_and_back(service, open_p
     page.get_by_label("Show all settings").check()
     page.get_by_label("seed").fill("many")
     click(page, "Check, and store nothing")
-    expect(page.get_by_role("alert")).to_contain_text("seed: Not a valid integer")
+    expect(page.get_by_role("alert")).to_contain_text("seed: Must be a whole number")
     page.get_by_label("seed").fill("7")
     page.get_by_label("Show all settings").uncheck()
     settle(page)
@@ -233,6 +233,7 @@ def test_fitting_again_without_a_flagged_participant_and_comparing(service, open
     visit(page, service, f"/fits/{second['id']}")
     click(page, "Remove this fit")
     click(page, "Remove the fit")
+    expect(page.get_by_text("The fit is removed.")).to_be_visible()
     expect(page.locator(".rows li")).to_have_count(1)
 
 
@@ -247,8 +248,13 @@ def test_a_fit_says_when_the_service_is_gone_and_can_be_stopped_and_tried_again(
         expect(page.get_by_text("Sampling:")).to_be_visible()
 
         click(page, "Stop the fit")
-        expect(page.get_by_role("alert")).to_contain_text("It was stopped")
-        click(page, "Try again")
+        expect(page.locator("#state")).to_contain_text("The fit was stopped.")
+        assert "fail" not in page.locator("main").inner_text()
+        click(page, "crowdprior")
+        expect(page.locator(".rows strong")).to_have_text("stopped")
+        page.go_back()
+        click(page, "Start it again")
+        assert "fail" not in page.locator("main").inner_text()
         expect(page.locator("[name='franke2016.warmup']")).to_have_value("20000")
         page.get_by_role("radio", name="crowd").first.check()
         click(page, "Start the fit")

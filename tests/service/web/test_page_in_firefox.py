@@ -7,7 +7,7 @@ from marionette_driver import By, Wait, errors
 from marionette_driver.marionette import Marionette
 
 from harness.exports import magpie_export
-from harness.running import eventually
+from harness.running import Service, eventually
 
 pytestmark = pytest.mark.browser
 
@@ -30,15 +30,34 @@ def firefox(tmp_path):
     browser.cleanup()
 
 
-def test_a_file_that_grew_after_its_dry_run_is_not_sent_cut_short(service, firefox, tmp_path):
-    file = tmp_path / "growing.csv"
-    file.write_text("participant,item,bin1,bin2\np1,ferry,3,9\n")
-    firefox.navigate(service.url)
+def test_a_file_that_changed_after_its_dry_run_is_not_sent(service, firefox, tmp_path):
+    before = "participant,item,bin1,bin2\np1,ferry,3,9\n"
+    for name, after in {"longer.csv": before + "p2,ferry,4,8\n", "as-long.csv": before.replace("3,9", "9,3")}.items():
+        file = tmp_path / name
+        file.write_text(before)
+        firefox.navigate(f"{service.url}/?{name}")
+        firefox.find_element(By.ID, "responses").send_keys(str(file))
+        eventually(lambda: "will be fitted" in firefox.find_element(By.ID, "ready").text)
+        file.write_text(after)
+        firefox.find_element(By.CSS_SELECTOR, "button.main").click()
+        refusal = eventually(lambda: firefox.find_elements(By.CSS_SELECTOR, ".message .problem"))
+        assert f"{name} was changed" in refusal[0].text
+
+    firefox.find_element(By.ID, "responses").clear()
     firefox.find_element(By.ID, "responses").send_keys(str(file))
     eventually(lambda: "will be fitted" in firefox.find_element(By.ID, "ready").text)
-    file.write_text(file.read_text() + "p2,ferry,4,8\n")
-    firefox.find_element(By.CSS_SELECTOR, "button.main").click()
-    eventually(lambda: "growing.csv was changed" in firefox.find_element(By.CLASS_NAME, "message").text)
+
+
+def test_signing_out(firefox, tmp_path):
+    token = "r" * 20
+    with Service(tmp_path / "service", workers=0, environment={"CROWDPRIOR_READ_TOKENS": token}) as service:
+        firefox.navigate(service.url.replace("://", f"://anyone:{token}@") + "/sign-in?reader")
+        firefox.navigate(f"{service.url}/names")
+        firefox.find_element(By.ID, "sign-out").click()
+        eventually(lambda: "Signed out" in firefox.title)
+        # This page asks for no password, and shows whether the browser still sends the token.
+        firefox.navigate(f"{service.url}/nowhere")
+        assert firefox.find_element(By.CLASS_NAME, "account").text == "Sign in"
 
 
 def test_from_a_raw_export_to_a_csv_a_name_and_a_removed_study(service, firefox, tmp_path):
@@ -67,7 +86,8 @@ def test_from_a_raw_export_to_a_csv_a_name_and_a_removed_study(service, firefox,
     click("priors.csv")
     fit = service.get(f"/v1/fits/{firefox.get_url().rpartition('/')[2]}").json()
     assert fit["exclude"] == ["101"]
-    saved, served = tmp_path / "priors.csv", service.get(f"/v1/exports/{fit['id']}/priors.csv").content
+    saved = tmp_path / f"foxes-{fit['id'][:6]}-priors.csv"
+    served = service.get(f"/v1/exports/{fit['id']}/priors.csv").content
     eventually(lambda: saved.exists() and saved.read_bytes() == served)
 
     find("//input[@name='name']").send_keys("foxes")

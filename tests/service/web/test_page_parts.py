@@ -74,9 +74,9 @@ def test_marking_a_column(given, mark, changed):
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({"crowd.draws": "{"}, "settings.draws: Not a valid integer"),
-        ({"model": "franke2016", "franke2016.sigma": "0"}, "settings.sigma: Must be"),
-        ({"pasted": "nobody"}, "no participant &#39;nobody&#39;"),
+        ({"crowd.draws": "{"}, "<p>draws: Must be a whole number"),
+        ({"model": "franke2016", "franke2016.sigma": "0"}, "<p>sigma: Must be from 0.01 to 10."),
+        ({"pasted": "nobody"}, "Ids to exclude: the study has no participant &#39;nobody&#39;"),
         ({"decimal": "dot"}, "decimal: Must be one of"),
     ],
 )

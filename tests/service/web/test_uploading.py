@@ -185,6 +185,7 @@ def test_numbered_bins_are_asked_about_beside_the_bins_box(page):
     beside_bins = page.locator("#typed-bins")
     expect(beside_bins).to_contain_text("only numbered 1 to 8")
     expect(page.get_by_role("heading", name="Ready")).to_have_count(0)
+    expect(page.locator("button.main")).to_have_accessible_name("Start the fit on numbered bins")
 
     type_in(page, "Bin edges", "0:80:7")
     expect(beside_bins.get_by_role("alert")).to_be_in_viewport()
@@ -194,6 +195,13 @@ def test_numbered_bins_are_asked_about_beside_the_bins_box(page):
     expect(page.locator("#items-read")).to_contain_text("70 to 80")
     expect(page.get_by_role("heading", name="Ready")).to_be_visible()
     expect(beside_bins).not_to_contain_text("only numbered")
+
+
+def test_numbered_bins_may_be_categories(page):
+    choose_storm(page)
+    click(page, "They are categories")
+    expect(page.locator("#ready pre")).to_contain_text("--scale categories")
+    expect(page.locator("button.main")).to_have_accessible_name("Start the fit")
 
 
 def test_a_refusal_that_is_off_the_screen_is_pointed_to(page):
