@@ -26,7 +26,11 @@ def test_a_download_is_named_after_the_study_and_never_after_a_participants_file
 
 @given(st.text() | st.text('a é家"\\/.;%\r\n-'), st.booleans())
 def test_any_title_gives_a_plain_file_name_that_survives_its_header(title, is_a_file):
-    study = {"title": title, "files": [{"name": title, "layout": "long"}] if is_a_file else [], "items": [{"name": "rent"}]}
+    study = {
+        "title": title,
+        "files": [{"name": title, "layout": "long"}] if is_a_file else [],
+        "items": [{"name": "rent"}],
+    }
     file = f"{study_name(study)}-priors.csv"
     assert re.fullmatch(r"\w[\w-]*\.csv", file)
     assert len(file.encode()) < 255

@@ -254,7 +254,7 @@ def test_a_fit_says_when_the_service_is_gone_and_can_be_stopped_and_tried_again(
         expect(page.locator(".rows strong")).to_have_text("stopped")
         page.go_back()
         click(page, "Start it again")
-        assert "fail" not in page.locator("main").inner_text()
+        expect(page.locator(".problem")).to_have_count(0)
         expect(page.locator("[name='franke2016.warmup']")).to_have_value("20000")
         page.get_by_role("radio", name="crowd").first.check()
         click(page, "Start the fit")
