@@ -10,7 +10,6 @@ from importlib.metadata import version
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from crowdprior.fitting.chains import CHAINS
 from crowdprior.fitting.checks.criticism import Criticism, criticise
 from crowdprior.fitting.models import MODELS
 from crowdprior.fitting.request import kept_study
@@ -18,10 +17,10 @@ from crowdprior.fitting.rules import rule_notes
 from crowdprior.fitting.sampling import ItemPosterior, Sampled
 from crowdprior.fitting.shapes import Outcome, Parameter, Request
 from crowdprior.flags.screening import screen
-from crowdprior.priors.draws import Draws, pack, unpack
+from crowdprior.priors.draws import unpack
 from crowdprior.priors.origin import PackedDraws
 from crowdprior.priors.priors import Priors
-from crowdprior.priors.summaries import distribution, estimate, normalised, pooled
+from crowdprior.priors.summaries import distribution, estimate, pooled
 from crowdprior.progress import Progress
 from crowdprior.shapes import ServedPrior
 from crowdprior.study.binning import with_bins
@@ -64,8 +63,8 @@ def fit(whole: Study, request: Request, on_progress: Progress) -> Result:
         sampled = model.fit(study, request["settings"], np.random.default_rng(request["seed"]), on_progress)
         posterior = sampled.posterior
         items = list(zip(study.items, posterior.items, strict=True))
-        packed = {item.name: _packed(own.draws) for item, own in items}
-        served = {item.name: _served(item, own, request, packed) for item, own in items}
+        packed = {item.name: own.packed for item, own in items}
+        served = {item.name: _served(item, own, request) for item, own in items}
     own_cpu, stan_cpu = np.subtract(os.times(), before)[:4].reshape(2, 2).sum(axis=1).round(3).tolist()
     parameters = {name: Parameter(**estimate(draws), fixed=False) for name, draws in posterior.parameters.items()}
     parameters |= {name: Parameter(mean=value, hdi=None, fixed=True) for name, value in posterior.fixed.items()}
@@ -88,12 +87,7 @@ def fit(whole: Study, request: Request, on_progress: Progress) -> Result:
     return Result(request, Priors(served, PackedDraws(packed), request["id"]), packed, outcome, sampled, whole)
 
 
-def _packed(draws: Draws) -> bytes:
-    chains = normalised(draws.chains).reshape(CHAINS, -1, draws.chains.shape[1])
-    return pack(draws._replace(chains=chains))
-
-
-def _served(item: Item, own: ItemPosterior, request: Request, packed: dict[str, bytes]) -> ServedPrior:
+def _served(item: Item, own: ItemPosterior, request: Request) -> ServedPrior:
     served: ServedPrior = {
         "item": item.name,
         "fit": request["id"],
@@ -103,7 +97,7 @@ def _served(item: Item, own: ItemPosterior, request: Request, packed: dict[str, 
         "describes": own.describes,
         "bins": item.scale.served,
         # From the draws as stored, so that every later question agrees with these numbers.
-        **distribution(pooled(unpack(packed[item.name]).on_bins())),
+        **distribution(pooled(unpack(own.packed).on_bins())),
         "mean_slider": item[Sliders].observed(item.scale) if item[Sliders] else None,
         "scale": item.scale.kind,
         "factors": item.factors,

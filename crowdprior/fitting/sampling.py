@@ -15,7 +15,7 @@ from crowdprior.fitting.diagnostics import diagnose, diverged, shortfalls
 from crowdprior.fitting.scratch import scratch_folder
 from crowdprior.fitting.shapes import Diagnostics
 from crowdprior.priors import draws as stored
-from crowdprior.priors.summaries import evenly, normalised
+from crowdprior.priors.summaries import evenly, normalised, pooled
 from crowdprior.progress import Progress
 from crowdprior.shapes import Describes, Floats, Ints, PlainAverage, RestsOn
 from crowdprior.study.study import Item, Study
@@ -47,11 +47,23 @@ class SamplingPlan:
 
 
 class ItemPosterior(NamedTuple):
-    # As (draw, column), the chains one after another.
-    draws: stored.Draws
+    # The draws as they are stored. They are most of a large fit's memory, so no other copy is kept.
+    packed: bytes
     describes: Describes = "beliefs"
     rests_on: RestsOn = "bins"
     plain_average: PlainAverage | None = None
+
+    @property
+    def draws(self) -> stored.Draws:
+        """As (draw, column), the chains one after another."""
+        draws = stored.as_stored(self.packed)
+        return draws._replace(chains=pooled(draws.chains))
+
+
+def packed_by_chain(draws: stored.Draws) -> bytes:
+    """Pack an item's draws that are (draw, column), the chains one after another."""
+    chains = normalised(draws.chains).reshape(CHAINS, -1, draws.chains.shape[1])
+    return stored.pack(draws._replace(chains=chains))
 
 
 @dataclass(frozen=True)
@@ -67,7 +79,7 @@ class Posterior:
 
     def q(self, rows: Any = slice(None)) -> Floats:
         """Give these draws as (draw, bin), every item's bins in turn."""
-        each = (stored.Draws(item.draws.chains[rows], item.draws.cells).on_bins() for item in self.items)
+        each = (item.draws.on_bins()[rows] for item in self.items)
         return np.hstack([normalised(q.astype(float).clip(1e-300)) for q in each])
 
 

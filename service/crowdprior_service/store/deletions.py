@@ -34,6 +34,7 @@ if #published > 0 and not order.force then return {'published', published} end
 for _, id in ipairs(fits) do
     local dataset, ticket = unpack(redis.call('HMGET', prefix.fit .. id, 'dataset', 'ticket'))
     redis.call('DEL', prefix.fit .. id, prefix.results .. id, prefix.lease .. id, prefix.fit_versions .. id)
+    redis.call('DEL', prefix.arriving .. id)
     redis.call('ZREM', all_fits, id)
     redis.call('SREM', prefix.dataset_fits .. dataset, id)
     if ticket then
@@ -57,7 +58,7 @@ end
 redis.call('SADD', unerased, order.mark)
 return {'deleted', voided}
 """
-KINDS_OF_KEY = ("dataset", "dataset_fits", "fit", "results", "fit_versions", "lease", "changes", "name")
+KINDS_OF_KEY = ("dataset", "dataset_fits", "fit", "arriving", "results", "fit_versions", "lease", "changes", "name")
 PREFIXES = orjson.dumps({kind: getattr(keys, kind)("") for kind in KINDS_OF_KEY})
 
 

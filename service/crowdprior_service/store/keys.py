@@ -46,6 +46,11 @@ def results(fit_id: str) -> str:
     return f"crowdprior:results:{fit_id}"
 
 
+def arriving(fit_id: str) -> str:
+    """A hash of the results that a worker has sent so far. It becomes `results` once it is whole."""
+    return f"crowdprior:arriving:{fit_id}"
+
+
 def fit_versions(fit_id: str) -> str:
     """A set of the name@version that publish this fit."""
     return f"crowdprior:fit-versions:{fit_id}"

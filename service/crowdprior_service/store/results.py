@@ -45,7 +45,8 @@ def criticism_fields(criticism: Criticism) -> dict[str, bytes]:
     # Beliefs are as large as the study itself, several times over, and seldom read.
     fit_id = criticism.checks["fit"]
     packed = {f"beliefs:{each.item.name}": zlib.compress(_json(each.describe(fit_id)), 1) for each in criticism.beliefs}
-    return {"checks": _json(criticism.checks), "curves": _json(criticism.curves), **packed}
+    # They are stored in this order, so whoever finds the checks finds the rest.
+    return {**packed, "curves": _json(criticism.curves), "checks": _json(criticism.checks)}
 
 
 class Results:

@@ -5,10 +5,12 @@ checks it. So a worker that was given up for dead, or whose fit was deleted, can
 """
 
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import orjson
+from redis.exceptions import RedisError
 from rq import Queue
 from rq.job import Job
 from rq.serializers import JSONSerializer
@@ -21,6 +23,8 @@ from crowdprior_service.store.keys import Connection
 LEASE_SECONDS = 8
 # After that a fit waits its turn: it may be what kills the workers, and must not hold up the rest.
 ATTEMPTS_AT_FRONT = 3
+# Results are sent in batches of about this size, since each side holds several copies of what is on its way.
+BATCH_BYTES = 4 * 2**20
 
 RENEW = """
 if redis.call('HGET', KEYS[1], 'ticket') ~= ARGV[1] then return false end
@@ -29,11 +33,11 @@ return redis.call('SET', KEYS[2], ARGV[2], 'EX', ARGV[3])
 
 # Once a script has begun by deleting, Redis lets it write even with its memory full.
 FAIL = """
-local fit, lease, tickets = unpack(KEYS)
+local fit, lease, tickets, arriving = unpack(KEYS)
 local ticket, reason, outcome, channel = unpack(ARGV)
 if redis.call('HGET', fit, 'ticket') ~= ticket then return false end
 redis.call('HDEL', fit, 'ticket')
-redis.call('DEL', lease)
+redis.call('DEL', lease, arriving)
 redis.call('SREM', tickets, ticket)
 if redis.call('HGET', fit, 'state') == 'succeeded' then
     redis.call('HSET', fit, 'checks_error', 'The priors stand, but their checks failed. ' .. reason)
@@ -46,6 +50,18 @@ return redis.call('PUBLISH', channel, '')
 
 def fit_of(ticket: str) -> str:
     return ticket.partition("-")[0]
+
+
+def _batches(fields: Mapping[str, bytes]) -> Iterator[dict[str, bytes]]:
+    batch, size = {}, 0
+    for field, value in fields.items():
+        batch[field] = value
+        size += len(value)
+        if size >= BATCH_BYTES:
+            yield batch
+            batch, size = {}, 0
+    if batch:
+        yield batch
 
 
 class Tickets:
@@ -80,27 +96,39 @@ class Tickets:
     def succeed(self, ticket: str, outcome: Mapping[str, Any], results: Mapping[str, bytes]) -> bool:
         """Publish the priors all at once. They never change, even if the job runs again for its checks."""
 
+        arriving = keys.arriving(fit_of(ticket))
+
+        def send(batch: dict[str, bytes], pipe: Connection, key: str, record: dict[bytes, bytes]) -> None:
+            if record[b"state"] != b"succeeded":
+                pipe.hset(arriving, mapping=batch)
+
         def publish(pipe: Connection, key: str, record: dict[bytes, bytes]) -> None:
             if record[b"state"] != b"succeeded":
-                pipe.hset(keys.results(fit_of(ticket)), mapping=results)
+                if self.redis.hlen(arriving) < len(results):
+                    # A Redis that is not durable can forget its last writes when it restarts.
+                    raise RedisError("some results were lost on the way")
+                pipe.rename(arriving, keys.results(fit_of(ticket)))
                 pipe.hset(key, mapping={"state": "succeeded", "outcome": orjson.dumps(outcome)})
 
-        return self._if_valid(ticket, publish)
+        sent = all(self._if_valid(ticket, partial(send, batch)) for batch in _batches(results))
+        return sent and self._if_valid(ticket, publish)
 
     def finish(self, ticket: str, results: Mapping[str, bytes]) -> bool:
         """Add the checks' results, and hand in the ticket."""
 
+        def send(batch: dict[str, bytes], pipe: Connection, key: str, record: dict[bytes, bytes]) -> None:
+            pipe.hset(keys.results(fit_of(ticket)), mapping=batch)
+
         def close(pipe: Connection, key: str, record: dict[bytes, bytes]) -> None:
-            for field, value in results.items():
-                pipe.hset(keys.results(fit_of(ticket)), field, value)
             self._void(ticket, pipe)
 
-        return self._if_valid(ticket, close)
+        sent = all(self._if_valid(ticket, partial(send, batch)) for batch in _batches(results))
+        return sent and self._if_valid(ticket, close)
 
     def fail(self, ticket: str, reason: str, outcome: dict[str, Any] | None = None) -> None:
         """End a fit as failed, or only its checks if the priors are there."""
         fit_id = fit_of(ticket)
-        own = keys.fit(fit_id), keys.lease(fit_id), keys.TICKETS
+        own = keys.fit(fit_id), keys.lease(fit_id), keys.TICKETS, keys.arriving(fit_id)
         self.redis.eval(FAIL, len(own), *own, ticket, reason, orjson.dumps(outcome or {}), keys.changes(fit_id))
 
     def hand_back(self, ticket: str, cause: str | None) -> bool:
@@ -145,7 +173,7 @@ class Tickets:
 
     def _void(self, ticket: str, pipe: Connection) -> None:
         pipe.hdel(keys.fit(fit_of(ticket)), "ticket")
-        pipe.delete(keys.lease(fit_of(ticket)))
+        pipe.delete(keys.lease(fit_of(ticket)), keys.arriving(fit_of(ticket)))
         pipe.srem(keys.TICKETS, ticket)
 
     def _if_valid(self, ticket: str, write: Callable[[Connection, str, dict[bytes, bytes]], None]) -> bool:

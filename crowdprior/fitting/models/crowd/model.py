@@ -24,7 +24,15 @@ from crowdprior.fitting.models.crowd.smoothing import SimilarItems
 from crowdprior.fitting.models.crowd.stan_data import stan_data
 from crowdprior.fitting.models.crowd.strategies import PRIOR_COUNTS, StrategyShares
 from crowdprior.fitting.picked import Picked
-from crowdprior.fitting.sampling import ItemPosterior, Posterior, Program, Sampled, SamplingPlan, sample
+from crowdprior.fitting.sampling import (
+    ItemPosterior,
+    Posterior,
+    Program,
+    Sampled,
+    SamplingPlan,
+    packed_by_chain,
+    sample,
+)
 from crowdprior.priors import draws as stored
 from crowdprior.progress import Progress
 from crowdprior.shapes import Floats, PlainAverage
@@ -148,7 +156,7 @@ def _item_posterior(unweighted: Sample, q: Floats) -> ItemPosterior:
     average: PlainAverage | None = None
     if unweighted.rests_on != "comparisons":
         average = {"participants": unweighted.size, "probabilities": unweighted.average.tolist()}
-    return ItemPosterior(draws, unweighted.describes, unweighted.rests_on, average)
+    return ItemPosterior(packed_by_chain(draws), unweighted.describes, unweighted.rests_on, average)
 
 
 def fit(study: Study, settings: Mapping[str, Any], rng: np.random.Generator, on_progress: Progress) -> Sampled:

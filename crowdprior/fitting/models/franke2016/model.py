@@ -15,7 +15,15 @@ from crowdprior.fitting.models.franke2016.geometry import geometry
 from crowdprior.fitting.models.franke2016.settings import Settings
 from crowdprior.fitting.models.franke2016.tuning import tuning
 from crowdprior.fitting.random import categorical, dirichlet
-from crowdprior.fitting.sampling import ItemPosterior, Posterior, Program, Sampled, SamplingPlan, sample
+from crowdprior.fitting.sampling import (
+    ItemPosterior,
+    Posterior,
+    Program,
+    Sampled,
+    SamplingPlan,
+    packed_by_chain,
+    sample,
+)
 from crowdprior.priors import draws as stored
 from crowdprior.progress import Progress
 from crowdprior.shapes import Floats
@@ -63,7 +71,7 @@ class Franke2016(Program):
         ]
         return Posterior(
             items=[
-                ItemPosterior(stored.Draws(draws["Q"][:, : len(item.scale), j]))
+                ItemPosterior(packed_by_chain(stored.Draws(draws["Q"][:, : len(item.scale), j])))
                 for j, item in enumerate(self.study.items)
             ],
             parameters={name: draws["scalars"][:, SCALARS.index(name)] for name in informed},
