@@ -34,7 +34,8 @@ def list_(name: str | None, names: bool, url: str | None, as_json: bool) -> None
         return show(found, table(("version", "fit", "model", "published"), rows), as_json)
     found = client.fits()
     fields = ("id", "title", "dataset", "state", "model", "created")
-    fits = ((*(fit[field] for field in fields), " ".join(fit["published"])) for fit in found)
+    shown = [{**fit, "state": "stopped"} if fit.get("stopped") else fit for fit in found]
+    fits = ((*(fit[field] for field in fields), " ".join(fit["published"])) for fit in shown)
     show(found, table(("fit", *fields[1:], "published as"), fits), as_json)
 
 

@@ -66,7 +66,7 @@ def request_for(study: Study, dataset_id: str, choices: Mapping[str, Any], summa
     inferred_bins = items_with_inferred_bins(summary) if summary and exclude else {}
     kept = study_without(study, exclude, inferred_bins)
     if not kept.items:
-        raise BadInput("exclude leaves no answers to fit.")
+        raise BadInput("Excluding these participants leaves no answers to fit.")
     people = len(study.participants)
     if people > limits.PARTICIPANTS_PER_FIT:
         raise TooLarge(f"The study has {people:,} participants; one fit takes {limits.PARTICIPANTS_PER_FIT:,}.")

@@ -14,12 +14,16 @@ def check_bins(items: int, edges: Sequence[float] | None) -> None:
         raise TooLarge(f"One call gives at most {limits.BINS_PER_FIT:,} bins. Ask for fewer edges or items.")
 
 
+def numbers_per_draw(bin_counts: Sequence[int], padded: bool) -> int:
+    """If `padded`, each item takes the room of the widest."""
+    return len(bin_counts) * max(bin_counts) if padded else sum(bin_counts)
+
+
 def check_draws(
     items: Sequence[BinnedItem], count: int, most: int = limits.VALUES_PER_CALL, padded: bool = False
 ) -> None:
-    """Refuse `count` draws if they are over `most` numbers. If `padded`, each item takes the room of the widest."""
-    bins = [len(item.bins) for item in items]
-    per_draw = len(bins) * max(bins) if padded else sum(bins)
+    """Refuse `count` draws if they are over `most` numbers."""
+    per_draw = numbers_per_draw([len(item.bins) for item in items], padded)
     if count * per_draw <= most:
         return
     # The fit may have fewer draws than were asked for.

@@ -49,7 +49,7 @@ def _check_repeats(sheet: Sheet, participant: Column, answer_columns: list[int],
     fixes = practice_fixes(sheet, factors[0]) or _choosing_rows(sheet, unused, answer_columns, rows)
     if not fixes:
         fixes = [adding_factors(sheet, factors), {"repeats": "true"}]
-    raise sheet.refusal(f"{cause}; name a factor in item_column, choose rows with where, or say repeats=true", fixes)
+    raise sheet.refusal(f"{cause}; name a factor in item_column, choose rows with where, or set repeats to true", fixes)
 
 
 def _choosing_rows(sheet: Sheet, unused: list[int], answer_columns: list[int], rows: Mask) -> list[dict[str, str]]:

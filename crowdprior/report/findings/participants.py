@@ -32,7 +32,7 @@ def careless(checks: Checks, with_ids: bool) -> Finding:
     elif "flags" in flagged[0]:
         summary = (
             f"Flagged as careless: {len(flagged):,} of {len(everyone):,}. They are still in the fit. "
-            "To leave them out by rule, fit again with exclude_flagged."
+            "To leave them out by rule, fit again and exclude by their kind of flag."
         )
     else:
         summary = (

@@ -65,7 +65,7 @@ def chosen() -> dict[str, Any]:
 
 
 def is_choice(field: str) -> bool:
-    return field.partition(".")[0] in ("model", "seed", "exclude", "exclude_flagged", "pasted", *MODELS)
+    return field.partition(".")[0] in ("title", "model", "seed", "exclude", "exclude_flagged", "pasted", *MODELS)
 
 
 def excluded(participants: Collection[str]) -> list[str]:

@@ -18,6 +18,7 @@ from crowdprior.report.catalogue import FIGURES
 from crowdprior.report.verdict import verdict
 from crowdprior_service.api.plumbing import store
 from crowdprior_service.page.choices import changed_settings
+from crowdprior_service.page.individuals import unreached_bins
 from crowdprior_service.page.priors import shown_priors
 from crowdprior_service.page.rendering import render
 from crowdprior_service.store.datasets import TitledDataset
@@ -61,8 +62,15 @@ def checks_of(fit: Fit) -> Checks | None:
 @blueprint.get("")
 def show(fit_id: str) -> str:
     fit = store().fits.get(fit_id)
-    priors = shown_priors(fit_id, fit_id) if fit["state"] == "succeeded" else None
-    return render("fit.html", fit=with_study(fit), priors=priors, owners_tables=OWNERS_TABLES, **_state(fit))
+    has_priors = fit["state"] == "succeeded"
+    return render(
+        "fit.html",
+        fit=with_study(fit),
+        priors=shown_priors(fit_id, fit_id) if has_priors else None,
+        open_bins=unreached_bins(fit_id) if has_priors else [],
+        owners_tables=OWNERS_TABLES,
+        **_state(fit),
+    )
 
 
 @blueprint.get("/state")

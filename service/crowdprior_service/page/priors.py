@@ -3,7 +3,9 @@
 from typing import Any
 
 from crowdprior.priors.disclosure import disclosures
-from crowdprior.priors.exports import EXPORTS
+from crowdprior.priors.exports import EXPORTS, Export
+from crowdprior.priors.sizes import numbers_per_draw
+from crowdprior.shapes import ServedPrior
 from crowdprior_service.api.plumbing import store
 from crowdprior_service.api.sources import draws_show_answers
 from crowdprior_service.page.pasting import fetching_lines
@@ -24,7 +26,14 @@ def shown_priors(fit_id: str, source: str) -> dict[str, Any]:
         "source": source,
         "plotted": [(prior, plot(prior)) for prior in served[offset() :][:ITEMS_PER_PAGE]],
         "paging": paging(len(served), ITEMS_PER_PAGE),
-        "exports": {file: export.description for file, export in EXPORTS.items()},
+        "exports": {file: (export.description, _fewer_draws(export, served)) for file, export in EXPORTS.items()},
         "disclosures": disclosures(served) + ([OLD_DRAWS] if draws_show_answers(store().fits.get(fit_id)) else []),
         "lines": fetching_lines(source),
     }
+
+
+def _fewer_draws(export: Export, served: list[ServedPrior]) -> int | None:
+    """Give how many draws fit in a file, where its usual number would be refused."""
+    bin_counts = [len(prior["bins"]) for prior in served]
+    most = export.most_values // numbers_per_draw(bin_counts, export.padded)
+    return most if most < (export.draws or 0) else None

@@ -1,14 +1,16 @@
 """The first page: choose files, see how they are read, and start a fit. The files stay in the browser until then."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from itertools import zip_longest
 from typing import Any
 
 from flask import Blueprint, Response, request
 from marshmallow import ValidationError
 
-from crowdprior.errors import Fault, Refused
+from crowdprior.errors import Fault, NotFound, Refused
 from crowdprior.fitting.request import FitChoices
+from crowdprior.fitting.shapes import Request
 from crowdprior.fitting.uploaded import dropouts, request_for_upload
 from crowdprior.readers.locating import IN_WORDS
 from crowdprior.readers.options import ReadOptions, ReadOptionsSchema
@@ -18,6 +20,7 @@ from crowdprior.study.example import example_study
 from crowdprior.study.study import Item
 from crowdprior.study.writing import bins_csv, responses_csv
 from crowdprior.uploads import Upload
+from crowdprior_service.api.datasets import TitleSchema
 from crowdprior_service.api.plumbing import store
 from crowdprior_service.api.uploads import form_fields, read_files
 from crowdprior_service.page import choices, columns
@@ -53,8 +56,9 @@ def read_and_fit() -> Any:
         exclude = choices.excluded([*reading.study.participants, *dropouts(reading)])
         chosen = FitChoices().load(choices.chosen() | {"exclude": exclude})
         checked = request_for_upload(reading, chosen)
+        title = _typed_title()
         if "start" in request.args:
-            return started(checked, reading)
+            return _start(checked, reading, title)
     except (Refused, ValidationError) as error:
         refusal = in_page_words(error)
         return _home(_dry_run(options, marked, reading, refusal)), refusal.status
@@ -72,6 +76,20 @@ def start_example() -> Any:
 @blueprint.get("/example/<any(responses, bins):name>.csv")
 def example_file(name: str) -> Response:
     return Response(EXAMPLE_FILES[name](example_study()), mimetype="text/csv")
+
+
+def _typed_title() -> str | None:
+    title = request.form.get("title", "").strip()
+    return TitleSchema().load({"title": title})["title"] if title else None
+
+
+def _start(checked: Request, reading: Reading, title: str | None) -> Any:
+    fits_page = started(checked, reading)
+    if title:
+        # Somebody may have removed the study already, which the fit's page then says.
+        with suppress(NotFound):
+            store().datasets.retitle(reading.dataset_id, title)
+    return fits_page
 
 
 def _home(dry_run: dict[str, Any] | None) -> str:

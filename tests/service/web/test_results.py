@@ -1,12 +1,18 @@
 """Finding, downloading, publishing and removing fits, and signing in and out, in real Chromium."""
 
+import csv
 import re
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 
+from crowdprior.priors.exports import EXPORTS
+from crowdprior_service.api.access import Tokens
+from crowdprior_service.app import create_app
+from crowdprior_service.store.store import Store
 from harness.running import Service, small_study, study_files
-from tests.service.web.steps import click, control
+from tests.service.web.steps import choose, click, control
 
 pytestmark = pytest.mark.browser
 
@@ -136,6 +142,31 @@ def test_fits_are_listed_with_their_items_and_downloads_named_after_the_study(la
     assert saved_as(page, "bundle.zip") == f"ferry-{ferry['id'][:6]}-bundle.zip"
 
 
+def test_a_study_is_titled_as_it_starts_and_its_open_bins_are_asked_about(lab, page, tmp_path):
+    choose(page, {"responses": ("a.csv", sliders('"wait, a=1"', "p1", "p2", "p3"))}, tmp_path)
+    page.get_by_label("Bin edges").fill("0,10,20,inf")
+    page.get_by_label("Call the study").fill("Waiting times")
+    click(page, "Start the fit")
+    expect(page.locator("h1")).to_have_text("Waiting times")
+    expect(control(page, "Read the report")).to_be_visible()
+
+    page.get_by_text("Expected values for the items with open bins").click()
+    page.get_by_label("wait, a=1: from 20 up to").fill("60")
+    with page.expect_download() as download:
+        click(page, "Download with these")
+    assert download.value.suggested_filename.startswith("Waiting-times-")
+    first = next(csv.DictReader(download.value.path().read_text().splitlines()))
+    assert float(first["mean"]) == pytest.approx((1 * 5 + 9 * 15 + 7 * 40) / 17)
+
+
+def test_a_large_fits_links_ask_for_no_more_draws_than_a_file_holds(lab, ferry, monkeypatch):
+    monkeypatch.setitem(EXPORTS, "draws.csv", replace(EXPORTS["draws.csv"], most_values=100))
+    app = create_app(Store(lab.redis_url), Tokens(write=(WRITER,))).test_client()
+    shown = app.get(f"/fits/{ferry['id']}", headers=lab.headers).text
+    assert 'draws.csv?n=33"' in shown
+    assert 'draws.npz"' in shown
+
+
 def test_a_readers_download_does_not_give_away_the_title(lab, ferry):
     lab.request("PATCH", f"/v1/datasets/{ferry['dataset']}", json={"title": "secret"})
     lab.put("/v1/priors/boats", json={"fit": ferry["id"]})
@@ -181,6 +212,7 @@ def test_a_reader_signs_in_and_out(lab, open_page, with_script):
     click(page, "Sign in to read")
     expect(page.locator("h1")).to_have_text("Published priors")
     assert page.goto(f"{lab.url}/studies").status == 403
+    expect(page.locator("h1")).to_have_text("You are signed in as a reader")
     passwords.append(WRITER)
     click(page, "Sign in with a read-write token")
     expect(control(page, "Studies")).to_be_visible()

@@ -18,7 +18,10 @@ function filesChanged() {
   const responses = filesIn("responses").map(identity);
   if (responses.length) {
     const isOtherStudy = lastResponses.size && !responses.some((file) => lastResponses.has(file));
-    if (isOtherStudy) clearExclusions();
+    if (isOtherStudy) {
+      clearExclusions();
+      study.elements.title.value = "";
+    }
     lastResponses = new Set(responses);
   }
   listFiles();
