@@ -22,7 +22,7 @@ JSPSYCH_FILE = "dist/index.browser.min.js"
 JSPSYCH_ADDRESS = f"https://unpkg.com/jspsych@{JSPSYCH_VERSION}/{JSPSYCH_FILE}"
 JSPSYCH_INTEGRITY = "sha384-PPMNzYQfqrWFhrOxhpwxXmKK+LDH//fBCLsvA/JIRHOfiuOcZ2j8wJhqo87V4R4B"
 OWN_FILES = (PLUGIN_FILE, "trials.js", "sessions.js", "hosts.js", "run.js", "style.css")
-PRACTICE_EDGES = [0, 4, 6, 8, 10, None]
+PRACTICE_EDGES = [0, 2, 4, 6, 8, 10, 12, None]
 
 
 @dataclass(frozen=True)

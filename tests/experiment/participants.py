@@ -49,7 +49,7 @@ def task_on(screen):
 class Belief:
     """What someone thinks of one item. They choose, and compare, by their ratings."""
 
-    ratings: list[int] = field(default_factory=lambda: [0, 20, 100, 60, 5])
+    ratings: list[int] = field(default_factory=lambda: [0, 0, 20, 100, 60, 10, 0])
     number: str = "7"
     quantiles: tuple[str, ...] = ("5", "7", "9")
     percent: int = 70

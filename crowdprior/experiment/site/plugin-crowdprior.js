@@ -42,7 +42,8 @@ var jsPsychCrowdprior = (function () {
 
   const STYLE = `
 .cp { --ink: #1c1e21; --faint: #585e66; --blue: #00609a; --pale: #e9eef3; --line: #7a818a; --alert: #a84300;
-  width: 100%; max-width: 58rem; margin: 0 auto; color: var(--ink); line-height: 1.45; text-align: start; overflow-wrap: anywhere; }
+  width: 100%; max-width: 58rem; margin: 0 auto; color: var(--ink); line-height: 1.45; text-align: start; overflow-wrap: break-word;
+  -webkit-tap-highlight-color: transparent; }
 .jspsych-content:has(> .cp) { box-sizing: border-box; width: 100%; padding: 1rem; }
 .cp, .cp * { box-sizing: border-box; }
 .cp p { margin: .5em 0; white-space: pre-line; }
@@ -56,34 +57,36 @@ var jsPsychCrowdprior = (function () {
   background: var(--blue); color: #fff; font: inherit; font-weight: 600; text-align: center; text-decoration: none; cursor: pointer; }
 
 /* Sliders lie in rows. Only their tracks take a drag, so a finger on the labels still scrolls. */
-.cp-sliders { --labels: min(36%, 14em); --row: clamp(18px, (100vh - 110px) / var(--count), 40px);
+.cp-sliders { --labels: min(38%, 16em, var(--letters) * .62em + .5em); --row: clamp(18px, (100vh - 110px) / var(--count), 40px);
   font-size: min(.9em, var(--row) * .72); line-height: 1.15; -webkit-user-select: none; user-select: none; }
-.cp-ends { position: sticky; top: 0; z-index: 1; display: flex; justify-content: space-between; gap: 1em; margin-inline-start: var(--labels);
+.cp-axes { position: sticky; top: 0; z-index: 1; display: grid; grid-template-columns: var(--labels) 1fr; align-items: end;
   padding: .3em 0; background: #fff; color: var(--faint); }
+.cp-unit { padding-inline-end: .3em; font-weight: 600; text-align: end; }
+.cp-ends { display: flex; justify-content: space-between; gap: .75em; padding: 0 8px; }
 .cp-ends :last-child { text-align: end; }
 .cp-slider { display: grid; grid-template-columns: var(--labels) 1fr; min-height: var(--row); border-radius: 4px; }
-.cp-label { align-self: center; padding-inline-end: .3em; text-align: end; }
+.cp-label { align-self: center; min-width: 0; padding-inline-end: .3em; text-align: end; }
 .cp-lane { position: relative; padding: 2px 14px; cursor: pointer; touch-action: none; }
 .cp-lane input { position: absolute; inset: 0; width: 100%; height: 100%; margin: 0; opacity: 0; pointer-events: none; }
-.cp-track { display: flex; height: 100%; border-radius: 3px; background: var(--pale); box-shadow: inset 0 0 0 1px #c5ccd4; }
+.cp-track { display: flex; height: 100%; border-radius: 3px; background: var(--pale) linear-gradient(#a5aeb8, #a5aeb8) center / 100% 2px no-repeat; }
 .cp-bar { display: none; flex: 0 0 calc(var(--value) * 1%); position: relative; background: #86b7da; }
 .cp-bar::after { content: ""; position: absolute; inset: -1px; inset-inline: auto -4px; width: 8px; border-radius: 4px; background: var(--blue); }
 .cp-set .cp-bar { display: block; }
-.cp-checked .cp-slider:not(.cp-set) .cp-track { background: #fdf4ec; box-shadow: inset 0 0 0 2px var(--alert); }
-.cp-unit { width: var(--labels); margin-top: .3em; padding-inline-end: .3em; color: var(--faint); text-align: end; }
+.cp-checked .cp-slider:not(.cp-set) .cp-track { background-color: #fdf4ec; box-shadow: inset 0 0 0 2px var(--alert); }
 .cp-single { --labels: 0px; --row: 44px; }
 .cp-readout { display: block; min-height: 1.5em; font-size: 1.4em; font-weight: 600; text-align: center; }
 
 /* Where there is room, a number line's sliders stand upright, as a histogram does. */
-.cp-upright { --height: clamp(180px, 40vh, 300px); display: grid; grid-template-columns: 5.5em 1fr; font-size: .8em; }
-.cp-upright .cp-ends { position: static; flex-direction: column-reverse; height: var(--height); margin: 0; padding: 8px 0; padding-inline-end: .4em; text-align: end; }
-.cp-upright .cp-row { display: flex; }
+.cp-upright { --height: clamp(180px, 40vh, 300px); display: grid; grid-template-columns: min-content minmax(0, var(--count) * 6em); font-size: .8em; }
+.cp-upright .cp-axes { display: contents; }
+.cp-upright .cp-ends { grid-area: 1 / 1; flex-direction: column-reverse; height: var(--height); padding: 8px 0; padding-inline-end: .4em; text-align: end; }
+.cp-upright .cp-row { grid-area: 1 / 2; display: flex; }
 .cp-upright .cp-slider { display: flex; flex: 1 1 0; flex-direction: column-reverse; justify-content: flex-end; min-width: 0; }
-.cp-upright .cp-label { padding: 0 2px; text-align: center; }
+.cp-upright .cp-label { width: min-content; padding: 0; text-align: center; }
 .cp-upright .cp-lane { height: var(--height); padding: 14px 3px; }
-.cp-upright .cp-track { flex-direction: column-reverse; }
+.cp-upright .cp-track { flex-direction: column-reverse; background-size: 2px 100%; }
 .cp-upright .cp-bar::after { inset: -4px -1px auto; width: auto; height: 8px; }
-.cp-upright .cp-unit { grid-column: 2; width: auto; text-align: center; }
+.cp-upright .cp-unit { grid-area: 2 / 2; margin-top: .5em; text-align: center; }
 
 .cp fieldset { min-width: 0; margin: 0 0 .6em; padding: 0; border: 0; }
 .cp legend { padding: 0 0 .15em; color: var(--faint); font-size: .8em; }
@@ -96,7 +99,7 @@ var jsPsychCrowdprior = (function () {
 .cp-field > label { display: block; margin-bottom: .2em; }
 .cp .cp-field input[type=text] { width: 9em; margin-inline-end: .5em; padding: .45em .6em; border: 1px solid var(--line); border-radius: 6px; font: inherit; }
 .cp .cp-field input[aria-invalid=true] { border-color: var(--alert); box-shadow: inset 0 0 0 1px var(--alert); }
-.cp .cp-echo { min-height: 1.45em; margin: .2em 0 .6em; color: var(--faint); font-size: .9em; }
+.cp .cp-echo { min-height: 1.45em; margin: .3em 0 .8em; color: var(--faint); font-size: .9em; }
 @media (forced-colors: active) { .cp-track { border: 1px solid; } .cp-bar, .cp-bar::after { forced-color-adjust: none; } }
 `;
 
@@ -114,6 +117,9 @@ var jsPsychCrowdprior = (function () {
   const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
   const randomOf = (list) => list[Math.floor(Math.random() * list.length)];
   const fill = (text, values) => text.replace(/\{(\w+)\}/g, (whole, key) => (Object.hasOwn(values, key) ? values[key] : whole));
+
+  // In letters. Those of Chinese, Japanese and Korean are twice as wide.
+  const widthOf = (text) => text.replace(/[\u2e80-\ud7af]/g, "ww").length;
 
   function shuffled(list) {
     const keyed = list.map((entry) => [Math.random(), entry]);
@@ -234,7 +240,8 @@ var jsPsychCrowdprior = (function () {
   // Sliders from 0 to 100, none with a value at first. Each hides a native one, for keyboards and screen readers.
 
   class SliderBank {
-    constructor(labels, spoken, ends, unset, describe) {
+    // `spoken` are the labels for a screen reader, `unset` and `describe(value)` what it says of a slider.
+    constructor({ labels, spoken, unit = "", ends, unset, describe }) {
       this.values = labels.map(() => null);
       this.describe = describe;
       this.inputs = spoken.map((name) => make("input", { type: "range", min: 0, max: 100, value: 0, "aria-label": name, "aria-valuetext": unset }));
@@ -245,8 +252,10 @@ var jsPsychCrowdprior = (function () {
       });
       const row = make("div", { class: "cp-row" }, ...this.sliders);
       const scale = make("div", { class: "cp-ends" }, ...ends.map((end) => make("span", {}, end)));
-      this.element = make("div", { class: "cp-sliders" }, scale, row);
+      const axes = make("div", { class: "cp-axes" }, make("div", { class: "cp-unit", "aria-hidden": true }, unit), scale);
+      this.element = make("div", { class: "cp-sliders" }, axes, row);
       this.element.style.setProperty("--count", labels.length);
+      this.element.style.setProperty("--letters", Math.max(...[unit, ...labels].map(widthOf)));
       this.inputs.forEach((input, index) => this.listenToKeys(input, index));
       this.listenToPointer(row);
     }
@@ -347,24 +356,26 @@ var jsPsychCrowdprior = (function () {
 
   // The tasks. Each gives its `element`; `problem()`, which is [what to say, the control at fault] or nothing;
   // `answers()`, a row for each value, with bins counted from 1; and `enter(rows)`, for a visual simulation.
+  // One that must know its width has `shown()`.
 
   function sliderTask(trial, wording) {
     const bins = binsOf(trial);
     const labels = bins.map((bin) => wording.bin(bin, wording.isCurrency));
     const ends = [wording.say("slider_low"), wording.say("slider_high")];
     const describe = (value) => wording.number(value) + ({ 0: `, ${ends[0]}`, 100: `, ${ends[1]}` }[value] ?? "");
-    const bank = new SliderBank(labels, bins.map((bin) => wording.bin(bin)), ends, wording.say("slider_unset"), describe);
-    const showsUnit = trial.unit && !wording.isCurrency && !trial.labels;
-    if (showsUnit) bank.element.append(make("div", { class: "cp-unit", "aria-hidden": true }, trial.unit));
+    const spoken = bins.map((bin) => wording.bin(bin));
+    const unit = wording.isCurrency ? "" : trial.unit;
+    const bank = new SliderBank({ labels, spoken, unit, ends, unset: wording.say("slider_unset"), describe });
 
-    const longestWord = Math.max(...labels.flatMap((label) => label.split(" ")).map((word) => word.length));
-    const widthNeeded = 90 + bins.length * Math.max(36, 8 * longestWord + 6);
+    const longestWord = Math.max(...labels.flatMap((label) => label.split(" ")).map(widthOf));
+    const pixelsNeeded = Math.max(560, 100 + bins.length * Math.max(36, 9 * longestWord + 6));
+    const isNumberLine = Boolean(trial.edges || trial.points);
     const element = make("div", {}, bank.element);
-    const turn = () => bank.element.classList.toggle("cp-upright", element.clientWidth >= Math.max(widthNeeded, 560));
-    if (trial.edges || trial.points) new ResizeObserver(() => requestAnimationFrame(turn)).observe(element);
+    const turn = () => bank.element.classList.toggle("cp-upright", isNumberLine && element.clientWidth >= pixelsNeeded);
+    new ResizeObserver(() => requestAnimationFrame(turn)).observe(element);
     return {
       element,
-      shown: () => (trial.edges || trial.points) && turn(),
+      shown: turn,
       problem() {
         const unset = bank.markUnset();
         if (unset.length) return [wording.say("slider_incomplete", { count: wording.number(unset.length) }), unset[0]];
@@ -378,7 +389,7 @@ var jsPsychCrowdprior = (function () {
   function probabilityTask(trial, wording, question) {
     const ends = [wording.say("probability_low"), wording.say("probability_high")];
     const describe = (value) => wording.percent(value / 100);
-    const bank = new SliderBank([""], [question], ends, wording.say("slider_unset"), describe);
+    const bank = new SliderBank({ labels: [""], spoken: [question], ends, unset: wording.say("slider_unset"), describe });
     const readout = make("span", { class: "cp-readout", "aria-hidden": true });
     bank.element.classList.add("cp-single");
     bank.element.append(readout);
