@@ -57,7 +57,11 @@ def _pair(text: str) -> tuple[int, int]:
 
 
 def _matching(pattern: str, error: str, description: str) -> fields.String:
-    rules = [validate.Length(max=limits.OPTION_LENGTH), validate.Regexp(rf"({pattern})\Z", error=error)]
+    def matches(text: str) -> None:
+        if not re.fullmatch(pattern, text):
+            raise ValidationError(error)
+
+    rules = [validate.Length(max=limits.OPTION_LENGTH), matches]
     return Text(validate=rules, metadata={"description": description, "join": None})
 
 

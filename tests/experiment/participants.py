@@ -54,6 +54,15 @@ class Belief:
     quantiles: tuple[str, ...] = ("5", "7", "9")
     percent: int = 70
 
+    def picks(self, screen):
+        return [max(bins, key=lambda bin: self.ratings[bin - 1]) for bins in screen["groups"]]
+
+    def answer(self, task, screen):
+        if task == "comparison":
+            return [(best, sum(pair) - best) for pair, best in zip(screen["groups"], self.picks(screen), strict=True)]
+        answers = {"slider": self.ratings, "probability": [self.percent], "number": [self.number]}
+        return (answers | {"quantile": list(self.quantiles), "choice": self.picks(screen)})[task]
+
 
 class Mouse:
     """Drags once across the sliders, and clicks."""
@@ -161,18 +170,14 @@ class Participant:
         if check:
             self.hand.choose(0, (int(check[1]) - self.attentive) % 6)
             return
+        given = belief.answer(task, screen)
         if task in ("slider", "probability"):
-            given = belief.ratings[: screen["sliders"]] if task == "slider" else [belief.percent]
             self.hand.set_sliders(given)
         elif task in ("number", "quantile"):
-            given = [belief.number] if task == "number" else list(belief.quantiles)
             self.hand.type(given)
         else:
-            given = []
-            for group, bins in enumerate(screen["groups"]):
-                best = max(bins, key=lambda bin: belief.ratings[bin - 1])
-                self.hand.choose(group, bins.index(best))
-                given.append((best, *set(bins) - {best}) if task == "comparison" else best)
+            for group, (bins, picked) in enumerate(zip(screen["groups"], belief.picks(screen), strict=True)):
+                self.hand.choose(group, bins.index(picked))
         if cue:
             self.entered.append((cue, task, given))
 

@@ -3,12 +3,12 @@
 from flask import Response, request
 from marshmallow import fields
 
+from crowdprior import limits
 from crowdprior.errors import BadInput
 from crowdprior.experiment.attachments import from_uploads
 from crowdprior.experiment.building import Site, build_site
 from crowdprior.experiment.options import ExperimentOptions, ExperimentSchema, ListField
 from crowdprior.experiment.words import checked_words, default_words, read_words, words_csv
-from crowdprior import limits
 from crowdprior.priors.queries import about
 from crowdprior.priors.zipping import zipped
 from crowdprior.uploads import Upload
