@@ -21,7 +21,7 @@ def folder(tmp_path_factory):
 
 def follow(step, folder, **variables):
     """What the step's code printed, and what the page shows after it."""
-    (language, code), *outputs = blocks("tutorial.md", step)
+    (language, code), *outputs = [block for block in blocks("tutorial.md", step) if block[0] != "csv"]
     return run([*RUNNERS[language], code], folder, with_r_package() | variables), "".join(text for _, text in outputs)
 
 
@@ -34,9 +34,15 @@ def fitted(folder):
     return follow("2. Fit it", folder)
 
 
-def test_the_first_rows_are_the_exports(folder):
-    shown = re.search(r"```csv\n(.*?)```", (ROOT / "docs" / "tutorial.md").read_text("utf-8"), re.DOTALL)[1]
-    assert (folder / "export.csv").read_text().startswith(shown)
+@pytest.mark.parametrize(("step", "file"), [("With no data yet", "items.csv"), ("1. Read the export", "export.csv")])
+def test_the_first_rows_are_the_files(folder, step, file):
+    assert (folder / file).read_text().startswith(dict(blocks("tutorial.md", step))["csv"])
+
+
+def test_the_experiment(folder):
+    printed, shown = follow("With no data yet", folder)
+    assert printed.startswith(shown)
+    assert (folder / "site" / "index.html").exists()
 
 
 def test_with_no_options_the_refusal_names_the_items_columns(folder):

@@ -42,7 +42,10 @@ def seen_by(file):
 
 
 def test_every_task_is_simulated_and_fitted_and_never_pooled_with_real_answers(simulated, tmp_path):
-    items = EVERY_TASK + 'sofa,,How much?,"0,inf",,,$,"number,quantile"\ncold,,How cold?,"-inf,-10:10:5,inf",,,,"slider,number"\n'
+    items = (
+        EVERY_TASK
+        + 'sofa,,How much?,"0,inf",,,$,"number,quantile"\ncold,,How cold?,"-inf,-10:10:5,inf",,,,"slider,number"\n'
+    )
     file = simulated(items, 20)
     (tmp_path / "simulated.csv").write_text(file, "utf-8")
     priors = crowdprior.fit(tmp_path / "simulated.csv", progress=False)
@@ -116,4 +119,11 @@ def test_the_manuals_timeline_is_read_beside_a_labs_own_trials(site, visit, tmp_
     assert (item.name, item.scale.unit, item[Sliders].ratings.tolist()) == ("ferry/storm", "minutes", [[5, 60, 100, 0]])
     assert (item.answers["comparison"].chosen.tolist(), item.answers["number"].value.tolist()) == ([2], [1.234])
     assert read(as_json, require="correct=true").dataset_id == read(as_csv).dataset_id
-    assert read(as_csv, where="trial_type=own", value_column="response", bins_by="index1", bin_points="1:3", ignore_columns="bin,other_bin,level,value").study.tasks == ["choice"]
+    assert read(
+        as_csv,
+        where="trial_type=own",
+        value_column="response",
+        bins_by="index1",
+        bin_points="1:3",
+        ignore_columns="bin,other_bin,level,value",
+    ).study.tasks == ["choice"]

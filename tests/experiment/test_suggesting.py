@@ -54,7 +54,11 @@ def test_any_pilot_gets_so_many_round_bins_that_hold_its_bulk(seed, shape, expon
 
 
 def test_the_pilots_items_come_back_with_bins_that_all_levels_share_and_make_an_experiment(tmp_path):
-    rows = [(person, "ferry", weather, 10 * person + delay) for person in range(6) for weather, delay in (("calm", 0), ("storm", 15))]
+    rows = [
+        (person, "ferry", weather, 10 * person + delay)
+        for person in range(6)
+        for weather, delay in (("calm", 0), ("storm", 15))
+    ]
     pd.DataFrame(rows, columns=["participant", "item", "weather", "guess"]).to_csv(tmp_path / "data.csv", index=False)
     items = "item,weather,question,task\nferry,calm,Wie lang?,number\nferry,storm,=Und jetzt?,number\n"
     (tmp_path / "pilot.csv").write_text(items)
@@ -62,7 +66,10 @@ def test_the_pilots_items_come_back_with_bins_that_all_levels_share_and_make_an_
     done = CliRunner().invoke(main, ["suggest-bins", *map(str, files), "--count", "8", "--item-column", "item,weather"])
     assert done.exit_code == 0, done.output
     assert pd.read_csv(tmp_path / "items.csv").bins.tolist() == ["0:70:10,inf"] * 2
-    assert crowdprior.experiment(tmp_path / "items.csv", tmp_path / "site")[0] == "Items: 2. Tasks: slider. Factors: weather."
+    assert (
+        crowdprior.experiment(tmp_path / "items.csv", tmp_path / "site")[0]
+        == "Items: 2. Tasks: slider. Factors: weather."
+    )
     assert '"=Und jetzt?"' in (tmp_path / "site" / "design.js").read_text()
 
 

@@ -108,14 +108,16 @@ def test_a_misspelt_column_is_no_factor_and_notes_can_be_ignored(write):
 
 
 def test_a_list_of_edges_with_no_quotes_round_it_is_refused(tmp_path):
-    with pytest.raises(BadInput, match="row 2.*put quotes around"):
+    with pytest.raises(BadInput, match=r"row 2.*put quotes around"):
         crowdprior.experiment(io.StringIO("item,question,bins,unit\nferry,How long?,0,10,20,minutes\n"), tmp_path)
 
 
 def test_items_give_the_same_site_however_they_were_saved(tmp_path):
     items = pd.read_csv(EXAMPLE)
     items.to_excel(tmp_path / "items.xlsx", index=False)
-    items.rename(columns=str.title).to_csv(tmp_path / "german.csv", sep=";", encoding="utf-8-sig", lineterminator="\r\n")
+    items.rename(columns=str.title).to_csv(
+        tmp_path / "german.csv", sep=";", encoding="utf-8-sig", lineterminator="\r\n"
+    )
     items.to_csv(tmp_path / "unicode.txt", sep="\t", encoding="utf-16", index=False)
     sources = [EXAMPLE, items, *tmp_path.iterdir()]
     for number, source in enumerate(sources):

@@ -2,12 +2,22 @@
 
 from flask import Blueprint, Response
 
-from crowdprior_service.page import comparing, fits, individuals, names, questions, signing_in, studies, uploading
+from crowdprior_service.page import (
+    comparing,
+    experimenting,
+    fits,
+    individuals,
+    names,
+    questions,
+    signing_in,
+    studies,
+    uploading,
+)
 from crowdprior_service.page.rendering import HEADERS, problem_page
 
 blueprint = Blueprint("page", __name__)
 blueprint.register_error_handler(Exception, problem_page)
-for _part in (uploading, studies, fits, individuals, comparing, names, questions, signing_in):
+for _part in (uploading, experimenting, studies, fits, individuals, comparing, names, questions, signing_in):
     blueprint.register_blueprint(_part.blueprint)
 
 
