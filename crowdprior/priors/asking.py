@@ -1,4 +1,4 @@
-"""Everything that can be asked of one item. Each function checks its parameters, and answers from the draws."""
+"""Everything that can be asked of one item. Its parameters are checked, and the draws answer."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -9,17 +9,22 @@ from marshmallow import Schema
 
 from crowdprior import limits
 from crowdprior.errors import BadInput
-from crowdprior.priors import bayes, planning, queries, stand_in
+from crowdprior.priors import bayes, queries, stand_in
 from crowdprior.priors.item import FittedItem
 from crowdprior.priors.open_bins import for_each
 from crowdprior.priors.origin import DrawsWithheld
+from crowdprior.priors.planning.items import Plan, plan_heading, plan_item
+from crowdprior.priors.planning.refusing import plans_or_causes
 from crowdprior.priors.queries import checked
 from crowdprior.priors.questions import QUESTIONS
 from crowdprior.priors.reaches import with_reaches
 from crowdprior.priors.summaries import distribution, estimate, pooled, robust_mean
+from crowdprior.priors.what_was_asked import about_item, asked_of_item
 from crowdprior.shapes import Answer, Floats
 
 Query = Mapping[str, Any]
+# From items with their reaches, and the rest of a checked query, to each one's answer.
+type Answering = Callable[[Sequence[FittedItem], Query], list[Any]]
 
 
 class DrawnAnswer(NamedTuple):
@@ -60,28 +65,24 @@ def estimated(question: str, item: FittedItem, query: Query) -> Answer:
     if question == "quantiles":
         # One draw in a thousand may put the median on an absurd number that somebody typed.
         summary["mean"] = robust_mean(values).tolist()
-    return with_arrays({**heading, **summary})
+    return with_arrays({**asked_of_item(item, question, query), **heading, **summary})
 
 
 def find_stand_in(item: FittedItem, query: Query) -> stand_in.StandIn:
     """Find a continuous distribution that can take the prior's place."""
-    parameters = checked(queries.StandInQuery, query)
+    heading: Any = asked_of_item(item, "stand-in", query)
     line, chains = item.on_line()
-    return stand_in.stand_in(item.subject, pooled(chains), line, **parameters, on_values=item.rests_on == "values")
+    return stand_in.stand_in(heading, pooled(chains), line, **query, on_values=item.rests_on == "values")
 
 
-def plan_study(item: FittedItem, query: Query) -> planning.Plan:
-    """Take the item for a pilot, and plan a study of another size."""
-    parameters = checked(queries.PlanQuery, query)
-    mass = parameters.pop("mass")
-    planning.check_pilot(item.served)
-    line, chains = item.on_line()
-    draws = pooled(chains)
-    pilot_size = item.served["participants"]
-    plan = planning.plan(item.subject, pilot_size, QUESTIONS["mean"].values(line, draws), mass, **parameters)
-    if item.served["describes"] == "best_guesses":
-        planning.check_guesses(line, draws.mean(axis=0), pilot_size)
-    return plan
+def plan_studies(items: Sequence[FittedItem], query: Query) -> list[Any]:
+    """Take each item for a pilot, and plan a study of another size."""
+    plans = plans_or_causes(items, lambda item: plan_item(item, query))
+    return [plan_heading(item, query) | plan for item, plan in zip(items, plans, strict=True)]
+
+
+def for_each_item(answer_one: Callable[[FittedItem, Query], Any]) -> Answering:
+    return lambda items, query: for_each(items, lambda item: answer_one(item, query))
 
 
 def apply_bayes(item: FittedItem, query: Query, forwards: bool) -> bayes.Solution:
@@ -89,7 +90,7 @@ def apply_bayes(item: FittedItem, query: Query, forwards: bool) -> bayes.Solutio
     parameters = checked(bayes.BayesQuery, query)
     (item,), _ = with_reaches([item], parameters)
     binned = item.on_bins(parameters.get("edges"))
-    given: bayes.Given = {**item.subject, "bins": binned.bins}
+    given: Any = {**about_item(item, "bins", parameters), "bins": binned.bins}
     try:
         return with_arrays(bayes.solve(pooled(binned.chains()), given, forwards, parameters))
     except DrawsWithheld as withheld:
@@ -107,7 +108,7 @@ def answers(question: str, items: Sequence[FittedItem], query: Query) -> dict[st
     names = [item.name for item in items]
     items, parameters = with_reaches(items, checked(asked.query, query))
     try:
-        found = for_each(items, lambda item: asked.answer(item, parameters))
+        found = asked.answer(items, parameters)
     except DrawsWithheld as withheld:
         return withheld.service.ask(question, {**query, "item": names})["items"]
     return dict(zip(names, found, strict=True))
@@ -128,19 +129,19 @@ class Asked(NamedTuple):
     about: str
     query: type[Schema]
     shape: Any
-    answer: Callable[[FittedItem, Query], Any]
+    answer: Answering
     most_items: int = limits.ITEMS
 
 
 ASKED = {
-    name: Asked(question.about, question.query, Answer, partial(estimated, name))
+    name: Asked(question.about, question.query, Answer, for_each_item(partial(estimated, name)))
     for name, question in QUESTIONS.items()
 }
-ASKED["plan"] = Asked("interval that a study of another size should give", queries.PlanQuery, planning.Plan, plan_study)
+ASKED["plan"] = Asked("size, interval and power of a larger study", queries.PlanQuery, Plan, plan_studies)
 ASKED["stand-in"] = Asked(
     "continuous distribution that can take the prior's place",
     queries.StandInQuery,
     stand_in.StandIn,
-    find_stand_in,
+    for_each_item(find_stand_in),
     limits.STAND_INS_PER_CALL,
 )

@@ -14,7 +14,7 @@ from crowdprior import limits
 from crowdprior.errors import BadInput
 from crowdprior.priors.queries import BinsQuery, about
 from crowdprior.priors.summaries import distribution, hdi, interval, normalised
-from crowdprior.shapes import Floats, Hdi, ServedBin, Subject, Vector
+from crowdprior.shapes import AboutItem, Floats, Hdi, ServedBin, Subject, Vector
 
 
 def weights(**options: Any) -> fields.List:
@@ -54,7 +54,7 @@ class Evidence(TypedDict):
     hdi: Hdi[float] | None
 
 
-class Given(Subject):
+class Given(AboutItem):
     bins: list[ServedBin]
 
 

@@ -49,6 +49,10 @@ def example(open_bins: list[OpenBin]) -> str:
     return f", as {{{in_code}}} or as the text {in_text}"
 
 
+def together(refusals: list[ReachNeeded]) -> ReachNeeded:
+    return ReachNeeded((bin for refusal in refusals for bin in refusal.open_bins), refusals[0].other_way)
+
+
 def for_each[Each, Result](all_of: Iterable[Each], work: Callable[[Each], Result]) -> list[Result]:
     """Do the work on each. Where some lack a reach, go on to the last, and refuse them together."""
     results = []
@@ -60,5 +64,5 @@ def for_each[Each, Result](all_of: Iterable[Each], work: Callable[[Each], Result
             # Its traceback would keep the item's draws in memory.
             refusals.append(refusal.with_traceback(None))
     if refusals:
-        raise ReachNeeded((bin for refusal in refusals for bin in refusal.open_bins), refusals[0].other_way)
+        raise together(refusals)
     return results

@@ -224,16 +224,21 @@ class BinsQuery(EdgesQuery, MassQuery):
     pass
 
 
-class ProbabilityQuery(MeanQuery):
+class RangeQuery(MeanQuery):
     at_least = number("The range's lower end, which belongs to it.")
     at_most = number("The range's upper end, which belongs to it.")
 
     @validates_schema
-    def check_range(self, query: dict[str, Any], **kwargs: Any) -> None:
-        if not query.keys() & {"at_least", "at_most"}:
-            raise ValidationError("Give at_least, at_most or both.")
+    def check_order(self, query: dict[str, Any], **kwargs: Any) -> None:
         if query.get("at_least", -limits.MAGNITUDE) > query.get("at_most", limits.MAGNITUDE):
             raise ValidationError("It is above at_most.", "at_least")
+
+
+class ProbabilityQuery(RangeQuery):
+    @validates_schema
+    def check_given(self, query: dict[str, Any], **kwargs: Any) -> None:
+        if not query.keys() & {"at_least", "at_most"}:
+            raise ValidationError("Give at_least, at_most or both.")
 
 
 class QuantilesQuery(MeanQuery):
@@ -250,17 +255,35 @@ class StandInQuery(MeanQuery):
     points = fields.Boolean(metadata=about("Whether spikes become point masses. By default yes, but not with family."))
 
 
-class PlanQuery(MeanQuery):
-    participants = fields.Integer(validate=Range(2, MOST_PLANNED), metadata=about("How many will answer the item."))
+class AimQuery(Schema):
+    participants = fields.Integer(validate=Range(2, MOST_PLANNED), metadata=about("How many will answer."))
     width = fields.Float(
         validate=Range(0, limits.MAGNITUDE, min_inclusive=False),
-        metadata=about("In place of participants: the width that the expected value's HDI should have."),
+        metadata=about("In place of participants: the width that the interval should have."),
     )
+    power = fields.Float(
+        validate=Range(0.1, 0.999, error="Give it as a share from {min} to {max}, such as 0.8."),
+        metadata=about("In place of participants: the power that a two-sided test should have, such as 0.8."),
+    )
+    effect = number("The true effect that the power is for. For a contrast, by default the pilot's estimate.")
 
     @validates_schema
     def check_aim(self, query: dict[str, Any], **kwargs: Any) -> None:
-        if ("participants" in query) == ("width" in query):
-            raise ValidationError("Give either participants, or the width that you need.")
+        if len(query.keys() & {"participants", "width", "power"}) != 1:
+            raise ValidationError("Give either participants, or the width or the power that you need.")
+        if query.get("effect") == 0:
+            raise ValidationError("No study can find an effect of 0. Give the smallest that matters.", "effect")
+
+
+class PlanQuery(RangeQuery, AimQuery):
+    """With a range it plans for that range's probability, and else for the expected value."""
+
+    @validates_schema
+    def check_effect(self, query: dict[str, Any], **kwargs: Any) -> None:
+        if "power" in query and "effect" not in query:
+            raise ValidationError("A power needs it: how far the truth is from the value that you test.", "effect")
+        if query.keys() & {"at_least", "at_most"} and abs(query.get("effect", 0)) >= 1:
+            raise ValidationError("For a probability it is a share, such as 0.1.", "effect")
 
 
 class OtherEndsQuery(Schema):

@@ -30,12 +30,16 @@ def standard_deviation(line: NumberLine, draws: Floats) -> Floats:
 
 
 def probability(line: NumberLine, draws: Floats, at_least: float = -np.inf, at_most: float = np.inf) -> Floats:
-    """Add up the mass in a range. A point bin on either end counts."""
+    """Add up the mass in a range."""
+    return (draws * share_in_range(line, at_least, at_most)).sum(axis=1).clip(0, 1)
+
+
+def share_in_range(line: NumberLine, at_least: float = -np.inf, at_most: float = np.inf) -> Floats:
+    """Give the share of each span's mass that is in a range. A point on either end counts, whichever bin has it."""
     ends = np.array([at_least, at_most])
     below_start, below_end = line.share_below(ends).T
     _, exactly_at_end = line.share_at(ends).T
-    share_in_range = below_end - below_start + exactly_at_end
-    return (draws * share_in_range).sum(axis=1).clip(0, 1)
+    return below_end - below_start + exactly_at_end
 
 
 def quantiles(line: NumberLine, draws: Floats, p: Sequence[float]) -> Floats:

@@ -12,7 +12,7 @@ from crowdprior.priors.number_line import NumberLine
 from crowdprior.priors.outline import Outline
 from crowdprior.priors.summaries import interval
 from crowdprior.priors.tables import Row
-from crowdprior.shapes import Floats, Hdi, Subject
+from crowdprior.shapes import AskedOfItem, Floats, Hdi, Subject
 
 # A Student t can always match a normal, so each further parameter has to lower the error by this factor.
 PRICE_OF_A_PARAMETER = 1.1
@@ -32,7 +32,7 @@ class PointMass(TypedDict):
     hdi: Hdi[float]
 
 
-class StandIn(Subject):
+class StandIn(AskedOfItem):
     """`family` has the mass that `points` leave. Where nothing `fits` it is null, and `verdict` says why.
 
     `others` has what else was tried, and `left_out` says why a family was not.
@@ -54,7 +54,7 @@ class StandIn(Subject):
 # A trial step may overflow. It is then no better than the last, and is not taken.
 @np.errstate(all="ignore")
 def stand_in(
-    subject: Subject,
+    subject: AskedOfItem,
     draws: Floats,
     line: NumberLine,
     mass: float,

@@ -3,6 +3,7 @@
 The angle arctan(t / √df) has a finite range, and a density in proportion to cos(angle)^(df − 1).
 """
 
+import math
 from functools import lru_cache
 from statistics import NormalDist
 
@@ -27,6 +28,24 @@ def student_cdf(df: float, t: float) -> float:
     angles, mass_within = _mass_by_angle(df)
     between = np.interp(np.arctan(abs(t) / df**0.5), angles, mass_within)
     return float(0.5 + np.sign(t) * between / 2)
+
+
+def student_power(df: float, noncentrality: float, mass: float) -> float:
+    """Give the power of the two-sided t test at the level 1 − mass, where the effect is so many standard errors.
+
+    The statistic is (Z + noncentrality) / S, with Z normal and df · S² chi-squared. This averages over log S.
+    """
+    spread = 6 / df**0.5
+    log_s = np.linspace(-max(spread, 12 / df), min(spread, 2), 401)
+    s = np.exp(log_s)
+    density = np.exp(df * (log_s - (s**2 - 1) / 2))
+    bound = student_bound(df, mass) * s
+    rejected = _normal_cdf(noncentrality - bound) + _normal_cdf(-noncentrality - bound)
+    return float(np.average(rejected, weights=density))
+
+
+def _normal_cdf(values: Floats) -> Floats:
+    return np.array([math.erfc(value) for value in (-values / 2**0.5).tolist()]) / 2
 
 
 @lru_cache(maxsize=64)

@@ -72,6 +72,8 @@ class Design(NamedTuple):
 
     pairs: list[ItemPair]
     left_out: list[str]
+    # The `factor`, `level` and `other_level`. Empty where the caller gave the weights.
+    levels: dict[str, str]
 
 
 def design_for(items: ItemLevels, query: Mapping[str, Any]) -> Design:
@@ -82,7 +84,7 @@ def design_for(items: ItemLevels, query: Mapping[str, Any]) -> Design:
     """
     if "weights" in query:
         weights = dict(zip(query["item"], query["weights"], strict=True))
-        return Design([ItemPair((), weights)], left_out=[])
+        return Design([ItemPair((), weights)], left_out=[], levels={})
 
     factor = query["factor"]
     levels = _two_levels(items, query)
@@ -101,7 +103,8 @@ def design_for(items: ItemLevels, query: Mapping[str, Any]) -> Design:
         cause = f"needs {FEWEST_SAMPLED} pairs of items that differ only in {factor!r}, and there are {len(pairs)}"
         raise BadInput.of_field("over", cause, "Without it, the interval is about these items alone.")
     paired = {item for pair in pairs for item in pair.weights}
-    return Design(pairs, left_out=[item for item in compared if item not in paired])
+    left_out = [item for item in compared if item not in paired]
+    return Design(pairs, left_out, {"factor": factor, "level": levels[0], "other_level": levels[1]})
 
 
 def averaged(pairs: list[ItemPair]) -> Weights:

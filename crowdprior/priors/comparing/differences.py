@@ -11,6 +11,7 @@ from crowdprior.priors.open_bins import ENDS, End, for_each
 from crowdprior.priors.queries import OtherEndsQuery, checked, split_off
 from crowdprior.priors.questions import QUESTIONS
 from crowdprior.priors.reaches import GivenReach, with_reach
+from crowdprior.priors.what_was_asked import asked_of_difference
 from crowdprior.shapes import Difference
 
 # An item, and the one that is subtracted from it.
@@ -67,7 +68,7 @@ def _difference(item: FittedItem, other: FittedItem, question: str, query: Query
     mass = parameters.pop("mass")
     basis = basis_for([item, other])
     total = added_up([Term(item, 1, parameters), Term(other, -1, parameters)], question, basis)
-    about = {"other": other.subject, "joint": item.served["fit"] == other.served["fit"]}
+    about = {**asked_of_difference(item, other, question, parameters), "joint": item.served["fit"] == other.served["fit"]}
     return with_arrays({**total.heading, **about, **summarised(total, mass), "basis": basis, "note": NOTES[basis]})
 
 

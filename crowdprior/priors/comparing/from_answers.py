@@ -6,7 +6,9 @@ did. Standard deviations become such averages by the jackknife. Quantiles take a
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -18,7 +20,7 @@ from crowdprior.priors.direct import DirectAnswers
 from crowdprior.priors.questions import quantiles
 from crowdprior.priors.student import student_factor
 from crowdprior.priors.summaries import DEFAULT_MASS, hdi, normalised, robust_mean
-from crowdprior.shapes import Floats, Ints
+from crowdprior.shapes import Floats, Ints, Mask
 
 # As many resamples as this many weights allow, within bounds.
 RESAMPLED_WEIGHTS = 20_000_000
@@ -36,7 +38,7 @@ class Answered(NamedTuple):
 
 
 def sum_of_answers(terms: Sequence[Term], question: str) -> WeightedSum:
-    items, people = _with_answers(terms)
+    items, people = with_answers(terms)
     headings = [_heading(item, question) for item in items]
     for heading in headings:
         check_same_bins(headings[0], heading)
@@ -47,27 +49,50 @@ def sum_of_answers(terms: Sequence[Term], question: str) -> WeightedSum:
     values = outputs * sum(len(item.rows) for item in items)
     if values > limits.CROWD_BELIEFS:
         raise TooLarge(f"Participants times bins come to {values:,}, over {limits.CROWD_BELIEFS:,}. Give fewer edges.")
-    return _of_averages(headings[0], items, people, question)
+    total = Averages.of(items, people, question)
+    variance = np.where(total.has_spread, total.variance, total.least_variance)
+    return WeightedSum(headings[0], total.estimate, total.centre, variance, total.degrees_of_freedom())
 
 
-def _of_averages(heading: dict[str, Any], items: list[Answered], people: int, question: str) -> WeightedSum:
-    estimate: Any = 0
-    centre: Any = 0
-    influences = []
-    for item in items:
-        plain, values = _plain_and_values(item, question)
-        values = item.term.weight * values
-        average = values.mean(axis=0)
-        estimate = estimate + item.term.weight * plain
-        centre = centre + average
-        # Each participant's part in the average's error. Their squares add up to its variance.
-        influences.append((values - average) / np.sqrt(len(values) * (len(values) - 1)))
+@dataclass(frozen=True, eq=False)
+class Averages:
+    """A weighted sum of averages over participants. Each array's last axis is the question's outputs."""
 
-    variance = (_by_person(items, influences, people) ** 2).sum(axis=0)
-    least_variance = _least_variance(items, question)
-    variance = np.where(variance > NO_SPREAD**2 * least_variance, variance, least_variance)
-    item_variances = [(influence**2).sum(axis=0) for influence in influences]
-    return WeightedSum(heading, estimate, centre, variance, _degrees_of_freedom(items, item_variances, people))
+    items: list[Answered]
+    people: int
+    estimate: Floats
+    centre: Floats
+    # (person, output): each one's part in the sum's error. Their squares add up to its variance.
+    errors: Floats
+    item_variances: list[Floats]
+    least_variance: float
+
+    @classmethod
+    def of(cls, items: list[Answered], people: int, question: str) -> Self:
+        estimate: Any = 0
+        centre: Any = 0
+        influences = []
+        for item in items:
+            plain, values = _plain_and_values(item, question)
+            values = item.term.weight * values
+            average = values.mean(axis=0)
+            estimate = estimate + item.term.weight * plain
+            centre = centre + average
+            influences.append((values - average) / np.sqrt(len(values) * (len(values) - 1)))
+        errors = _by_person(items, influences, people)
+        item_variances = [(influence**2).sum(axis=0) for influence in influences]
+        return cls(items, people, estimate, centre, errors, item_variances, _least_variance(items, question))
+
+    @cached_property
+    def variance(self) -> Floats:
+        return (self.errors**2).sum(axis=0)
+
+    @property
+    def has_spread(self) -> Mask:
+        return self.variance > NO_SPREAD**2 * self.least_variance
+
+    def degrees_of_freedom(self, growth: float = 1) -> Floats:
+        return _degrees_of_freedom(self.items, self.item_variances, self.people, growth)
 
 
 def _plain_and_values(item: Answered, question: str) -> tuple[Floats, Floats]:
@@ -136,19 +161,20 @@ def _least_variance(items: list[Answered], question: str) -> float:
     return variance
 
 
-def _degrees_of_freedom(items: list[Answered], item_variances: list[Floats], people: int) -> Floats:
+def _degrees_of_freedom(items: list[Answered], item_variances: list[Floats], people: int, growth: float = 1) -> Floats:
     """Satterthwaite's approximation, from each participant's share of the items' variances.
 
-    It gives n − 1 where the same n people answered every item, and Welch's value for two groups.
+    It gives n − 1 where the same n people answered every item, and Welch's value for two groups. `growth` is for
+    a planned study, in which each participant stands for so many.
     """
     total = np.sum(item_variances, axis=0)
     parts = []
     for item, variance in zip(items, item_variances, strict=True):
         # Where no item varies, they count equally.
         item_share = np.divide(variance, total, out=np.full(len(total), 1 / len(items)), where=total > 0)
-        size = len(item.rows)
-        parts.append(np.tile(item_share / np.sqrt(size * (size - 1)), (size, 1)))
-    return (1 / (_by_person(items, parts, people) ** 2).sum(axis=0)).clip(min=1)
+        size = growth * len(item.rows)
+        parts.append(np.tile(item_share / np.sqrt(size * (size - 1)), (len(item.rows), 1)))
+    return (1 / (growth * (_by_person(items, parts, people) ** 2).sum(axis=0))).clip(min=1)
 
 
 def _by_person(items: list[Answered], parts: list[Floats], people: int) -> Floats:
@@ -159,7 +185,7 @@ def _by_person(items: list[Answered], parts: list[Floats], people: int) -> Float
     return totals
 
 
-def _with_answers(terms: Sequence[Term]) -> tuple[list[Answered], int]:
+def with_answers(terms: Sequence[Term]) -> tuple[list[Answered], int]:
     """Fetch each term's answers, and count the people behind them. Those of two fits count as different people."""
     answers = [term.item.origin.direct_answers(term.item.served) for term in terms]
     first_fit = terms[0].item.served["fit"]

@@ -35,6 +35,10 @@ class WeightedSum(NamedTuple):
     draws: Floats | None = None
 
 
+class DifferentBins(BadInput):
+    pass
+
+
 def summarised(total: WeightedSum, mass: float) -> dict[str, Any]:
     """Give `mean`, `hdi` and `probability_greater`, as they are served. The interval always holds the estimate."""
     if total.draws is None:
@@ -69,7 +73,8 @@ def check_same_bins(heading: Mapping[str, Any], other: Mapping[str, Any]) -> Non
     if first != second:
         has_labels = any(isinstance(bin, str) for bin in first + second)
         advice = "Compare only items with the same labels, in one order" if has_labels else "Give edges that span both"
-        raise BadInput(f"{heading['item']!r} and {other['item']!r} have different bins. {advice}.")
+        cause = f"{heading['item']!r} and {other['item']!r} have different bins"
+        raise DifferentBins(f"{cause}. {advice}, or take the items one at a time.")
 
 
 def _bounds_or_labels(heading: Mapping[str, Any]) -> list[tuple[float, float] | str]:

@@ -10,8 +10,9 @@ from marshmallow import Schema, fields
 from crowdprior.priors.asking import ASKED, Asked, answer
 from crowdprior.priors.comparing.contrasts import Contrast
 from crowdprior.priors.comparing.designs import ContrastQuery
+from crowdprior.priors.planning.contrasts import PLANNED, ContrastPlan
 from crowdprior.priors.priors import Priors
-from crowdprior.priors.queries import ChosenQuery, OtherEndsQuery, about
+from crowdprior.priors.queries import AimQuery, ChosenQuery, OtherEndsQuery, about
 from crowdprior.priors.questions import QUESTIONS, Question
 from crowdprior.shapes import Difference
 from crowdprior_service.api.access import for_readers, is_owner
@@ -43,7 +44,7 @@ def _add_route(path: str, shape: Any, query: type[Schema], view: View, summary: 
 
 def _add_for_design(path: str, shape: Any, query: type[Schema], ask: Callable[..., Any], summary: str) -> None:
     """Add a call on a fit's priors together: as JSON, as a table, and with its parameters in a body."""
-    is_comparison = path.startswith(("difference/", "contrast/"))
+    is_comparison = path.startswith(("difference/", "contrast/", "plan-contrast/"))
 
     def priors_of(fit_id: str) -> Priors:
         return store().results.priors(fit_id, with_answers=is_comparison and is_owner())
@@ -104,6 +105,17 @@ def _add_comparisons(name: Any, question: Question) -> None:
     _add_for_design(f"contrast/{name}", Contrast, _joined(question.query, ContrastQuery), contrast, summary)
 
 
+def _add_contrast_plan(name: Any, question: Question) -> None:
+    def plan(priors: Priors, **query: Any) -> ContrastPlan:
+        return priors.plan_contrast(name, **query)
+
+    summary = f"The size, interval and power of a larger study, for a contrast in the {question.about}."
+    query = _joined(question.query, ContrastQuery, AimQuery)
+    _add_for_design(f"plan-contrast/{name}", ContrastPlan, query, plan, f"{summary} It needs read-write access.")
+
+
+for _name, _question in PLANNED.items():
+    _add_contrast_plan(_name, _question)
 for _name, _asked in ASKED.items():
     _add_question(_name, _asked)
 for _name, _question in QUESTIONS.items():
