@@ -91,6 +91,8 @@ class DifferenceKeywords(QuestionKeywords, total=False):
 class AskKeywords(QuestionKeywords, total=False):
     participants: int | None
     width: float | None
+    power: float | None
+    effect: float | None
     family: str | None
     points: bool | None
 

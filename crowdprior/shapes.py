@@ -97,7 +97,28 @@ class ServedPriors(TypedDict):
     items: dict[str, ServedPrior]
 
 
-class Answer(Subject):
+class AboutItem(Subject):
+    """`reach` is how far its open bins were taken to go."""
+
+    unit: NotRequired[str]
+    reach: NotRequired[Reach]
+
+
+class WhatWasAsked(TypedDict):
+    """`asked` says it all in a sentence."""
+
+    question: str
+    at_least: NotRequired[float]
+    at_most: NotRequired[float]
+    unit: NotRequired[str]
+    asked: str
+
+
+class AskedOfItem(Subject, WhatWasAsked):
+    reach: NotRequired[Reach]
+
+
+class Answer(AskedOfItem):
     """`mean` is a number, or has one for each level in `p`. The question `bins` gives `probabilities` in its place."""
 
     rests_on: RestsOn
@@ -109,12 +130,12 @@ class Answer(Subject):
 
 
 class Difference(Answer):
-    """`joint` is true within a fit; two fits count as independent. `probability_greater` is that of being above 0.
+    """The item minus the `other`. `joint` is true within a fit; two fits count as independent.
 
-    `basis` says what it was worked out from, and `note` says that in words.
+    `probability_greater` is that of being above 0. `basis` says what it rests on, and `note` says that in words.
     """
 
-    other: Subject
+    other: AboutItem
     joint: bool
     probability_greater: Any
     basis: Basis

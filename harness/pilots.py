@@ -1,10 +1,33 @@
-"""Plans from pilots that are drawn from a real study, beside the widths that the whole study gives."""
+"""Plans from pilots, beside what larger studies give: simulated ones, and the real ones that they are drawn from."""
 
 import numpy as np
 import pandas as pd
 
 import crowdprior
 from crowdprior.errors import Refused
+from harness.comparisons import crossed, excludes_zero
+
+# For each design, an effect that takes a study of about a hundred.
+EFFECTS = {"within": 0.2, "latin": 0.3, "between": 0.6}
+
+
+def planned_and_found(rng, design, pilot_size, pilots, studies, scenarios=4, item_sd=0, over="participants"):
+    """For each simulated pilot, the power that it plans for, and how often studies of that size find the effect."""
+    query = {"factor": "condition", "level": "1", "over": over}
+    effect = EFFECTS[design]
+    planned, found = [], []
+
+    def study(people):
+        return crossed(rng, scenarios, design, item_sd, people, effect)
+
+    for _ in range(pilots):
+        try:
+            plan = study(pilot_size).plan_contrast(power=0.8, effect=effect, **query)
+        except Refused:
+            continue
+        planned.append(plan["power"])
+        found.append(np.mean([excludes_zero(study(plan["participants"]).contrast(**query)) for _ in range(studies)]))
+    return planned, found
 
 
 def planned_over_real(folder, pilot_size, seeds, **ends):

@@ -13,7 +13,15 @@ from crowdprior.shapes import ServedPrior
 Json = Mapping[str, Any]
 # Every plan has these columns, which are empty where it was refused.
 PLAN_COLUMNS = ("participants", "mean_width", "mass", "pilot_participants", "pilot_mean_width")
-MORE_PLAN_COLUMNS = ("participants_per_item", "pilot_mean", "effect", "power", "wanted_width", "wanted_power", "refused")
+MORE_PLAN_COLUMNS = (
+    "participants_per_item",
+    "pilot_mean",
+    "effect",
+    "power",
+    "wanted_width",
+    "wanted_power",
+    "refused",
+)
 ASKED_COLUMNS = ("question", "at_least", "at_most", "unit", "factor", "level", "other_level")
 
 
@@ -74,7 +82,9 @@ def _contrast_rows(contrast: Json) -> Iterator[tuple[Row, Mapping[str, str]]]:
         about |= {"over": part.get("over"), **_picked(contrast, ("basis", "note")), **_what_was_asked(contrast)}
         about["weights"] = "; ".join(f"{item}: {weight:.6g}" for item, weight in weights.items())
         if reaches:
-            about["reaches"] = "; ".join(f"{item}: {reach_in_words(reaches[item])}" for item in weights if item in reaches)
+            about["reaches"] = "; ".join(
+                f"{item}: {reach_in_words(reaches[item])}" for item in weights if item in reaches
+            )
         for row in _rows(part):
             yield {**row, **about}, part["by"]
 

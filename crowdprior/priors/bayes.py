@@ -14,7 +14,7 @@ from crowdprior import limits
 from crowdprior.errors import BadInput
 from crowdprior.priors.queries import BinsQuery, about
 from crowdprior.priors.summaries import distribution, hdi, interval, normalised
-from crowdprior.shapes import AboutItem, Floats, Hdi, ServedBin, Subject, Vector
+from crowdprior.shapes import AboutItem, Floats, Hdi, ServedBin, Vector
 
 
 def weights(**options: Any) -> fields.List:

@@ -142,8 +142,7 @@ class NumberLine:
         closed = bounds[np.isfinite(bounds)]
         if edges[0] > closed.min() or edges[-1] < closed.max():
             cause = f"must span the bins of {self.item!r}, {bounds.min():g} to {bounds.max():g}, or mass is lost"
-            advice = "Begin them with -inf" if edges[0] > closed.min() else "End them with inf"
-            raise BadInput.of_field("edges", cause, f"{advice} for a bin that takes the rest.")
+            raise BadInput.of_field("edges", cause, "The first may be -inf and the last inf, to take in the rest.")
         # An open bin needs its reach if any edge falls in it, or if the edges stop where it begins.
         bottom = edges[0] > -np.inf or edges[1] < self.upper[0]
         top = edges[-1] < np.inf or edges[-2] > self.lower[-1]

@@ -13,7 +13,7 @@ from crowdprior.priors.answer_tables import answer_table
 from crowdprior.priors.bayes import Solution
 from crowdprior.priors.comparing.differences import differences, minus_itself
 from crowdprior.priors.item import FittedItem, bin_table
-from crowdprior.priors.planning import Plan
+from crowdprior.priors.planning.items import Plan
 from crowdprior.priors.queries import DEFAULT_DRAWS, OneItemDrawsQuery, checked
 from crowdprior.priors.reaches import on_bins
 from crowdprior.priors.stand_in import StandIn
@@ -388,18 +388,29 @@ class Prior:
         participants: int | None = None,
         *,
         width: float | None = None,
+        power: float | None = None,
+        effect: float | None = None,
+        at_least: float | None = None,
+        at_most: float | None = None,
         lowest: Reaches | None = None,
         highest: Reaches | None = None,
         mass: float = DEFAULT_MASS,
     ) -> Plan:
-        """Take this study for a pilot, and say how precisely a study of another size would give the expected value.
+        """Take this study for a pilot, and plan a larger one for the expected value or the probability of a range.
 
         Parameters
         ----------
         participants : int, optional
             How many will answer this item.
         width : float, optional
-            In place of `participants`: the width that the expected value's HDI should have.
+            In place of `participants`: the width that the HDI should have.
+        power : float, optional
+            In place of `participants`: the chance, such as 0.8, that the HDI should leave out a value that is wrong
+            by `effect`.
+        effect : float, optional
+            How far the truth is from the value that you test it against.
+        at_least, at_most : float, optional
+            Plan for the probability of this range, in place of the expected value.
         lowest, highest : float, optional
             How far an open lowest or highest bin reaches.
         mass : float
@@ -408,16 +419,19 @@ class Prior:
         Returns
         -------
         dict
-            With `participants`, and the `mean_width` that they should give.
+            With `participants`, the `mean_width` that they should give and, for an `effect`, their `power`.
 
         Examples
         --------
         >>> plan = watch.plan(100, highest=1000)
         >>> plan["mean_width"] < plan["pilot_mean_width"]
         True
+        >>> watch.plan(power=0.8, effect=0.02, at_least=250)["power"] >= 0.8
+        True
         """
-        query = {"participants": participants, "width": width, "lowest": lowest, "highest": highest, "mass": mass}
-        return asking.answer("plan", self._fitted, query)
+        aim = {"participants": participants, "width": width, "power": power, "effect": effect}
+        query = {"at_least": at_least, "at_most": at_most, "lowest": lowest, "highest": highest, "mass": mass}
+        return asking.answer("plan", self._fitted, aim | query)
 
     @public
     def update(

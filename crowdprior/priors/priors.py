@@ -19,18 +19,28 @@ from crowdprior.priors import notebook
 from crowdprior.priors.answer_tables import answer_table
 from crowdprior.priors.asking import ASKED, answers, check_question
 from crowdprior.priors.comparing import contrasts
-from crowdprior.priors.comparing.designs import ContrastQuery
+from crowdprior.priors.comparing.designs import checked_design
 from crowdprior.priors.comparing.differences import differences
 from crowdprior.priors.exports import EXPORTS, write_export
 from crowdprior.priors.individuals.measures import CROWD_SHARE
 from crowdprior.priors.individuals.tables import BELIEFS, INDIVIDUALS, OWNERS_TABLES, csv_blocks, read_frame
 from crowdprior.priors.item import FittedItem, bin_table
 from crowdprior.priors.origin import DrawsWithheld, Json, Origin
+from crowdprior.priors.planning.contrasts import PLANNED, ContrastPlan, plan_contrast
 from crowdprior.priors.prior import Prior
-from crowdprior.priors.queries import DEFAULT_DRAWS, ChosenQuery, DrawsQuery, OtherEndsQuery, checked, split_off
+from crowdprior.priors.queries import (
+    DEFAULT_DRAWS,
+    AimQuery,
+    ChosenQuery,
+    DrawsQuery,
+    OtherEndsQuery,
+    checked,
+    split_off,
+)
 from crowdprior.priors.questions import QUESTIONS
 from crowdprior.priors.reaches import on_bins
 from crowdprior.priors.sizes import check_bins, check_draws
+from crowdprior.priors.summaries import DEFAULT_MASS
 from crowdprior.priors.tables import TidyTable
 from crowdprior.public import public
 from crowdprior.saving import write_whole
@@ -144,13 +154,14 @@ class Priors(Mapping[str, Prior]):
         lowest, highest : float or dict, optional
             How far open bins reach, for each item: ``{"watch": 2000, "commute": 150}``. By default the bins file's
             `reach`. One number does for open bins that begin at the same place.
-        at_least, at_most, p, edges, mass, participants, width, family, points
+        at_least, at_most, p, edges, mass, participants, width, power, effect, family, points
             As for the `Prior`'s method of that name. For "bins" that is `rebin`.
 
         Returns
         -------
         dict
-            ``{"items": {item: answer}}``. `to_frame` makes a table of it.
+            ``{"items": {item: answer}}``. `to_frame` makes a table of it. An item that cannot be planned has the cause
+            in `refused`.
 
         Examples
         --------
@@ -256,14 +267,76 @@ class Priors(Mapping[str, Prior]):
         True
         """
         check_question(question, QUESTIONS)
-        if isinstance(weights, Mapping):
-            item, weights = list(weights), list(weights.values())
-        levels = {"factor": factor, "level": level, "other_level": other_level, "by": by, "over": over}
-        design = checked(ContrastQuery, {**levels, "item": item, "weights": weights})
+        design = checked_design(factor, level, other_level, by, over, item, weights)
         query = checked(QUESTIONS[question].query, keywords)
         if self._origin.service:
             return self._origin.service.ask(f"contrast/{question}", design | query)
         return contrasts.contrast(self._chosen(design.get("item"), query), question, design, query)
+
+    @public
+    def plan_contrast(
+        self,
+        question: Literal["mean", "probability"] = "mean",
+        *,
+        factor: str | None = None,
+        level: str | int | None = None,
+        other_level: str | int | None = None,
+        by: Texts | None = None,
+        over: Literal["participants", "items"] = "participants",
+        item: Texts | None = None,
+        weights: Mapping[str, float] | NumberSeries | None = None,
+        participants: int | None = None,
+        width: float | None = None,
+        power: float | None = None,
+        effect: float | None = None,
+        at_least: float | None = None,
+        at_most: float | None = None,
+        lowest: Reaches | None = None,
+        highest: Reaches | None = None,
+        mass: float = DEFAULT_MASS,
+    ) -> ContrastPlan:
+        """Take this study for a pilot, and plan a larger one for a contrast: its size, interval and power.
+
+        The larger study has the same design and items. This needs the participants' answers, which a bundle and a
+        read-only caller do not have.
+
+        Parameters
+        ----------
+        question : {"mean", "probability"}
+        factor, level, other_level, by, over, item, weights, at_least, at_most, lowest, highest
+            As for `contrast`.
+        participants : int, optional
+            How many will take part, in all the groups that are compared.
+        width : float, optional
+            In place of `participants`: the width that the contrast's interval should have.
+        power : float, optional
+            In place of `participants`: the chance, such as 0.8, that the interval should leave out 0.
+        effect : float, optional
+            The true contrast that the power is for: the smallest that matters. By default the pilot's estimate.
+        mass : float
+            The interval's share, so that the test is two-sided at the level 1 − mass.
+
+        Returns
+        -------
+        dict
+            With `participants`, `participants_per_item`, `mean_width`, `effect` and `power`, and the same in `each`
+            for each level of `by`. `to_frame` makes a table of it.
+
+        Examples
+        --------
+        >>> fitted = crowdprior.fit("responses.csv", "bins.csv", progress=False)
+        >>> plan = fitted.plan_contrast(weights={"film length": 1, "commute": -1}, power=0.8, effect=3)
+        >>> plan["participants"] > plan["pilot_participants"]
+        True
+        """
+        check_question(question, PLANNED)
+        design = checked_design(factor, level, other_level, by, over, item, weights)
+        aim = checked(AimQuery, {"participants": participants, "width": width, "power": power, "effect": effect})
+        given = {"at_least": at_least, "at_most": at_most, "lowest": lowest, "highest": highest, "mass": mass}
+        query = checked(PLANNED[question].query, given)
+        if self._origin.service:
+            return self._origin.service.ask(f"plan-contrast/{question}", design | aim | query)
+        return plan_contrast(self._chosen(design.get("item"), query), question, design, query, aim)
 
     @public
     def table(self, answers: Mapping[str, Any] | None = None) -> TidyTable:

@@ -12,7 +12,7 @@ from crowdprior.priors.number_line import NumberLine
 from crowdprior.priors.outline import Outline
 from crowdprior.priors.summaries import interval
 from crowdprior.priors.tables import Row
-from crowdprior.shapes import AskedOfItem, Floats, Hdi, Subject
+from crowdprior.shapes import AskedOfItem, Floats, Hdi
 
 # A Student t can always match a normal, so each further parameter has to lower the error by this factor.
 PRICE_OF_A_PARAMETER = 1.1

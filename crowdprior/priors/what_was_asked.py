@@ -56,7 +56,9 @@ def about_item(item: FittedItem, question: str, parameters: Parameters) -> dict[
 
 
 def reach_in_words(reach: Reach) -> str:
-    ends = [f"{direction} to {reach[end]:.15g}" for end, direction in zip(ENDS, ("down", "up"), strict=True) if end in reach]
+    ends = [
+        f"{direction} to {reach[end]:.15g}" for end, direction in zip(ENDS, ("down", "up"), strict=True) if end in reach
+    ]
     return f"reaching {' and '.join(ends)}" if ends else ""
 
 
@@ -77,7 +79,11 @@ def asked_of_difference(item: FittedItem, other: FittedItem, question: str, para
 
 
 def asked_of_contrast(
-    items: Sequence[FittedItem], weights: Mapping[str, float], levels: Mapping[str, str], question: str, parameters: Parameters
+    items: Sequence[FittedItem],
+    weights: Mapping[str, float],
+    levels: Mapping[str, str],
+    question: str,
+    parameters: Parameters,
 ) -> dict[str, Any]:
     """`levels` has the `factor`, `level` and `other_level`, and is empty where the caller gave the weights."""
     sentence = quantity(question, parameters)

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,8 +9,9 @@ from scipy import stats
 
 import crowdprior
 from crowdprior.errors import BadInput
-from crowdprior.priors.planning import student_bound
-from harness.pilots import planned_over_real
+from crowdprior.priors.student import student_bound, student_power
+from harness.comparisons import crossed, numbers, unfitted
+from harness.pilots import planned_and_found, planned_over_real
 from tests.priors.made import made, on_points, on_values
 
 
@@ -68,3 +71,106 @@ def test_a_plan_from_a_fit_is_the_one_worked_out_by_hand():
 @pytest.mark.parametrize("study", ["crosetto-temperature", "degen-facts", "jern-everyday"])
 def test_on_real_studies_the_planned_width_is_typically_within_a_quarter(study, real_data):
     assert np.nanmedian(abs(planned_over_real(real_data / study, 100, range(2)) - 1)) < 0.25
+
+
+@given(st.floats(1, 10**6), st.floats(-8, 8), st.sampled_from([0.8, 0.95, 0.99]))
+def test_power_is_that_of_scipys_noncentral_t(df, noncentrality, mass):
+    assert student_power(df, noncentrality, mass) == pytest.approx(t_test_power(df, noncentrality, mass), abs=1e-3)
+
+
+def t_test_power(df, noncentrality, mass=0.95):
+    bound = stats.t(df).ppf((1 + mass) / 2)
+    return stats.nct(df, noncentrality).sf(bound) + stats.nct(df, -noncentrality).sf(bound)
+
+
+def standardised(rng, count):
+    return stats.zscore(rng.normal(size=count), ddof=1)
+
+
+def two_items(first, second, paired):
+    others = np.arange(len(second)) + (0 if paired else len(first))
+    priors = unfitted([numbers("a", np.arange(len(first)), first), numbers("b", others, second)])
+    return partial(priors.plan_contrast, weights={"a": 1, "b": -1})
+
+
+def test_half_a_standard_deviation_takes_the_textbooks_34_pairs_or_64_a_group():
+    rng = np.random.default_rng(1)
+    before = rng.normal(0, 10, 20)
+    paired = two_items(before + standardised(rng, 20), before, paired=True)(power=0.8, effect=0.5)
+    assert (paired["participants"], paired["participants_per_item"]) == (34, 34)
+    assert paired["power"] == pytest.approx(0.8078, abs=1e-4)
+    groups = two_items(standardised(rng, 20), standardised(rng, 20), paired=False)(power=0.8, effect=0.5)
+    assert (groups["participants"], groups["participants_per_item"]) == (128, 64)
+    assert groups["power"] == pytest.approx(0.8015, abs=1e-4)
+
+
+def test_unequal_groups_are_planned_by_welchs_test_for_the_pilots_own_effect():
+    rng = np.random.default_rng(2)
+    plan = two_items(2 + 3 * standardised(rng, 15), standardised(rng, 30), paired=False)(participants=60)
+    variances = np.array([9 / 20, 1 / 40])
+    df = variances.sum() ** 2 / (variances**2 / [19, 39]).sum()
+    assert plan["mean_width"] == pytest.approx(2 * stats.t(df).ppf(0.975) * variances.sum() ** 0.5, rel=1e-4)
+    assert (plan["effect"], plan["power"]) == pytest.approx((2, t_test_power(df, 2 / variances.sum() ** 0.5)), rel=1e-4)
+    assert "pilot's own estimate" in plan["note"]
+
+
+@pytest.mark.parametrize("over", ["participants", "items"])
+@pytest.mark.parametrize(("question", "query"), [("mean", {}), ("probability", {"at_least": 0.5})])
+def test_a_plan_for_the_pilots_own_size_is_the_pilots_interval(question, query, over):
+    priors = crossed(np.random.default_rng(3), 6, design="latin")
+    query |= {"factor": "condition", "level": "1", "over": over}
+    hdi = priors.contrast(question, **query)["hdi"]
+    plan = priors.plan_contrast(question, participants=30, **query)
+    assert plan["mean_width"] == plan["pilot_mean_width"] == pytest.approx(hdi["upper"] - hdi["lower"])
+
+
+def test_over_items_no_number_of_participants_makes_up_for_few_items():
+    priors = crossed(np.random.default_rng(3), 6, item_sd=2)
+    query = {"factor": "condition", "level": "1", "power": 0.8, "effect": 0.3}
+    assert priors.plan_contrast(**query)["participants"] < 200
+    with pytest.raises(BadInput, match="more items"):
+        priors.plan_contrast(over="items", **query)
+
+
+def test_a_planned_power_is_what_simulated_studies_have():
+    rng = np.random.default_rng(4)
+    (planned,), (found,) = planned_and_found(rng, "latin", pilot_size=2000, pilots=1, studies=300)
+    # The standard error of what is found is 0.023.
+    assert found == pytest.approx(planned, abs=0.09)
+
+
+def test_where_one_item_cannot_be_planned_the_others_still_are():
+    values = np.random.default_rng(2).gamma(4, 10, 30).round()
+    responses = pd.DataFrame({"participant": range(30), "item": "x", "task": "number", "value": values})
+    priors = crowdprior.fit(pd.concat([responses, responses[:3].assign(item="few")]), progress=False)
+    plans = priors.ask("plan", participants=200, at_least=40)
+    share = (values >= 40).mean()
+    by_hand = 2 * stats.t(199).ppf(0.975) * np.sqrt(share * (1 - share) / 200)
+    assert plans["items"]["x"]["mean_width"] == pytest.approx(by_hand, rel=0.15)
+    frame = priors.to_frame(plans).set_index("item")
+    assert "needs 5" in frame.refused["few"]
+    assert frame.mean_width.isna().to_dict() == {"few": True, "x": False}
+    assert frame.loc["x", ["question", "at_least"]].tolist() == ["probability", 40]
+    with pytest.raises(BadInput, match="needs 5"):
+        priors["few"].plan(200)
+
+
+def test_one_items_power_is_the_one_sample_tests():
+    assert pilot().plan(power=0.8, effect=0.05)["participants"] in (33, 34)
+    with pytest.raises(BadInput, match="effect: A power needs it"):
+        pilot().plan(power=0.8)
+
+
+def test_a_contrast_is_not_planned_from_draws_or_from_a_pilot_that_shows_nothing():
+    rng = np.random.default_rng(5)
+    bundle = made({item: on_points(rng.dirichlet([5, 5], 100)) for item in "ab"})
+    with pytest.raises(BadInput, match="participants' own answers"):
+        bundle.plan_contrast(weights={"a": 1, "b": -1}, power=0.8)
+    usual = np.arange(20.0)
+    for first, second, words in [
+        (usual, usual + 1, "no spread"),
+        (usual[:3], usual[:3] ** 2, "Too few"),
+        (np.append(usual[1:], 1e6), usual[::-1], "from one answer"),
+    ]:
+        with pytest.raises(BadInput, match=words):
+            two_items(first, second, paired=True)(power=0.8)

@@ -66,5 +66,5 @@ def test_a_view_on_other_bins_says_that_it_rests_on_those():
 
 def test_edges_that_would_lose_values_are_refused_with_advice_that_works():
     prior = made({"x": on_values([2, 5, 12], [0, 10, np.inf], np.random.default_rng(0), draws=10)})["x"]
-    with pytest.raises(BadInput, match=r"1 to 13, or mass is lost\. An edge may be -inf or inf\.$"):
+    with pytest.raises(BadInput, match=r"1 to 13, or mass is lost\. The first may be -inf and the last inf"):
         prior.rebin([0, 5, 10], highest=10)

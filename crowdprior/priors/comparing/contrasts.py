@@ -149,5 +149,5 @@ def _part(comparison: Comparison, by: dict[str, str], pairs: list[ItemPair], mas
     if comparison.sampled(pairs):
         total = over_items(total, *comparison.by_sampled_item(pairs))
         over = "items"
-    outputs = {field: total.heading[field] for field in ("p", "bins") if field in total.heading}
+    outputs: dict[str, Any] = {field: total.heading[field] for field in ("p", "bins") if field in total.heading}
     return {"by": by, "weights": averaged(pairs), **outputs, **summarised(total, mass), "over": over}

@@ -10,7 +10,7 @@ from marshmallow.validate import OneOf
 
 from crowdprior import limits
 from crowdprior.errors import BadInput, quoted
-from crowdprior.priors.queries import ChosenQuery, NumberList, Several, about
+from crowdprior.priors.queries import ChosenQuery, NumberList, Several, about, checked
 
 FEWEST_SAMPLED = 3
 # By item.
@@ -58,6 +58,16 @@ class ContrastQuery(ChosenQuery):
         items = query.get("item", [])
         if not items or len(query["weights"]) != len(items) or len(set(items)) != len(items):
             raise ValidationError("Give one for each item, and name each item once.", "weights")
+
+
+def checked_design(
+    factor: object, level: object, other_level: object, by: object, over: object, item: object, weights: object
+) -> dict[str, Any]:
+    """Check a Python call's keywords as a ContrastQuery. There, the weights may come with their items."""
+    if isinstance(weights, Mapping):
+        item, weights = list(weights), list(weights.values())
+    levels = {"factor": factor, "level": level, "other_level": other_level, "by": by, "over": over}
+    return checked(ContrastQuery, {**levels, "item": item, "weights": weights})
 
 
 class ItemPair(NamedTuple):

@@ -68,7 +68,10 @@ def _difference(item: FittedItem, other: FittedItem, question: str, query: Query
     mass = parameters.pop("mass")
     basis = basis_for([item, other])
     total = added_up([Term(item, 1, parameters), Term(other, -1, parameters)], question, basis)
-    about = {**asked_of_difference(item, other, question, parameters), "joint": item.served["fit"] == other.served["fit"]}
+    about = {
+        **asked_of_difference(item, other, question, parameters),
+        "joint": item.served["fit"] == other.served["fit"],
+    }
     return with_arrays({**total.heading, **about, **summarised(total, mass), "basis": basis, "note": NOTES[basis]})
 
 

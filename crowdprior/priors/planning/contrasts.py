@@ -11,7 +11,6 @@ from typing import Any, Literal, NotRequired
 import numpy as np
 
 from crowdprior.errors import BadInput
-from crowdprior.priors.comparing.basis import basis_for
 from crowdprior.priors.comparing.contrasts import AskedOfContrast, Comparison
 from crowdprior.priors.comparing.designs import ItemPair, Weights, averaged
 from crowdprior.priors.comparing.from_answers import Averages, sum_of_answers, with_answers
@@ -61,7 +60,11 @@ class ContrastPlan(PlannedPart, AskedOfContrast):
 
 
 def plan_contrast(
-    items: Mapping[str, FittedItem], question: str, design_query: Mapping[str, Any], query: Mapping[str, Any], aim: Mapping[str, Any]
+    items: Mapping[str, FittedItem],
+    question: str,
+    design_query: Mapping[str, Any],
+    query: Mapping[str, Any],
+    aim: Mapping[str, Any],
 ) -> ContrastPlan:
     """Plan for a checked ContrastQuery on these items. `query` is the question's own, and `aim` an AimQuery."""
     comparison = Comparison.of(items, question, design_query, query)
@@ -81,7 +84,9 @@ def plan_contrast(
     aim = {**aim, "mass": query["mass"]}
     parts = [({}, comparison.design.pairs), *comparison.by_level()]
     plans = plans_or_causes([pairs for _, pairs in parts], lambda pairs: _plan_part(comparison, pairs, aim))
-    whole, *each = [{"by": by, "weights": averaged(pairs), **plan} for (by, pairs), plan in zip(parts, plans, strict=True)]
+    whole, *each = [
+        {"by": by, "weights": averaged(pairs), **plan} for (by, pairs), plan in zip(parts, plans, strict=True)
+    ]
     heading = comparison.heading()
     heading["asked"] += f" Planned: {aim_in_words(aim, effect="the pilot's effect")}."
     found: Any = {**heading, **whole, "each": each, "note": NOTE if "effect" in aim else f"{NOTE} {PILOTS_EFFECT}"}
@@ -104,7 +109,9 @@ def _plan_part(comparison: Comparison, pairs: list[ItemPair], aim: Mapping[str, 
         variance = pilot.variance / growth
         df = pilot.degrees_of_freedom(growth)
         if sampled:
-            variance, df = with_item_variance(variance, df, true_variance + noise / growth, noise / growth, len(sampled))
+            variance, df = with_item_variance(
+                variance, df, true_variance + noise / growth, noise / growth, len(sampled)
+            )
         return Precision(float(variance[0]) ** 0.5, float(df[0]))
 
     item_sizes = [len(item.rows) for item in answered]
