@@ -6,6 +6,7 @@ bundle. The memory is the sum of the resident memory of all the service's proces
 
 import sys
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import psutil
@@ -19,14 +20,16 @@ from harness.running import eventually
 MOST_MB = 1024
 THREE = "slider number comparison"
 # Participants, items and bins; the tasks; and any settings.
+MOST_BINS = ((20, 40, 500), THREE)
+MOST_ITEMS = ((20, 2000, 10), THREE)
 CORNERS = [
     ((100, 1, 500), "comparison"),
     ((3000, 1, 500), "comparison"),
     ((20_000, 1, 500), "number"),
     ((20_000, 1, 100), THREE),
     ((10_000, 1, 500), "slider"),
-    ((20, 40, 500), THREE),
-    ((20, 2000, 10), "slider"),
+    MOST_BINS,
+    MOST_ITEMS,
     ((20, 1, 500), THREE, {"draws": 20_000}),
     ((100_000, 5, 10), "slider"),
     ((2000, 500, 2), "probability"),
@@ -34,6 +37,13 @@ CORNERS = [
     ((20, 900, 20), "quantile"),
 ]
 STAGES = ("upload", "fit and checks", "fetching")
+
+
+class Measured(NamedTuple):
+    cpu_seconds: float
+    # In MB: the most that was added during each of STAGES, and what Redis holds in the end.
+    added: list[float]
+    stored: float
 
 
 def made(size, tasks):
@@ -58,7 +68,6 @@ def made(size, tasks):
 
 
 def measure(size, tasks, settings=None):
-    """Give the fit's CPU seconds, the MB added by the height of each stage, and the MB stored."""
     simulated = made(size, tasks)
     with scratch_service() as service:
         supervisor = psutil.Process(service.process.pid)
@@ -80,7 +89,7 @@ def measure(size, tasks, settings=None):
                 service.get(address).raise_for_status()
         stored = status()["redis"]["used_bytes"] / 2**20
     added = [peak[0] - at_rest for peak in (upload, fitting, fetching)]
-    return fit["timing"]["cpu_seconds"], *added, stored
+    return Measured(fit["timing"]["cpu_seconds"], added, stored)
 
 
 def _checked(service, path):
@@ -95,10 +104,11 @@ def name_of(size, *rest):
 
 def main(word=""):
     """The exit status is 1 where a study adds more than MOST_MB."""
-    rows = [(name_of(*corner), *measure(*corner)) for corner in CORNERS if word in name_of(*corner)]
+    found = {name_of(*corner): measure(*corner) for corner in CORNERS if word in name_of(*corner)}
+    rows = [(name, each.cpu_seconds, *each.added, each.stored) for name, each in found.items()]
     header = ["participants × items × bins", "fit, CPU s", *(f"MB added: {stage}" for stage in STAGES), "MB stored"]
     print_table("Corners", header, rows)
-    return int(any(max(row[2:5]) > MOST_MB for row in rows))
+    return int(any(max(each.added) > MOST_MB for each in found.values()))
 
 
 if __name__ == "__main__":

@@ -1,46 +1,43 @@
-"""What ten times the items cost under franke2016, in CPU time, on two kinds of simulated sliders.
+"""What ten times the items cost under franke2016, in CPU time, on three kinds of simulated answers.
 
 python -m benchmarks.items
 """
 
-from dataclasses import replace
 from statistics import mean
 
 import numpy as np
 
 from benchmarks.measuring import machine, print_table, study
-from crowdprior.study.tasks import Sliders
-from harness.planted import fitted
+from harness.planted import by_the_peak, fitted, with_bumps
 
 SEEDS = (1, 2, 3)
 
 
-def with_bumps(whole):
-    """Give everyone sliders that are a bump over a noisy floor, which no Dirichlet describes."""
-    rng = np.random.default_rng(5)
-
-    def answered(item):
-        participants, bins = item[Sliders].ratings.shape
-        peaks = rng.normal(rng.uniform(0.15, 0.85), 0.12, (participants, 1))
-        bumps = 90 * np.exp(-0.5 * ((np.linspace(0, 1, bins) - peaks) / 0.12) ** 2)
-        return item.having(replace(item[Sliders], ratings=np.round(bumps + rng.uniform(0, 10, bumps.shape))))
-
-    return replace(whole, items=tuple(map(answered, whole.items)))
+def following_the_peak(whole, rng):
+    return by_the_peak(with_bumps(whole, rng), rng)
 
 
-SLIDERS = {"like the paper": lambda whole: whole, "bumps over a noisy floor": with_bumps}
+ANSWERS = {
+    "like the paper's": lambda whole, rng: whole,
+    "sliders that are bumps over a noisy floor": with_bumps,
+    "the same, with numbers and comparisons that always follow their peak": following_the_peak,
+}
 
 
-def cpu_seconds(whole):
-    return mean(fitted(whole, "franke2016", seed).outcome["timing"]["cpu_seconds"] for seed in SEEDS)
+def cpu_seconds(answer, size):
+    """Each seed has a study of its own."""
+    studies = {seed: answer(study(size, seed), np.random.default_rng(seed)) for seed in SEEDS}
+    return mean(fitted(each, "franke2016", seed).outcome["timing"]["cpu_seconds"] for seed, each in studies.items())
+
+
+def few_and_many(answer):
+    return cpu_seconds(answer, "paper"), cpu_seconds(answer, "10× items")
 
 
 def main():
-    rows = []
-    for name, answer in SLIDERS.items():
-        few, many = (cpu_seconds(answer(study(size))) for size in ("paper", "10× items"))
-        rows.append((name, few, many, many / few))
-    print_table("franke2016, mean CPU seconds", ["sliders", "8 items", "80 items", "ratio"], rows)
+    seconds = {name: few_and_many(answer) for name, answer in ANSWERS.items()}
+    rows = [(name, few, many, many / few) for name, (few, many) in seconds.items()]
+    print_table("franke2016, mean CPU seconds", ["answers", "8 items", "80 items", "ratio"], rows)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from statistics import median
@@ -20,37 +21,50 @@ shares = rows.value / rows.groupby(["participant", "item"]).value.transform("sum
 print(shares.groupby([rows["item"], rows["bin"]]).mean())
 """
 TURNS = 7
+SCRIPT, FIT, FIT_OUT = "A pandas script that only averages", "`crowdprior fit`", "`crowdprior fit --out`"
 
 
-def seconds(work):
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
+@contextmanager
+def written(simulated_or_folder):
+    """Give the paths of a study's responses and bins, in a scratch folder."""
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, content in study_files(simulated_or_folder).values():
+            Path(scratch, name).write_bytes(content)
+        yield Path(scratch, "responses.csv"), Path(scratch, "bins.csv")
+
+
+def commands(responses, bins):
+    def command(*words):
+        return lambda: subprocess.run(words, check=True, capture_output=True)
+
+    fit = [*COMMAND, "fit", responses, "--bins", bins]
+    return {
+        SCRIPT: command(sys.executable, "-c", AVERAGING, responses),
+        FIT: command(*fit),
+        FIT_OUT: command(*fit, "--out", responses.with_name("out"), "--overwrite"),
+    }
+
+
+def median_seconds(ways):
+    """The ways take turns, so that a slow spell of the machine meets them all."""
+    times = {name: [] for name in ways}
+    for _ in range(TURNS):
+        for name, way in ways.items():
+            began = time.perf_counter()
+            way()
+            times[name].append(time.perf_counter() - began)
+    return {name: median(each) for name, each in times.items()}
 
 
 def main(folder=None):
-    with tempfile.TemporaryDirectory() as scratch, scratch_service() as service:
-        for name, content in study_files(Path(folder) if folder else study("paper")).values():
-            Path(scratch, name).write_bytes(content)
-        responses, bins, seeds = Path(scratch, "responses.csv"), Path(scratch, "bins.csv"), count()
-        client, fit = Client(service.url), [*COMMAND, "fit", responses, "--bins", bins]
-
-        def command(*words):
-            return subprocess.run(words, check=True, capture_output=True)
-
-        ways = {
-            "A pandas script that only averages": lambda: command(sys.executable, "-c", AVERAGING, responses),
-            "`crowdprior fit`": lambda: command(*fit),
-            "`crowdprior fit --out`, with the report": lambda: command(*fit, "--out", scratch, "--overwrite"),
-            "`crowdprior.fit`, once imported": lambda: crowdprior.fit(
-                responses, bins, seed=next(seeds), progress=False
-            ),
-            "`Client.fit`": lambda: client.fit(responses, bins, seed=next(seeds), progress=False),
+    with written(Path(folder) if folder else study("paper")) as files, scratch_service() as service:
+        client, seeds = Client(service.url), count()
+        calls = {
+            "`crowdprior.fit`, once imported": lambda: crowdprior.fit(*files, seed=next(seeds), progress=False),
+            "`Client.fit`": lambda: client.fit(*files, seed=next(seeds), progress=False),
         }
-        times = [
-            median(each) for each in zip(*([seconds(way) for way in ways.values()] for _ in range(TURNS)), strict=True)
-        ]
-    rows = [(name, time, time / times[0]) for name, time in zip(ways, times, strict=True)]
+        times = median_seconds(commands(*files) | calls)
+    rows = [(name, seconds, seconds / times[SCRIPT]) for name, seconds in times.items()]
     print_table("From files to priors", ["way", "s", "times the script"], rows)
 
 

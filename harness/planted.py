@@ -111,6 +111,33 @@ def from_franke2016(participants, items, bins, rng, w=15, a=20, b=1.2):
     return replace(design, items=tuple(map(answered, design.items)))
 
 
+def with_bumps(study, rng):
+    """Give everyone sliders that are a bump over a noisy floor, which no Dirichlet describes."""
+
+    def answered(item):
+        participants, bins = item[Sliders].ratings.shape
+        peaks = rng.normal(rng.uniform(0.15, 0.85), 0.12, (participants, 1))
+        bumps = 90 * np.exp(-0.5 * ((np.linspace(0, 1, bins) - peaks) / 0.12) ** 2)
+        return item.having(replace(item[Sliders], ratings=np.round(bumps + rng.uniform(0, 10, bumps.shape))))
+
+    return replace(study, items=tuple(map(answered, study.items)))
+
+
+def by_the_peak(study, rng, comparisons=5):
+    """Everyone names the very peak of their sliders, and of two random bins always picks the one nearer to it."""
+
+    def answered(item):
+        peaks, bins = item[Sliders].ratings.argmax(axis=1), len(item.scale)
+        who = item[Sliders].participant.repeat(comparisons)
+        first = rng.integers(bins, size=len(who))
+        pairs = np.array([first, (first + rng.integers(1, bins, len(who))) % bins])
+        distances = abs(pairs - peaks.repeat(comparisons))
+        chosen, other = np.where(distances[0] <= distances[1], pairs, pairs[::-1])
+        return item.having(replace(item[Numbers], bin=peaks), Comparisons(who, chosen, other))
+
+    return replace(study, items=tuple(map(answered, study.items)))
+
+
 def from_fit(result, rng):
     """New participants, asked the same questions, from one draw of a fitted model."""
     model, draws = result.sampled.program, {name: values[:1] for name, values in result.sampled.checked_draws.items()}

@@ -36,8 +36,7 @@ KILLED_CHAIN = r"retcodes=\[[^\]]*-"
 Draws = Mapping[str, Floats]
 
 # Without these, glibc gives memory back to the system and takes it again at every step, a tenth of Stan's time.
-os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(2**27))
-os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(2**25))
+STAN_ENVIRONMENT = {"MALLOC_TRIM_THRESHOLD_": str(2**27), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
 
 
 class SamplingFailed(Exception):
@@ -66,6 +65,8 @@ class Chains:
             self.model = CmdStanModel(exe_file=executable(program))
         except SetUpFailed as error:
             raise CannotStart(str(error)) from error
+        # Not on import, since the service's other processes would inherit it and keep memory that they had freed.
+        os.environ.update(STAN_ENVIRONMENT | os.environ)
         self.data, self.folder = _write_json(folder / "data.json", data), folder
         self.runs: list[CmdStanMCMC] = []
         self.draws, self.seconds = 0, 0.0

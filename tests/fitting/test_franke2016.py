@@ -3,12 +3,14 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from scipy.special import expit, logit
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import digamma, expit, logit, polygamma
 
 from crowdprior.bins import Bin
 from crowdprior.fitting.chains import Chains
 from crowdprior.fitting.diagnostics import shortfalls
-from crowdprior.fitting.models.franke2016 import model
+from crowdprior.fitting.models.franke2016 import candidates, model
 from crowdprior.priors.summaries import hdi
 from crowdprior.study.example import random_truth, simulate
 from crowdprior.study.scale import Scale
@@ -83,6 +85,30 @@ def test_the_beliefs_coordinates_are_nearly_independent_of_q(few_items):
     by_item = draws["z_p"] @ np.eye(data["J"])[data["slider_item"] - 1]
     pairs = zip(by_item.reshape(len(by_item), -1).T, draws["z_q"].reshape(len(by_item), -1).T, strict=True)
     assert abs(np.mean([np.corrcoef(pair)[0, 1] for pair in pairs])) < 0.06
+
+
+@pytest.mark.parametrize(("link", "a_rate"), [("mode", 0.1), ("difference", 1)])
+@pytest.mark.slow
+def test_answers_that_always_follow_the_peak_leave_the_posterior_round(link, a_rate):
+    """With a low rate, a is as large as it would be in a study of ten times the items."""
+    rng = np.random.default_rng(0)
+    study = planted.by_the_peak(planted.with_bumps(simulate(random_truth(4, 12, rng), 20, rng), rng), rng)
+    result = fitted(study, comparison_link=link, a_rate=a_rate)
+
+    z_scalars = result.checked_draws["z_scalars"]
+    assert (abs(z_scalars[:, 2:].mean(axis=0)) < 1.5).all()
+    assert (abs(np.log(z_scalars.std(axis=0))) < np.log(1.5)).all()
+    assert result.checked_draws["z_p"].std(axis=0).max() < 2.2
+    assert result.diagnostics["draws"] <= 1350
+
+
+@given(shape=st.floats(2, 1e3), rate=st.floats(1e-3, 1e3), count=st.integers(0, 100_000))
+def test_the_grid_finds_a_scalar_of_any_size_and_precision(shape, rate, count):
+    # So many exponential waits of length 1 make a Gamma posterior, the moments of whose log are known.
+    found = candidates.log_scalar(lambda value: np.full((1, 1), count * (np.log(value) - value)), shape, rate)
+    sd = np.sqrt(polygamma(1, shape + count))
+    assert found.centre == pytest.approx(digamma(shape + count) - np.log(rate + count), abs=0.2 * sd)
+    assert found.scale == pytest.approx(sd, rel=0.2)
 
 
 def test_beliefs_are_the_same_in_blocks(few_items, monkeypatch):

@@ -9,69 +9,89 @@ import numpy as np
 import scipy
 from scipy.special import digamma, gammaln, log_expit, log_softmax, polygamma, softmax, wrightomega
 
+from crowdprior.fitting.models.franke2016.candidates import Candidates, LogScalar
 from crowdprior.fitting.models.franke2016.cells import BeliefCells
 from crowdprior.shapes import Floats
 
 # The log of a padding bin's mass: nothing, yet far from where doubles get slow.
 NO_MASS = -150.0
-LOG_GRID = np.linspace(-3, 6, 46)
+CANDIDATES = 32
 
 
 def geometry(cells: BeliefCells, data: dict[str, Any]) -> dict[str, Floats]:
     """The rest of Stan's data."""
     logits, weight, shape, rate = data["slider_logit"], data["slider_weight"], data["shape"], data["rate"]
     is_bin, item = weight > 0, cells.item_of[: cells.rated]
-    log_p = log_softmax(np.where(is_bin, log_expit(logits), NO_MASS), axis=0)
-    p = np.exp(log_p)
+    log_slider = log_softmax(np.where(is_bin, log_expit(logits), NO_MASS), axis=0)
 
-    log_q, w = _dirichlet_mode(data, log_p @ np.eye(data["J"])[item])
+    log_q, w = _dirichlet_mode(data, log_slider @ np.eye(data["J"])[item])
     q = np.exp(log_q)
     # An item's information about each log alpha, where its cells' beliefs are known.
     alpha = np.where(cells.is_bin, w * q, 1)
     information = cells.is_bin * data["slider_cells"] * alpha**2 * polygamma(1, alpha)
-    w_precision = shape[0] + information.sum() - cells.rated * w**2 * polygamma(1, w)
     q_precision = information + data["q_prior"] * cells.is_bin.sum(axis=0) * q
-
-    kappa = _kappa(p, logits, weight, shape[1], rate[1])
-    scalars = [(np.log(w), w_precision**-0.5), kappa, _a(data, p, is_bin), _b(cells, data, p)]
-    log_centre, log_scale = np.transpose(scalars)
     q_scale, q_axis = _whiten(q, q_precision, cells.is_bin)
+    # w is the sum of an item's alphas, so its variance follows from theirs.
+    from_items = 1 / ((q * q_scale) ** 2).sum(axis=0) - data["slider_cells"] * w**2 * polygamma(1, w)
+    w_precision = shape[0] + from_items[data["slider_cells"] > 0].sum()
+
+    kappa = _kappa(np.exp(log_slider), logits, weight, shape[1], rate[1])
+    a, b, beliefs = _beliefs(cells, data, log_slider, w * q[:, item], w)
+    log_centre, log_scale = np.transpose([LogScalar(np.log(w), w_precision**-0.5), kappa, a, b])
     return {
         "log_centre": log_centre,
         "log_scale": log_scale,
         "q_centre": log_q,
         "q_scale": q_scale,
         "q_axis": q_axis,
-        **_beliefs(data, log_p, w * q[:, item], w, np.exp(log_centre[2])),
+        **beliefs,
     }
 
 
-def _beliefs(data: dict[str, Any], log_slider: Floats, alpha: Floats, w: float, a: float) -> dict[str, Floats]:
-    """Approximate the beliefs behind sliders, and how they move with alpha, kappa and a."""
+def _beliefs(
+    cells: BeliefCells, data: dict[str, Any], log_slider: Floats, alpha: Floats, w: float
+) -> tuple[LogScalar, LogScalar, dict[str, Floats]]:
+    """Approximate a, b and the beliefs behind sliders, and how the beliefs move with alpha, kappa and a."""
     is_bin, slider = data["slider_weight"] > 0, np.exp(log_slider)
     slider_precision = np.where(is_bin, data["slider_weight"] / (1 - slider), 1) ** 2
-    # Bin by bin, the x at which a normal about the slider times exp(alpha x - w exp(x)) is largest.
+    # From sliders alone. Bin by bin, the x at which a normal about the slider times exp(alpha x - w exp(x)) is largest.
     raised = log_slider + alpha / slider_precision
     log_p = log_softmax(raised - wrightomega(raised + np.log(w / slider_precision)), axis=0)
-    p = np.exp(log_p)
+    precision = slider_precision + w * np.exp(log_p)
+    log_candidates = _drawn_around(log_p, precision, is_bin)
 
-    named = np.bincount(data["number_at"] - 1, minlength=p.size)[: p.size].reshape(p.shape, order="F")
-    naming = softmax(np.where(is_bin, a * p, NO_MASS), axis=0)
-    expected = naming * named.sum(axis=0)
-    scale, axis = _whiten(p, slider_precision + w * p + (a * p) ** 2 * expected * (1 - naming), is_bin)
+    # With the numbers and comparisons too.
+    candidates = Candidates(np.exp(log_candidates), cells.choice_counts(), data)
+    a, b = candidates.a_and_b()
+    weights = softmax(candidates.numbers(a.value) + candidates.comparisons(b.value), axis=0)[:, None]
+    log_p = log_softmax((weights * log_candidates).sum(axis=0), axis=0)
+    precision += (weights * candidates.curvature(a.value, b.value)).sum(axis=0).clip(min=0)
+    p = np.exp(log_p)
+    scale, axis = _whiten(p, precision, is_bin)
 
     def response(pull: Floats) -> Floats:
         """Give how far this gradient moves log P, which must still sum to 1."""
         return scale * (scale * pull - axis * (axis * scale * pull).sum(axis=0))
 
-    by_a = response(p * (named - expected - a * expected * (p - (naming * p).sum(axis=0))))
-    return {
-        "p_centre": log_p + response(a * p * (named - expected) - alpha) - a * by_a,
+    naming = softmax(a.value * p + candidates.padding, axis=0)
+    expected = naming * candidates.named.sum(axis=0)
+    by_a = response(p * (candidates.named - expected - a.value * expected * (p - (naming * p).sum(axis=0))))
+    beliefs = {
+        "p_centre": log_p - response(alpha) - a.value * by_a,
         "p_scale": scale,
         "p_axis": axis,
         "p_by_kappa": response(slider_precision * (1 - slider) * data["slider_logit"]),
         "p_by_a": by_a,
     }
+    return a, b, beliefs
+
+
+def _drawn_around(log_p: Floats, precision: Floats, is_bin: Any) -> Floats:
+    """Draw log P as (candidate, bin, cell), in opposite pairs. A study always gets the same ones."""
+    scale, axis = _whiten(np.exp(log_p), precision, is_bin)
+    noise = np.random.default_rng(0).standard_normal((CANDIDATES // 2, *log_p.shape))
+    moves = scale * (noise - axis * (axis * noise).sum(axis=1, keepdims=True))
+    return log_softmax(log_p + np.concatenate([moves, -moves]), axis=1)
 
 
 def _whiten(simplex: Floats, precision: Floats, is_bin: Any) -> tuple[Floats, Floats]:
@@ -105,36 +125,11 @@ def _dirichlet_mode(data: dict[str, Any], log_p_sum: Floats) -> tuple[Floats, fl
     return unpack(scipy.optimize.minimize(loss, np.zeros(is_bin.size + 1), jac=True, method="L-BFGS-B").x)
 
 
-def _kappa(p: Floats, logits: Floats, weight: Floats, shape: float, rate: float) -> tuple[float, float]:
+def _kappa(p: Floats, logits: Floats, weight: Floats, shape: float, rate: float) -> LogScalar:
     """Kappa is pinned near 1 by each cell's beliefs having to sum to 1."""
     if not p.size:
-        return np.log(shape / rate), shape**-0.5
+        return LogScalar(np.log(shape / rate), shape**-0.5)
     response = p * (1 - p)
     variance = ((response / np.where(weight > 0, weight, np.inf)) ** 2).sum(axis=0)
     pull = (response * logits).sum(axis=0)
-    return 0.0, float(shape + (pull**2 / variance).sum()) ** -0.5
-
-
-def _on_grid(log_likelihood: Floats, shape: float, rate: float) -> tuple[float, float]:
-    """The mean and standard deviation of a scalar's log, from its likelihood along LOG_GRID and its Gamma prior."""
-    density = log_likelihood + shape * LOG_GRID - rate * np.exp(LOG_GRID)
-    peak = int(np.clip(density.argmax(), 1, len(density) - 2))
-    before, at, after = density[peak - 1 : peak + 2]
-    step, curvature = LOG_GRID[1] - LOG_GRID[0], max(2 * at - before - after, 0.01)
-    return LOG_GRID[peak] + step * np.clip((after - before) / (2 * curvature), -1, 1), step / np.sqrt(curvature)
-
-
-def _a(data: dict[str, Any], p: Floats, is_bin: Any) -> tuple[float, float]:
-    at = data["number_at"][data["number_at"] <= p.size] - 1
-    named, counts = p.T.ravel()[at].sum(), data["numbers_in_cell"][: p.shape[1]]
-    likelihood = [a * named - np.log((is_bin * np.exp(a * p)).sum(axis=0)) @ counts for a in np.exp(LOG_GRID)]
-    return _on_grid(np.array(likelihood), data["shape"][2], data["rate"][2])
-
-
-def _b(cells: BeliefCells, data: dict[str, Any], p: Floats) -> tuple[float, float]:
-    b = np.exp(LOG_GRID)[:, None]
-    agree, disagree = np.einsum("cok,kc->o", cells.choice_counts()[: cells.rated], softmax(data["sharpness"] * p, 0))
-    likelihood = agree * log_expit(2 * b[:, 0]) + disagree * log_expit(-2 * b[:, 0])
-    rated = data["chosen_at"] <= p.size
-    chosen, other = (p.T.ravel()[data[name][rated] - 1] for name in ("chosen_at", "other_at"))
-    return _on_grid(likelihood + log_expit(2 * b * (chosen - other)).sum(axis=1), data["shape"][3], data["rate"][3])
+    return LogScalar(0.0, float(shape + (pull**2 / variance).sum()) ** -0.5)

@@ -174,7 +174,7 @@ PARAMETERS = {
 }
 FRANKE2016 = Model(
     fit,
-    1,
+    2,
     {"model": "The model of Franke et al. (2016).", "parameters": PARAMETERS, "predictions": ""},
     Settings,
     check,
