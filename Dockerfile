@@ -6,7 +6,7 @@ COPY . /src
 RUN python -m venv /opt/crowdprior/venv && pip install --no-cache-dir --constraint /src/constraints.txt /src
 
 # The models are compiled one at a time, and for any x86-64 or Arm processor, not for the one that builds the image.
-RUN RATTLER_CACHE_DIR=/tmp/packages crowdprior install --no-redis && rm -rf /tmp/packages && chmod -R a+rX /opt/crowdprior
+RUN crowdprior install --no-redis && chmod -R a+rX /opt/crowdprior
 
 RUN useradd --create-home --uid 1000 crowdprior
 USER crowdprior

@@ -57,6 +57,9 @@ services:
       # A power cut can leave zeros at the end of the log. Redis cuts them, and logs that it did.
       - --aof-load-corrupt-tail-max-size
       - "1048576"
+      # After a backup Redis would keep the latest writes in memory for an hour, deleted or not.
+      - --repl-backlog-ttl
+      - "1"
     restart: unless-stopped
     volumes:
       - data:/data

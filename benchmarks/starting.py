@@ -24,7 +24,7 @@ def timed(work, repeats=1):
 def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        empty = {"CROWDPRIOR_CACHE": str(folder / "cache"), "RATTLER_CACHE_DIR": str(folder / "downloads")}
+        empty = {"CROWDPRIOR_CACHE": str(folder / "cache")}
         service, rows = Service(folder, "--example", environment=empty), []
 
         def until_the_example_is_served():

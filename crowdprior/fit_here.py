@@ -2,7 +2,7 @@
 
 from typing import Unpack
 
-from crowdprior.extras import extra
+from crowdprior.extras import extra, require_unix
 from crowdprior.keywords import FitKeywords, StudyFile, StudyFiles
 from crowdprior.priors.priors import Priors
 from crowdprior.public import public
@@ -60,6 +60,7 @@ def fit(
     >>> priors.served["watch"]["participants"]
     23
     """
+    require_unix()
     extra("crowdprior_stan")
     from crowdprior import local
 

@@ -1,6 +1,8 @@
 """The command line. Commands import what they need when they run, so that each starts quickly."""
 
+import io
 import os
+import sys
 from typing import IO
 
 import click
@@ -26,6 +28,9 @@ def main(context: click.Context, refusal: IO[str] | None) -> None:
     """Priors for Bayesian cognitive models, from what participants said."""
     # Before NumPy loads: its threads would only compete with other requests and with Stan.
     os.environ.update(ONE_THREAD | os.environ)
+    # Windows writes to a pipe or a file in a code page, which may lack a letter of an item's name.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     # The parts of a service run for months, and must not let garbage pile up.
     if context.invoked_subcommand not in [command.name for command in operate.COMMANDS]:
         context.with_resource(quick_start())

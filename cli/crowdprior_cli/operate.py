@@ -5,11 +5,13 @@ import socket
 import sys
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 from platformdirs import user_data_path
 
 from crowdprior.errors import CannotStart
+from crowdprior.extras import require_unix
 from crowdprior_cli.calling import exit_codes
 from crowdprior_cli.parsing import OnceEach
 
@@ -27,7 +29,16 @@ data_option = click.option(
 )
 
 
-@click.command(cls=OnceEach)
+class OnUnix(OnceEach):
+    """On Windows it says what to do instead."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with exit_codes():
+            require_unix()
+        return super().invoke(ctx)
+
+
+@click.command(cls=OnUnix)
 @host_option
 @port_option
 @data_option
@@ -63,7 +74,7 @@ def serve(
         server.serve(listener, data_dir, workers, redis_url, redis_memory, commands, greet)
 
 
-@click.command(cls=OnceEach)
+@click.command(cls=OnUnix)
 @host_option
 @port_option
 @redis_option
@@ -106,7 +117,7 @@ def api(
     run_api(Store(redis_url), tokens, bind, data_dir, redis_memory)
 
 
-@click.command(cls=OnceEach)
+@click.command(cls=OnUnix)
 @redis_option
 @click.option("--check", is_flag=True, help="Only ask whether a worker on this machine is alive, for a health check.")
 @exit_codes()
@@ -125,7 +136,7 @@ def worker(redis_url: str, check: bool) -> None:
         raise CannotStart("No worker on this machine has reported lately.")
 
 
-@click.command(cls=OnceEach)
+@click.command(cls=OnUnix)
 @click.option("--redis/--no-redis", default=True, help="Whether to fetch Redis too.")
 @exit_codes()
 def install(redis: bool) -> None:
@@ -139,7 +150,7 @@ def install(redis: bool) -> None:
     build(*MODELS)
 
 
-@click.command(cls=OnceEach)
+@click.command(cls=OnUnix)
 @click.argument("snapshot", type=click.Path(dir_okay=False, path_type=Path))
 @data_option
 @exit_codes()
@@ -150,7 +161,7 @@ def backup(snapshot: Path, data_dir: Path) -> None:
     back_up(data_dir, snapshot)
 
 
-@click.command(cls=OnceEach)
+@click.command(cls=OnUnix)
 @click.argument("snapshot", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @data_option
 @exit_codes()
@@ -161,7 +172,7 @@ def restore(snapshot: Path, data_dir: Path) -> None:
     backups.restore(snapshot, data_dir)
 
 
-@click.command(cls=OnceEach)
+@click.command(cls=OnUnix)
 @data_option
 @exit_codes()
 def token(data_dir: Path) -> None:

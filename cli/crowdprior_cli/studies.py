@@ -80,8 +80,9 @@ def fit_here(study: StudyArguments, progress: bool) -> crowdprior.Priors:
 
 def clean_up_when_stopped() -> None:
     """End as on Ctrl-C, so that the study does not stay in the temporary folder."""
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) == signal.SIG_DFL:
+    # Windows has no SIGHUP.
+    for number in signal.Signals:
+        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, signal.default_int_handler)
 
 

@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 import orjson
-import psutil
 
 from crowdprior.errors import CannotStart
 from crowdprior.fitting.shapes import Diagnostics
@@ -171,6 +170,9 @@ def _watched(folder: Path, draws: int, on_progress: Progress) -> Iterator[None]:
 
 def _stop(folder: Path) -> None:
     """Stop the chains, which CmdStanPy would let run on. Without their folder, those still waiting cannot start."""
+    # Here, since nothing else in a fit or a dry run needs it.
+    import psutil
+
     shutil.rmtree(folder, ignore_errors=True)
     for child in psutil.Process().children():
         with suppress(psutil.Error, OSError, RuntimeError):

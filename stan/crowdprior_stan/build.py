@@ -7,10 +7,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
-from filelock import FileLock
-
 from crowdprior_stan.sources import source
-from crowdprior_stan.toolchain import SetUpFailed, cache_folder, cmdstan_folder, once, say, with_compiler
+from crowdprior_stan.toolchain import SetUpFailed, cache_folder, cmdstan_folder, lock, once, say, with_compiler
 
 # No -march: an image runs on other processors than the one that built it, and wider vectors make sums depend on
 # where the memory happens to lie, so that one seed would no longer give one result.
@@ -45,10 +43,11 @@ def _compile(program: str, target: Path) -> None:
     # CmdStanPy's own compile step would need the compiler activated in this very process.
     make = with_compiler(["make", "-C", str(cmdstan_folder()), *MAKE_FLAGS, str(target)])
     # One at a time, since each takes about 2 GB.
-    with FileLock(cache_folder() / "compiling.lock"), ThreadPoolExecutor() as pool:
+    with lock(cache_folder() / "compiling"), ThreadPoolExecutor() as pool:
         say(f"Compiling the {program} model (once, about a minute)")
         target.with_suffix(".stan").write_text(source(program), "utf-8")
-        began, compiling = time.monotonic(), pool.submit(subprocess.run, make, capture_output=True, text=True)
+        began = time.monotonic()
+        compiling = pool.submit(subprocess.run, make, capture_output=True, errors="replace")
         while wait([compiling], timeout=15).not_done:
             say(f"  still compiling {program} ({time.monotonic() - began:.0f} s)")
     try:

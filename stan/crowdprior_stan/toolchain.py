@@ -1,19 +1,25 @@
 """CmdStan, a C++ compiler and Redis: the user's own where named, else fetched once into the cache folder."""
 
-import asyncio
 import hashlib
 import os
+import re
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
-from filelock import FileLock
 from platformdirs import user_cache_path
 
 STAN_PACKAGES = ("cmdstan=2.39", "make")
 # The same as in docker-compose.yml, since an older Redis cannot read a newer one's backup.
 REDIS_PACKAGES = ("redis-server=8.8",)
+# Where a Mac has Apple's compiler, linker and make.
+APPLE_PATH = "/usr/bin:/bin"
+# CmdStan's makefile and conda's scripts don't quote paths, so make or the shell would act on these.
+UNQUOTED = r"""[\s"#$%&'()*,:;<=>?[\\\]`{|}]"""
+ANOTHER_FOLDER = "Name another in CROWDPRIOR_CACHE."
 
 
 class SetUpFailed(Exception):
@@ -21,12 +27,13 @@ class SetUpFailed(Exception):
 
 
 def cache_folder() -> Path:
-    folder = Path(os.environ.get("CROWDPRIOR_CACHE") or user_cache_path("crowdprior"))
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        cause = f"The folder for Stan and Redis, {folder}, could not be made: {error.strerror}."
-        raise SetUpFailed(f"{cause} Name another in CROWDPRIOR_CACHE.") from error
+    """Give the folder for the tools and the compiled programs. It is absolute, since make runs in another."""
+    named = os.environ.get("CROWDPRIOR_CACHE") or user_cache_path("crowdprior")
+    folder = Path(named).expanduser().absolute()
+    found = re.search(UNQUOTED, str(folder))
+    if found:
+        character = "a space" if found[0] == " " else repr(found[0])
+        raise SetUpFailed(f"Stan cannot compile in {folder}, as that path has {character} in it. {ANOTHER_FOLDER}")
     return folder
 
 
@@ -34,15 +41,31 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
+def lock(name: Path) -> AbstractContextManager[object]:
+    """Wait for other processes that hold the lock of this name."""
+    # Here, since only a first use needs it.
+    from filelock import FileLock
+
+    return FileLock(f"{name}.lock")
+
+
 def once(marker: Path, fill: Callable[[], object]) -> None:
-    """Fill the marker's folder, unless that was finished before. Others who need it wait."""
-    if marker.exists():
-        return
-    marker.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{marker.parent}.lock"):
-        if not marker.exists():
-            fill()
-            marker.touch()
+    """Fill the marker's folder in the cache, unless that was finished before. Others who need it wait."""
+    folder = marker.parent
+    try:
+        if marker.exists():
+            return
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with lock(folder):
+            if not marker.exists():
+                # A try that was cut short can leave half a file, which make would take for a whole one.
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir(exist_ok=True)
+                fill()
+                marker.touch()
+    except OSError as error:
+        cause = f"The folder for Stan and Redis, {cache_folder()}, cannot be written to: {error.strerror}."
+        raise SetUpFailed(f"{cause} {ANOTHER_FOLDER}") from error
 
 
 def conda_prefix(packages: tuple[str, ...]) -> Path:
@@ -53,20 +76,18 @@ def conda_prefix(packages: tuple[str, ...]) -> Path:
 
 
 def _install(packages: tuple[str, ...], prefix: Path) -> None:
+    if packages == STAN_PACKAGES and sys.platform == "darwin":
+        _check_apples_compiler()
     say(f"Fetching {', '.join(packages)} from conda-forge into {prefix} (once)")
     # In a process of its own: rattler leaves threads behind, and the worker forks.
-    if subprocess.run([sys.executable, "-P", "-m", __name__, str(prefix), *packages]).returncode:
+    command = [sys.executable, "-P", "-m", "crowdprior_stan.fetch", str(prefix), *packages]
+    fetched = subprocess.run(command, stdout=subprocess.PIPE, errors="replace")
+    if fetched.returncode:
         raise SetUpFailed(
-            f"Could not fetch {', '.join(packages)} from conda-forge. Check the network, or name your own tools in "
-            "CMDSTAN and CROWDPRIOR_REDIS_SERVER."
+            f"Could not fetch {', '.join(packages)} from conda-forge ({fetched.stdout.strip() or 'it was stopped'}). "
+            f"The first use needs the internet, and 2 GB of room in {cache_folder()} or in a folder that you name in "
+            "CROWDPRIOR_CACHE. Or name your own tools in CMDSTAN and CROWDPRIOR_REDIS_SERVER."
         )
-
-
-async def _solve_and_install(packages: list[str], prefix: str) -> None:
-    import rattler
-
-    records = await rattler.solve(["conda-forge"], packages, virtual_packages=rattler.VirtualPackage.detect())
-    await rattler.install(records, prefix, show_progress=sys.stderr.isatty())
 
 
 def redis_server() -> str:
@@ -83,6 +104,9 @@ def with_compiler(command: list[str]) -> list[str]:
     """Wrap a command to run where CmdStan finds its compiler and libraries."""
     if os.environ.get("CMDSTAN"):
         return command
+    if sys.platform == "darwin":
+        _check_apples_compiler()
+        return _with_apples_compiler(command)
     activate = """
         export CONDA_PREFIX="$0" PATH="$0/bin:$PATH"
         for script in "$0"/etc/conda/activate.d/*.sh; do . "$script"; done
@@ -91,8 +115,19 @@ def with_compiler(command: list[str]) -> list[str]:
     return ["bash", "-c", activate, str(conda_prefix(STAN_PACKAGES)), *command]
 
 
-if __name__ == "__main__":
-    sys.tracebacklimit = 0
-    asyncio.run(_solve_and_install(sys.argv[2:], sys.argv[1]))
-    # rattler's threads can crash an interpreter that is shutting down.
-    os._exit(0)
+def _with_apples_compiler(command: list[str]) -> list[str]:
+    """conda-forge's linker cannot read the system libraries of Xcode 27, and Apple's always reads its own.
+
+    The environment is emptied, since an active conda environment would name its own compiler and flags there.
+    """
+    kept = [f"{name}={os.environ[name]}" for name in ("HOME", "TMPDIR", "DEVELOPER_DIR") if name in os.environ]
+    return ["env", "-i", f"PATH={APPLE_PATH}", *kept, *command]
+
+
+def _check_apples_compiler() -> None:
+    asked = subprocess.run(_with_apples_compiler(["clang++", "--version"]), capture_output=True, errors="replace")
+    if asked.returncode:
+        raise SetUpFailed(
+            "Stan needs Apple's Command Line Tools. Install them by running `xcode-select --install` in Terminal, "
+            f"then try again. The Mac said: {asked.stderr.strip()}"
+        )

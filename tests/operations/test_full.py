@@ -81,6 +81,30 @@ def test_with_the_data_disk_full_writes_are_refused_while_serving_and_deleting_g
 
 
 @pytest.mark.root
+def test_it_starts_on_a_disk_that_filled_while_it_was_stopped(small_disk, tmp_path_factory):
+    # The disk had terabytes to spare when the service last ran, and holds its temporary files too.
+    subprocess.run(["mount", "-o", "remount,size=2t", small_disk], check=True)
+    service = Service(tmp_path_factory.mktemp("service"), environment={"TMPDIR": str(small_disk)})
+    service.data_dir.symlink_to(small_disk)
+    with service:
+        kept, spare = service.fit(small_study()), service.fit(small_study(2))
+        before = faults.results(service, [kept, spare])
+    subprocess.run(["mount", "-o", "remount,size=24m", small_disk], check=True)
+    filler = fill(small_disk)
+    with service:
+        assert_refuses_writes_but_serves(service, kept, before[kept][0])
+        assert [service.delete(spare).status_code, service.get(spare).status_code] == [204, 404]
+        assert "restarting" not in service.log
+        filler.unlink()
+        eventually(lambda: faults.is_healthy(service))
+
+    (small_disk / "reserve").unlink()
+    fill(small_disk)
+    refused = subprocess.run([*service.command, "--port", "0"], capture_output=True, text=True, timeout=60)
+    assert "is full. Free a few megabytes" in refused.stderr
+
+
+@pytest.mark.root
 def test_its_own_writes_stop_before_the_disk_is_full(small_disk, tmp_path_factory):
     service = Service(tmp_path_factory.mktemp("service"), workers=0)
     service.data_dir.symlink_to(small_disk)

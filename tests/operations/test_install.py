@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 import requests
+from redis import Redis
 
 from crowdprior_stan.toolchain import REDIS_PACKAGES, conda_prefix, redis_server
 from harness.running import Service, eventually, small_study, study_files
@@ -91,6 +92,9 @@ def test_composes_commands_and_health_checks_work_together(compose, tmp_path_fac
         fit = requests.post(f"{url}/v1/fits", files=study_files(small_study()), headers=token).headers["Location"]
         assert requests.get(f"{url}{fit}?wait=60").json()["state"] == "succeeded"
         assert requests.get(f"{url}/health").json()["redis"]["durable"]
+        run(shutil.which("redis-cli", path=path), "-s", "s", "--rdb", "backup.rdb", **options)
+        assert requests.delete(f"{url}{fit}", headers=token).status_code == 204
+        assert Redis.from_url(own["CROWDPRIOR_REDIS_URL"]).info()["repl_backlog_active"] == 0
     finally:
         for part in parts:
             part.terminate()

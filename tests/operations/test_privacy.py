@@ -8,13 +8,19 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from ipaddress import ip_address
 
+import psutil
 import pytest
 from redis import Redis
 
 from crowdprior_service.api import peers
+from crowdprior_service.api.access import Tokens
+from crowdprior_service.app import create_app
+from crowdprior_service.server.backups import back_up
 from crowdprior_service.store import keys
+from crowdprior_service.store.store import Store
+from crowdprior_worker import memory
 from harness import faults
-from harness.running import COMMAND, eventually, small_study
+from harness.running import COMMAND, eventually, small_study, study_files
 
 NOBODY = 65534
 
@@ -58,6 +64,14 @@ def test_when_a_delete_answers_the_study_and_its_fits_are_gone_from_the_data_fol
     assert files_holding(own_service, "stays-")
     assert [own_service.get(path).status_code for path in (dataset, *paths, "/v1/priors/erased")] == [404] * 3 + [410]
     assert own_service.get(f"{kept}/priors").ok
+
+
+def test_a_deletion_just_after_a_backup_leaves_nothing_in_rediss_backlog(own_service, redis, tmp_path):
+    back_up(own_service.data_dir, tmp_path / "backup.rdb")
+    dataset = own_service.post("/v1/datasets", files=study_files(named_study("leaves"))).json()["id"]
+    assert own_service.delete(f"/v1/datasets/{dataset}").status_code == 204
+    backlog = redis.info("replication")
+    assert (backlog["repl_backlog_active"], redis.info("memory")["mem_total_replication_buffers"]) == (0, 0)
 
 
 def test_deletions_at_once_each_erase_their_own_before_they_answer(own_service, redis):
@@ -113,3 +127,35 @@ def test_a_connection_is_ours_only_while_a_process_of_this_user_holds_it(find, m
             assert not find(theirs, ours)
         caller.close()
         eventually(lambda: not find(theirs, ours), 5)
+
+
+@pytest.mark.parametrize("error", [OSError(22, "Invalid argument"), RuntimeError("proc_pidinfo failed")])
+@pytest.mark.parametrize("failing", ["pids", "Process", "another process"])
+def test_when_psutil_fails_as_on_a_mac_the_owner_is_known_or_needs_a_token(own_service, monkeypatch, failing, error):
+    usual = psutil.Process
+
+    def fail(pid=None):
+        if failing == "another process" and pid == os.getpid():
+            return usual(pid)
+        raise error
+
+    token = "t" * 16
+    client = create_app(Store(own_service.redis_url), Tokens(write=(token,), local=True)).test_client()
+    with (
+        socket.create_server(("127.0.0.1", 0)) as listener,
+        socket.create_connection(listener.getsockname()),
+        listener.accept()[0] as accepted,
+        monkeypatch.context() as mac,
+    ):
+        mac.setattr(peers, "SOCKET_TABLES", [])
+        mac.setattr(psutil, "pids" if failing == "pids" else "Process", fail)
+        client.environ_base["gunicorn.socket"] = accepted
+        reply = client.get("/v1/fits")
+        if failing == "another process":
+            assert reply.status_code == 200
+        else:
+            assert (reply.status_code, "`crowdprior token`" in reply.json["detail"]) == (403, True)
+        assert client.get("/v1/fits", headers={"Authorization": f"Bearer {token}"}).status_code == 200
+        if failing == "Process":
+            # The worker's look at a job's memory must not fail the fit either.
+            assert memory.used_bytes(os.getpid()) == 0

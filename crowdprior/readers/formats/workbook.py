@@ -18,6 +18,8 @@ from crowdprior.readers.names import keyword
 
 ZIP = b"PK\x03\x04"
 SIGNATURES = (ZIP, b"\xd0\xcf\x11\xe0")
+# The return code after SIGKILL, a name that Windows lacks.
+KILLED = -9
 # Sheets with such titles are versions of one table.
 _VERSION = re.compile("raw|clean|copy|final|old|backup|pilot|data|all$", re.IGNORECASE)
 _UNREADABLE = "this is not a workbook that can be opened; save it as xlsx or CSV, or unzip it if it is an archive"
@@ -95,7 +97,7 @@ def _sheets(name: str, content: bytes) -> dict[str, str]:
         done = subprocess.run(command, input=content, capture_output=True, timeout=limits.WORKBOOK_SECONDS)
     except subprocess.TimeoutExpired as error:
         raise too_large from error
-    if done.returncode in (TOO_LARGE, -signal.SIGABRT, -signal.SIGKILL):
+    if done.returncode in (TOO_LARGE, -signal.SIGABRT, KILLED):
         raise too_large
     if done.returncode:
         raise refusal(_UNREADABLE, name)

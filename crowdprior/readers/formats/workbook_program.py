@@ -8,7 +8,6 @@ import contextlib
 import csv
 import io
 import json
-import resource
 import sys
 from typing import Any
 
@@ -19,11 +18,17 @@ from crowdprior import limits
 TOO_LARGE = 3
 
 
-def main() -> None:
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    # macOS has no such cap.
-    with contextlib.suppress(ValueError, OSError):
+def _cap_memory() -> None:
+    # Windows lacks the module, and macOS the cap.
+    with contextlib.suppress(ImportError, ValueError, OSError):
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_AS, (limits.WORKBOOK_MEMORY_BYTES, limits.WORKBOOK_MEMORY_BYTES))
+
+
+def main() -> None:
+    _cap_memory()
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
         sheets = {title: _csv(book.get_sheet_by_name(title, load_merged_cells=True)) for title in book.sheet_names}

@@ -13,7 +13,7 @@ from redis.exceptions import RedisError, ResponseError
 from crowdprior.errors import CannotStart, Unavailable
 from crowdprior_service.api.access import Tokens
 from crowdprior_service.app import create_app
-from crowdprior_service.server.disk import DiskGuard
+from crowdprior_service.server.disk import DiskGuard, make_room_to_start
 from crowdprior_service.server.wsgi import Server
 from crowdprior_service.store.connection import await_store
 from crowdprior_service.store.store import Store
@@ -29,6 +29,7 @@ def run_api(store: Store, tokens: Tokens, bind: str, data_dir: Path, redis_memor
     wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
 
+    make_room_to_start(data_dir)
     await_store(store.redis)
     app = create_app(store, tokens)
     chores: dict[Callable[[], None], float] = {store.deletions.finish_erasing: ERASING_SECONDS}

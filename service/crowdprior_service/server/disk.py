@@ -1,7 +1,8 @@
 """Keep Redis from filling its disk, since it exits when it cannot write its log.
 
 As room runs out its memory limit is lowered, so that it refuses writes but goes on serving and deleting. A deletion
-rewrites the log, so room for that is held in a reserve file, where no other program can take it.
+rewrites the log, and a start writes a few small files, so room for both is held in a reserve file, where no other
+program can take it. It is always held, since a disk can fill while the service is stopped.
 """
 
 import fcntl
@@ -15,9 +16,15 @@ from crowdprior.errors import Unavailable
 from crowdprior_service.store.upkeep import Upkeep
 
 MB = 2**20
-# With more room than this, there is time to make the reserve later.
-AMPLE_BYTES = 10_000 * MB
 MARGIN_BYTES = 4 * MB
+RESERVE_NAME = "reserve"
+
+
+def make_room_to_start(folder: Path) -> None:
+    """Let a megabyte of the reserve go if the disk is full. The rest is kept for deleting."""
+    reserve = folder / RESERVE_NAME
+    if reserve.exists() and shutil.disk_usage(folder).free < MB // 2:
+        os.truncate(reserve, max(0, reserve.stat().st_size - MB))
 
 
 class DiskGuard:
@@ -25,7 +32,7 @@ class DiskGuard:
 
     def __init__(self, upkeep: Upkeep, folder: Path, memory: str) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        self.upkeep, self.folder, self.reserve = upkeep, folder, folder / "reserve"
+        self.upkeep, self.folder, self.reserve = upkeep, folder, folder / RESERVE_NAME
         self.memory_limit = upkeep.allow_memory(memory)
         self.check()
 
@@ -56,12 +63,10 @@ class DiskGuard:
         if limit != memory.limit:
             self.upkeep.limit_memory(limit)
         # A megabyte is let go once the disk is full, for the writes that were on their way.
-        self._hold(0 if room > AMPLE_BYTES else memory.data // MB + (3 if room > 0 else 2), held)
+        self._hold(memory.data // MB + (3 if room > 0 else 2), held)
 
     def _hold(self, megabytes: int, held: int) -> None:
-        if not megabytes:
-            self.reserve.unlink(missing_ok=True)
-        elif held > megabytes * MB:
+        if held > megabytes * MB:
             os.truncate(self.reserve, megabytes * MB)
         elif (missing := min(megabytes - held // MB, self._free() // MB - 1)) > 0:
             # Random, since a disk that compresses would keep no room for zeros.

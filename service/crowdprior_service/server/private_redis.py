@@ -3,6 +3,7 @@
 import fcntl
 import os
 import re
+import shutil
 import tempfile
 import time
 from collections.abc import Iterator
@@ -13,11 +14,14 @@ from urllib.parse import quote
 
 from crowdprior.errors import CannotStart
 from crowdprior_service.logs import log
+from crowdprior_service.server.disk import make_room_to_start
 from crowdprior_stan.toolchain import redis_server
 
 LONGEST_SOCKET_PATH = 100
 LOG_NAME = "redis.log"
 BLOCK_BYTES = 2**20
+# Redis exits if the user's locale is not installed, as often happens over SSH.
+ENVIRONMENT = {"LC_ALL": "C"}
 
 
 @dataclass(frozen=True)
@@ -26,22 +30,29 @@ class PrivateRedis:
     url: str
     # Redis holds this too, so the folder counts as in use for as long as either of us lives.
     lock: int
-    folder: Path
+    data_dir: Path
     memory: str
 
+    @property
+    def folder(self) -> Path:
+        return redis_folder(self.data_dir)
+
     def repair(self) -> None:
-        """Undo what a kill or a power cut leaves. Call it while Redis is not running."""
+        """Undo what a kill, a power cut or a full disk leaves. Call it while Redis is not running."""
         # Copies of the data from rewrites that were cut short, which no later deletion would reach.
         for unfinished in self.folder.glob("temp-*"):
             unfinished.unlink()
         for file in self.folder.glob("appendonlydir/*.incr.aof"):
             if cut := _cut_trailing_zeros(file):
                 log.warning("cut zeros from the end of Redis's log, as a power cut leaves", file=file.name, bytes=cut)
+        make_room_to_start(self.data_dir)
 
     def why_not_started(self) -> str:
         """Give the cause from the end of Redis's log."""
         log_file = self.folder / LOG_NAME
         lines = log_file.read_text(errors="replace").splitlines() if log_file.exists() else []
+        if shutil.disk_usage(self.folder).free < BLOCK_BYTES // 4:
+            return f"The disk that holds {self.data_dir} is full. Free a few megabytes, and start again."
         last = lines[-1] if lines else "nothing; check --redis-memory"
         return too_new("\n".join(lines[-10:]), self.folder) or f"{log_file} ends with: {last}"
 
@@ -73,6 +84,15 @@ def redis_folder(data_dir: Path) -> Path:
     return data_dir.resolve() / "redis"
 
 
+def unusable(data_dir: Path, error: OSError) -> CannotStart:
+    """Explain why a data folder could not be made or written to."""
+    cause = error.strerror or str(error).removesuffix(".")
+    return CannotStart(
+        f"The data folder {data_dir} cannot be used: {cause}. Name another with --data-dir. If your home "
+        "folder is read-only, also name one for Stan and Redis in CROWDPRIOR_CACHE."
+    )
+
+
 @contextmanager
 def locked_folder(data_dir: Path) -> Iterator[int]:
     """Make Redis's folder and hold its lock, whose descriptor this gives."""
@@ -82,7 +102,7 @@ def locked_folder(data_dir: Path) -> Iterator[int]:
         folder.chmod(0o700)
         lock = os.open(folder, os.O_RDONLY)
     except OSError as error:
-        raise CannotStart(f"The data folder {data_dir} cannot be used: {error.strerror}.") from error
+        raise unusable(data_dir, error) from error
     try:
         # The parts of a service that was just killed need a moment to go.
         for _ in range(30):
@@ -105,6 +125,7 @@ def private_redis(data_dir: Path, memory: str | None = None) -> Iterator[Private
     with ExitStack() as stack:
         lock = stack.enter_context(locked_folder(data_dir))
         socket = link = folder / "redis.sock"
+        make_room_to_start(data_dir)
         link.unlink(missing_ok=True)
         if len(os.fsencode(socket)) > LONGEST_SOCKET_PATH:
             # Not TMPDIR, which can be as long.
@@ -128,8 +149,10 @@ def private_redis(data_dir: Path, memory: str | None = None) -> Iterator[Private
             # A deletion waits for Redis to notice that its rewrite has ended.
             "hz": 50,
             "repl-diskless-sync-delay": 0,
+            # After a backup Redis would keep the latest writes in memory for an hour, deleted or not.
+            "repl-backlog-ttl": 1,
             "loglevel": "warning",
             "logfile": folder / LOG_NAME,
         }
         flags = [word for name, value in settings.items() for word in (f"--{name}", str(value))]
-        yield PrivateRedis([redis_server(), *flags], f"unix://{quote(str(socket))}", lock, folder, memory)
+        yield PrivateRedis([redis_server(), *flags], f"unix://{quote(str(socket))}", lock, data_dir, memory)

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from crowdprior.errors import CannotStart
 from crowdprior.fitting.models import DEFAULT_MODEL, MODELS
 from crowdprior_service.processes import ProcessGroup
-from crowdprior_service.server.private_redis import PrivateRedis, private_redis
+from crowdprior_service.server.private_redis import ENVIRONMENT, PrivateRedis, private_redis
 from crowdprior_service.server.supervisor import Part, Supervisor
 from crowdprior_service.server.wsgi import address
 from crowdprior_service.store.connection import await_store, connect
@@ -103,6 +103,6 @@ def _start_redis(supervisor: Supervisor, redis: PrivateRedis) -> None:
         if part.process.poll() is not None:
             raise CannotStart(f"Redis did not start. {redis.why_not_started()}")
 
-    part = Part("redis", redis.command, files=[redis.lock], prepare=redis.repair)
+    part = Part("redis", redis.command, ENVIRONMENT, files=[redis.lock], prepare=redis.repair)
     supervisor.start(part)
     await_store(connect(redis.url), check_alive)

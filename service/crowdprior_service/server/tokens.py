@@ -4,9 +4,10 @@ import os
 import secrets
 from pathlib import Path
 
-from crowdprior.errors import CannotStart, FileProblem
+from crowdprior.errors import CannotStart
 from crowdprior.saving import replacing
 from crowdprior_service.api.access import Tokens, is_loopback
+from crowdprior_service.server.private_redis import unusable
 
 FILE_NAME = "token"
 
@@ -24,10 +25,8 @@ def tokens_for(host: str, data_dir: Path, published_on_loopback: bool = False) -
         if not (data_dir / FILE_NAME).exists():
             _make_token(data_dir)
         return Tokens(write=(own_token(data_dir),), local=True)
-    except FileProblem as error:
-        raise CannotStart(f"The data folder cannot be used. {error}") from error
     except OSError as error:
-        raise CannotStart(f"The data folder {data_dir} cannot be used: {error.strerror}.") from error
+        raise unusable(data_dir, error) from error
 
 
 def own_token(data_dir: Path) -> str:

@@ -1,4 +1,4 @@
-"""Erasing from Redis's files what was deleted from its memory."""
+"""Erasing what was deleted from where Redis still has it: its files, and its backlog of recent writes."""
 
 import time
 from collections.abc import Callable
@@ -15,6 +15,8 @@ NOT_ERASED = (
     "It is deleted, but Redis could not rewrite its files, which still hold it. Its disk may be full. "
     "The service keeps trying, and so does the same call made again."
 )
+# Redis looks once a second for a backlog that has been idle for over a second.
+BACKLOG_SECONDS = 5
 
 
 def erase(redis: Connection) -> None:
@@ -26,9 +28,20 @@ def erase(redis: Connection) -> None:
             _rewrite(redis, redis.bgrewriteaof, "aof_last_bgrewrite_status")
         if redis.config_get("save")["save"]:
             _rewrite(redis, redis.bgsave, "rdb_last_bgsave_status")
+        _await_end_of_backlog(redis)
     except ResponseError:
         log.warning("Redis does not let us rewrite its files, so deleted data stay there until it does so itself")
     redis.srem(keys.UNERASED, *marks)
+
+
+def _await_end_of_backlog(redis: Connection) -> None:
+    """Wait until Redis drops the copy of recent writes that a backup makes it keep, as if for a replica."""
+    deadline = time.monotonic() + BACKLOG_SECONDS
+    while redis.info("replication").get("repl_backlog_active"):
+        if time.monotonic() > deadline or redis.config_get("repl-backlog-ttl")["repl-backlog-ttl"] != "1":
+            log.warning("deleted data may stay in Redis's replication backlog, until repl-backlog-ttl ends it")
+            return
+        time.sleep(0.05)
 
 
 def _rewrite(redis: Connection, start: Callable[[], object], status: str) -> None:
