@@ -140,6 +140,12 @@ def test_the_bundle_page(follow, watch, tmp_path):
     assert_allclose(json.loads((tmp_path / "stan.json").read_text())["Q"][-1], watch.probabilities, rtol=1e-6)
 
 
+def test_the_fits_page(follow, watch):
+    state, probabilities = follow("Over HTTP", "fits.md")[0].split()
+    assert state == '"succeeded"'
+    assert json.loads(probabilities) == pytest.approx(watch.probabilities)
+
+
 def test_the_r_page(follow, tmp_path):
     assert "prices-in-r@1" in follow("Use", "r.md")[0]
     assert (tmp_path / "Rplots.pdf").stat().st_size
