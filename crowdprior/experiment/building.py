@@ -74,7 +74,7 @@ def _design(items: list[AskedItem], factors: list[str], words: dict[str, str], o
 
 
 def _trial_parameters(item: AskedItem) -> dict[str, Any]:
-    return {
+    parameters = {
         "item": item.name,
         "factors": item.factors,
         "context": item.context,
@@ -83,6 +83,7 @@ def _trial_parameters(item: AskedItem) -> dict[str, Any]:
         "picture_text": item.picture_text,
         **item.scale.parameters,
     }
+    return {name: value for name, value in parameters.items() if value not in (None, "", {})}
 
 
 def _practice(task: str, words: dict[str, str]) -> dict[str, Any]:
@@ -122,8 +123,8 @@ def _summary(design: dict[str, Any], options: ExperimentOptions) -> list[str]:
         lines.append("On JATOS, tick Allow reload in the component's properties.")
     elif not options.datapipe:
         lines.append(
-            "Each participant's file is saved on their own device. For a study online, give datapipe or jatos."
+            "Each participant's file is saved on their own device. For a study online, use DataPipe or JATOS."
         )
     if design["words"]["consent"] == default_words()["consent"]:
-        lines.append("The consent page has our general text. Give your own as consent.")
+        lines.append("The consent page has our general text. Replace it with your own.")
     return lines

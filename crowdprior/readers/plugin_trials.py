@@ -82,8 +82,7 @@ def without_other_trials(sheet: Sheet) -> Sheet:
     if not sheet.from_plugin:
         return sheet
     failed = _rows_with(sheet.table, "passed", "false") & _rows_with(sheet.table, "trial_type", "attention check")
-    if not sheet.verdicts:
-        sheet.findings.count(FAILED_CHECKS, sheet.participants()[failed])
+    sheet.findings.count(FAILED_CHECKS, sheet.participants()[failed])
     sheet = sheet.without_rows(~plugin_rows(sheet.table), "rows of other trials")
     simulated = _rows_with(sheet.table, "is_simulated", "true")
     if not sheet.all_simulated:

@@ -160,6 +160,21 @@ def test_on_a_shared_computer_nobody_gets_anothers_session_and_none_is_lost(site
     }
 
 
+def test_a_full_browser_makes_room_only_from_files_that_were_handed_over(site, visit):
+    page = visit(site(ONE_ITEM, **QUICK).url)
+    page.evaluate("""() => {
+      const old = (name, outcome) => JSON.stringify({ session: name, started: name, outcome, rest: "x".repeat(9000) });
+      localStorage.setItem("crowdprior session 1", old("1", null));
+      localStorage.setItem("crowdprior session 2", old("2", "saved"));
+      for (let size = 2 ** 23; size >= 1; size /= 2) try { localStorage.setItem(size, "x".repeat(size)); } catch {}
+    }""")
+    person = Participant(page, BELIEFS).begin()
+    person.answer()
+    page.reload()
+    assert person.screen()["place"] == "Question 1 of 1"
+    assert page.evaluate("[1, 2].map((number) => `crowdprior session ${number}` in localStorage)") == [True, False]
+
+
 def test_a_browser_that_stores_nothing_still_runs_the_study(site, device):
     context = device()
     context.add_init_script("Object.defineProperty(window, 'localStorage', { get() { throw new Error('blocked'); } })")

@@ -57,8 +57,8 @@ var jsPsychCrowdprior = (function () {
   background: var(--blue); color: #fff; font: inherit; font-weight: 600; text-align: center; text-decoration: none; cursor: pointer; }
 
 /* Sliders lie in rows. Only their tracks take a drag, so a finger on the labels still scrolls. */
-.cp-sliders { --labels: min(38%, 16em, var(--letters) * .62em + .5em); --row: clamp(18px, (100vh - 110px) / var(--count), 40px);
-  font-size: min(.9em, var(--row) * .72); line-height: 1.15; -webkit-user-select: none; user-select: none; }
+.cp-sliders { --labels: min(38%, 16em, var(--letters) * .62em + .5em); --row: clamp(18px, (100vh - 260px) / var(--count), 40px);
+  font-size: min(.85em, var(--row) * .72); line-height: 1.15; -webkit-user-select: none; user-select: none; }
 .cp-axes { position: sticky; top: 0; z-index: 1; display: grid; grid-template-columns: var(--labels) 1fr; align-items: end;
   padding: .3em 0; background: #fff; color: var(--faint); }
 .cp-unit { padding-inline-end: .3em; font-weight: 600; text-align: end; }
@@ -77,7 +77,7 @@ var jsPsychCrowdprior = (function () {
 .cp-readout { display: block; min-height: 1.5em; font-size: 1.4em; font-weight: 600; text-align: center; }
 
 /* Where there is room, a number line's sliders stand upright, as a histogram does. */
-.cp-upright { --height: clamp(180px, 40vh, 300px); display: grid; grid-template-columns: min-content minmax(0, var(--count) * 6em); font-size: .8em; }
+.cp-upright { --height: clamp(180px, 40vh, 300px); display: grid; grid-template-columns: min-content minmax(0, calc(var(--count) * 6em)); font-size: .8em; }
 .cp-upright .cp-axes { display: contents; }
 .cp-upright .cp-ends { grid-area: 1 / 1; flex-direction: column-reverse; height: var(--height); padding: 8px 0; padding-inline-end: .4em; text-align: end; }
 .cp-upright .cp-row { grid-area: 1 / 2; display: flex; }

@@ -79,7 +79,7 @@ def _trial(site: Site, task: str) -> dict[str, Any]:
     if item is None:
         return shared | design["practice"][task]
     trial = shared | item | {"question": item["questions"][task], "pairs": design["pairs"]}
-    if item["picture"]:
+    if "picture" in item:
         media_type, _ = mimetypes.guess_file_type(item["picture"])
         trial["picture"] = f"data:{media_type};base64,{base64.b64encode(site.files[item['picture']]).decode()}"
     return trial
