@@ -30,6 +30,8 @@ def sign_in() -> Any:
 def sign_out() -> Any:
     """Refuse the browser's token, which makes it forget that. It then asks for another, unless it has NOBODY's."""
     page = render("signed-out.html", may_read=False, may_write=False, has_token=False)
+    # Or Back would show the next person the pages that the browser has kept.
+    forget = {"Clear-Site-Data": '"cache"'}
     if request.authorization and request.authorization.username == NOBODY:
-        return page
-    return page, 401, {"WWW-Authenticate": CHALLENGES}
+        return page, forget
+    return page, 401, {**forget, "WWW-Authenticate": CHALLENGES}

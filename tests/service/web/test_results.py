@@ -218,6 +218,7 @@ def test_a_reader_signs_in_and_out(lab, open_page, with_script):
     expect(control(page, "Studies")).to_be_visible()
     click(page, "Sign out")
     expect(page.locator("h1")).to_have_text("You are signed out")
+    assert page.go_back().status == 401
     assert [page.goto(lab.url + path).status for path in ("/studies", "/names", "/v1/fits")] == [401] * 3
 
 
