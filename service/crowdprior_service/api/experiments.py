@@ -1,6 +1,8 @@
 """An experiment for participants' browsers, from a table of items. Nothing is stored, and no answers come here."""
 
-from flask import Response, request
+import io
+
+from flask import Response, request, send_file
 from marshmallow import fields
 
 from crowdprior import limits
@@ -12,7 +14,7 @@ from crowdprior.experiment.words import checked_words, default_words, read_words
 from crowdprior.priors.queries import about
 from crowdprior.priors.zipping import zipped
 from crowdprior.uploads import Upload
-from crowdprior_service.api.plumbing import Blueprint, download
+from crowdprior_service.api.plumbing import Blueprint
 from crowdprior_service.api.uploads import FILE
 
 blueprint = Blueprint("experiments", __name__, url_prefix="/v1/experiments", description=__doc__)
@@ -39,11 +41,12 @@ def write_experiment() -> Response:
 @blueprint.call("GET", "/words.csv", str, media_type="text/csv")
 def get_words() -> Response:
     """Every word that a participant sees, to edit and send as `words`."""
-    return download(words_csv(default_words()), "words.csv", "text/csv")
+    return send_file(io.BytesIO(words_csv(default_words())), "text/csv", as_attachment=True, download_name="words.csv")
 
 
 def as_zip(site: Site) -> Response:
-    return download(zipped(site.files.items()), "experiment.zip", "application/zip")
+    archive = io.BytesIO(zipped(site.files.items()))
+    return send_file(archive, "application/zip", as_attachment=True, download_name="experiment.zip")
 
 
 def site_in_request() -> Site:
