@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from crowdprior.fitting.checks.participants import label
 from crowdprior.study.tasks import TASKS
+from crowdprior.words import counted
 
 STYLE = (files(__package__) / "templates" / "style.css").read_text("utf-8")
 
@@ -19,10 +20,6 @@ def hashed(content: str) -> str:
 
 NOTHING_BUT_STYLE = f"default-src 'none'; base-uri 'none'; img-src data:; style-src {hashed(STYLE)}"
 REPORT_POLICY = f"{NOTHING_BUT_STYLE}; form-action 'none'"
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def figures(value: float | None, decimals: int = 2) -> str:

@@ -10,8 +10,8 @@ from crowdprior.report.findings.by_hand import beside_the_average
 from crowdprior.report.findings.disagreement import disagreement
 from crowdprior.report.findings.finding import Finding
 from crowdprior.report.findings.participants import careless, left_out
-from crowdprior.report.templating import counted
 from crowdprior.study.tasks import TASKS
+from crowdprior.words import counted
 
 MISSES_NAMED = 5
 # A p-value below this lies outside the middle 95% of its replicates.

@@ -47,7 +47,7 @@ class DrawingQueue:
 
 
 def draw(order: dict[str, Any]) -> bytes:
-    """Draw the order's `figure`, by its name, page and format, or else the report."""
+    """Have another process carry out an order."""
     with closing(ProcessGroup()) as group:
         options: Any = {"capture_output": True, "timeout": limits.DRAWING_SECONDS, "process_group": group.id}
         try:
@@ -62,10 +62,25 @@ def draw(order: dict[str, Any]) -> bytes:
     return done.stdout
 
 
-if __name__ == "__main__":
-    from crowdprior.report.report import figure, report
+def carry_out(order: dict[str, Any]) -> bytes:
+    """Draw the figure for an article that `plot` asks for, or one of the report's by its `name`, or else the report.
 
-    order = orjson.loads(sys.stdin.buffer.read())
-    results = Priors(order["priors"]["items"], Origin(), order["fit"]["id"]), order["checks"], order["curves"]
-    drawn = figure(*results, *order["figure"]) if order["figure"] else report(order["fit"], *results).encode()
-    sys.stdout.buffer.write(drawn)
+    Each imports only what it takes. Matplotlib alone would be most of a report's time and memory.
+    """
+    priors = Priors(order["priors"]["items"], Origin(), order["fit"]["id"])
+    if "plot" in order:
+        from crowdprior.plotting.matplotlib_figure import as_file
+
+        return as_file(priors.plot(**order["plot"]), order["format"])
+    if "name" in order:
+        from crowdprior.report.figures import ReportFigures
+
+        figures = ReportFigures(priors, order["checks"], order["curves"])
+        return figures.file(order["name"], order["page"], order["format"])
+    from crowdprior.report.report import report
+
+    return report(order["fit"], priors, order["checks"], order["curves"]).encode()
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(carry_out(orjson.loads(sys.stdin.buffer.read())))

@@ -2,7 +2,7 @@
 
 from crowdprior.fitting.checks.shapes import ByHand, Checks, Pair
 from crowdprior.report.findings.finding import Finding, first_few
-from crowdprior.report.templating import counted
+from crowdprior.words import counted
 
 
 def beside_the_average(checks: Checks) -> list[Finding]:

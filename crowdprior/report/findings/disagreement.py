@@ -2,7 +2,7 @@
 
 from crowdprior.fitting.checks.shapes import Checks, Interval
 from crowdprior.report.findings.finding import Finding, first_few
-from crowdprior.report.templating import counted
+from crowdprior.words import counted
 
 MOST = 0.5
 

@@ -7,7 +7,7 @@ from crowdprior.fitting.checks.shapes import Checks, Identity, Shift
 from crowdprior.fitting.shapes import Fit
 from crowdprior.flags.screening import KINDS
 from crowdprior.report.findings.finding import Finding
-from crowdprior.report.templating import counted
+from crowdprior.words import counted
 
 PARTICIPANTS_NAMED = 20
 SHIFTS_NAMED = 3

@@ -7,9 +7,10 @@ from flask import Blueprint, request
 
 from crowdprior.errors import BadInput
 from crowdprior.priors.prior import Prior
+from crowdprior.priors.priors import Priors
 from crowdprior_service.api.plumbing import store
 from crowdprior_service.page.fits import listed
-from crowdprior_service.page.plots import peak, plot
+from crowdprior_service.page.plots import joint_plot
 from crowdprior_service.page.priors import ITEMS_PER_PAGE
 from crowdprior_service.page.rendering import offset, paging, render
 
@@ -25,18 +26,16 @@ def compare() -> str:
     return render(
         "compare.html",
         fits=listed([store().fits.get(fit_id) for fit_id in ids]),
-        pairs={item: _pair([priors.get(item) for priors in both]) for item in items[offset() :][:ITEMS_PER_PAGE]},
+        pairs={item: _pair(item, both) for item in items[offset() :][:ITEMS_PER_PAGE]},
         paging=paging(len(items), ITEMS_PER_PAGE),
     )
 
 
-def _pair(priors: list[Prior | None]) -> list[dict[str, Any] | None]:
-    """Plot an item's two priors on one scale. A fit may lack the item."""
-    top = max(peak(prior.served) for prior in priors if prior)
-    return [
-        {"prior": prior.served, "plot": plot(prior.served, top), "mean": _expected_value(prior)} if prior else None
-        for prior in priors
-    ]
+def _pair(item: str, both: list[Priors]) -> dict[str, Any]:
+    """Plot an item's two priors on one axis. A fit may lack the item."""
+    served = {f"Fit {number}": priors.served.get(item) for number, priors in enumerate(both, 1)}
+    means = [_expected_value(priors[item]) if item in priors else None for priors in both]
+    return {"plot": joint_plot(item, served), "sides": list(zip(served.values(), means, strict=True))}
 
 
 def _expected_value(prior: Prior) -> Any:

@@ -12,6 +12,7 @@ import numpy as np
 import psutil
 import pytest
 import requests
+from crowdprior.report.grid import TITLE_LINES, _page, draw
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
@@ -19,7 +20,6 @@ from PIL import Image
 from crowdprior.bins import Bin
 from crowdprior.priors.exports import EXPORTS
 from crowdprior.report.catalogue import FIGURES
-from crowdprior.report.grid import TITLE_LINES, _page, draw
 from crowdprior.study.example import example_study, random_truth, simulate
 from crowdprior.study.scale import NOWHERE, YES_OR_NO, Scale
 from crowdprior.study.study import Item, Study

@@ -1,0 +1,5 @@
+"""Small phrases that the report, the page and the methods paragraph share."""
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
