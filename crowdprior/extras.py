@@ -10,6 +10,7 @@ EXTRAS = {
     "crowdprior_stan": ("Fitting with no service needs the full install", "."),
     "h5netcdf": ("posterior.nc needs HDF5", "./client[netcdf]"),
     "h5py": ("posterior.nc needs HDF5", "./client[netcdf]"),
+    "matplotlib": ("A figure needs Matplotlib", "./client[figures]"),
     "pandas": ("A DataFrame needs pandas", "./client[frames]"),
     "scipy": ("A stand-in needs SciPy", "./client[stand-ins]"),
 }

@@ -41,6 +41,7 @@ BUNDLE_BYTES = 2**30
 STAND_INS_PER_CALL = 100
 DENSITY_BINS_PER_CALL = 2_000
 QUANTILES = 100
+PANELS = 300
 # Of an answer, a bound, an edge or a likelihood. Squares and sums of such numbers stay finite.
 MAGNITUDE = 1e100
 WAIT_SECONDS = 60

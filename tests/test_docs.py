@@ -42,6 +42,7 @@ WORDING = {
     "BUNDLE_BYTES": "bundle | {GB} GB",
     "STAND_INS_PER_CALL": "stand-ins for {} items",
     "QUANTILES": "{} quantile levels",
+    "PANELS": "{} panels",
     "MAGNITUDE": "likelihood | {}",
     "WAIT_SECONDS": "`?wait=` | {} s",
     "WAITING_CLIENTS": "{} clients",

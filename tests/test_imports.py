@@ -25,7 +25,8 @@ BASICS = """
 """
 LAYERS = [
     ["crowdprior_stan"],
-    [f"crowdprior.{name}" for name in BASICS.split()],
+    [f"crowdprior.{name}" for name in BASICS.split()] + ["crowdprior.words"],
+    ["crowdprior.plotting"],
     ["crowdprior.priors"],
     ["crowdprior.client", "crowdprior.loading"],
     ["crowdprior.study"],
@@ -45,7 +46,8 @@ LIBRARIES = {
     "click": "crowdprior_cli",
     **dict.fromkeys(("flask", "werkzeug", "gunicorn"), "crowdprior_service"),
     **dict.fromkeys(("redis", "rq"), "crowdprior_service.store"),
-    **dict.fromkeys(("matplotlib", "jinja2"), "crowdprior.report"),
+    "jinja2": "crowdprior.report",
+    "matplotlib": "crowdprior.plotting",
     "cmdstanpy": "crowdprior.fitting",
 }
 
@@ -99,6 +101,7 @@ def test_tests_and_benchmarks_share_only_the_harness(one, other):
         ("import crowdprior; dir(crowdprior)", "numpy requests marshmallow"),
         ("from crowdprior import *", "pandas scipy matplotlib h5py cmdstanpy crowdprior_stan crowdprior.readers"),
         ("import crowdprior.fitting.fit", "flask werkzeug redis rq matplotlib crowdprior_service"),
+        ("import crowdprior.report.report", "matplotlib"),
         ("import crowdprior_cli", "numpy requests pandas marshmallow flask redis crowdprior_service"),
     ],
 )

@@ -18,7 +18,8 @@ assert "Fit a study" in pydoc.render_doc(crowdprior)
 priors = load("priors.zip")
 print(round(priors["a"].mean()["mean"], 1), priors["a"].plan(80)["participants"])
 print(len(priors.table(priors.contrast(weights={"a": 1, "b": -1})).rows), priors.export("draws.npz")[:2])
-for call in (priors["a"].stand_in, priors.to_frame, lambda: priors.export("posterior.nc"), lambda: fit("a.csv")):
+needing_more = [priors.plot, priors["a"].stand_in, priors.to_frame]
+for call in (*needing_more, lambda: priors.export("posterior.nc"), lambda: fit("a.csv")):
     try:
         call()
     except CrowdpriorError as error:
@@ -38,7 +39,7 @@ def test_it_is_small_opens_a_bundle_and_says_what_else_to_install(light, tmp_pat
     assert int(subprocess.check_output(["du", "-sm", light]).split()[0]) < 150
     rng = np.random.default_rng(1)
     made({item: on_points(rng.dirichlet(np.full(5, 50), 200)) for item in "ab"}).save(tmp_path / "priors.zip")
-    targets = ("./client[stand-ins]", "./client[frames]", "./client[netcdf]", ".")
+    targets = ("./client[figures]", "./client[stand-ins]", "./client[frames]", "./client[netcdf]", ".")
     expected = ["2.0 80", "1 b'PK'", *(f"pip install '{target}'" for target in targets)]
     assert run([light / "bin" / "python", "-I", "-c", SCRIPT], tmp_path).splitlines() == expected
 

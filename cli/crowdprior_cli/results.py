@@ -10,7 +10,16 @@ from crowdprior_cli.saving import save, save_together
 if TYPE_CHECKING:
     from crowdprior.client import Priors
 
-RESULTS = ("priors.csv", "bundle.zip", "priors.json", "fit.json", "posterior.nc", "checks.json", "report.html")
+RESULTS = (
+    "priors.csv",
+    "bundle.zip",
+    "priors.json",
+    "fit.json",
+    "posterior.nc",
+    "methods.txt",
+    "checks.json",
+    "report.html",
+)
 # Only on request, since labs deposit the folder.
 TABLES = ("beliefs.csv", "individuals.csv")
 
@@ -31,6 +40,7 @@ def save_results(priors: Priors, out: Path, overwrite: bool) -> None:
         # An earlier fit's report must never lie beside these priors.
         for file in {out / name for name in RESULTS} - set(first):
             file.unlink(missing_ok=True)
+    save(out / "methods.txt", f"{priors.methods()}\n".encode())
     save(out / "checks.json", json.dumps(priors.criticism.checks).encode())
     # Again, now that it can say how the checks went.
     save(out / "fit.json", _shareable(priors.fit), overwrite=True)

@@ -37,6 +37,9 @@ class RemoteQuestions:
         given = {"prior" if forwards else "posterior": f"{self.source}/{item}"}
         return with_arrays(self.connection.json("POST", path("bayes"), body=plain_fields({**query, **given})))
 
+    def methods(self, mass: float) -> str:
+        return self.connection.json("GET", path("paper", self.source, "methods"), params={"mass": mass})["text"]
+
     def export(self, file: str, query: Mapping[str, Any]) -> bytes:
         fields = plain_fields(query)
         # An address holds a reach for each item as JSON.

@@ -11,6 +11,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from crowdprior.fitting.checks.criticism import Criticism, criticise
+from crowdprior.fitting.counts import study_counts
 from crowdprior.fitting.models import MODELS
 from crowdprior.fitting.request import kept_study
 from crowdprior.fitting.rules import rule_notes
@@ -56,7 +57,8 @@ class Result:
 def fit(whole: Study, request: Request, on_progress: Progress) -> Result:
     """Carry out a request."""
     began, before = time.monotonic(), os.times()
-    study = with_bins(kept_study(whole, request))
+    kept = kept_study(whole, request)
+    study = with_bins(kept)
     model = MODELS[request["model"]]
     # Chains already fill the cores, and sums must not depend on how many there are.
     with threadpool_limits(1):
@@ -82,6 +84,7 @@ def fit(whole: Study, request: Request, on_progress: Progress) -> Result:
             **model.descriptions,
             "parameters": {p: model.descriptions["parameters"][p] for p in parameters},
         },
+        "counts": study_counts(kept),
         "notes": [*request["reading_notes"], *_exclusion_notes(whole, study, request), *posterior.notes],
     }
     return Result(request, Priors(served, PackedDraws(packed), request["id"]), packed, outcome, sampled, whole)

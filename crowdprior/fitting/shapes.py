@@ -82,12 +82,24 @@ class Descriptions(TypedDict):
     predictions: str
 
 
+class StudyCounts(TypedDict):
+    """Of the answers that were fitted. `by_task` counts participants, and the fit chose bins for items without any."""
+
+    participants: int
+    by_task: dict[str, int]
+    items_without_bins: int
+    items_with_repeats: int
+    items_with_repeated_guesses: int
+
+
 class Outcome(TypedDict):
     parameters: dict[str, Parameter] | None
     diagnostics: Diagnostics | None
     timing: Timing | None
     provenance: Provenance | None
     descriptions: Descriptions | None
+    # Null also in a fit of release 0.3.0 or before.
+    counts: StudyCounts | None
     notes: list[str]
 
 

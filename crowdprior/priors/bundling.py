@@ -56,8 +56,7 @@ def _files(priors: Served, origin: Origin) -> Iterator[tuple[str, bytes]]:
 def _lineage(fit: Json) -> Json:
     lineage = {name: fit[name] for name in LINEAGE}
     lineage["participants_excluded"] = len(fit["exclude"])
-    if "rules" in fit:
-        lineage["rules"] = fit["rules"]
+    lineage |= {name: fit[name] for name in ("rules", "counts") if fit.get(name)}
     # A stored record has its fields in another order than a fresh one.
     return orjson.loads(orjson.dumps(lineage, option=orjson.OPT_SORT_KEYS | orjson.OPT_SERIALIZE_NUMPY))
 

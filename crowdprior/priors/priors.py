@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Unpack
 
 from crowdprior.errors import BadInput, NoSuchItem, NotFound, TooLarge
+from crowdprior.extras import extra
 from crowdprior.keywords import (
     AskKeywords,
     BinKeywords,
@@ -22,9 +23,11 @@ from crowdprior.priors.comparing import contrasts
 from crowdprior.priors.comparing.designs import checked_design
 from crowdprior.priors.comparing.differences import differences
 from crowdprior.priors.exports import EXPORTS, write_export
+from crowdprior.priors.figure import PlotQuery, article_page
 from crowdprior.priors.individuals.measures import CROWD_SHARE
 from crowdprior.priors.individuals.tables import BELIEFS, INDIVIDUALS, OWNERS_TABLES, csv_blocks, read_frame
 from crowdprior.priors.item import FittedItem, bin_table
+from crowdprior.priors.methods.paragraph import methods_of
 from crowdprior.priors.origin import DrawsWithheld, Json, Origin
 from crowdprior.priors.planning.contrasts import PLANNED, ContrastPlan, plan_contrast
 from crowdprior.priors.prior import Prior
@@ -48,6 +51,7 @@ from crowdprior.shapes import Floats, ServedPrior
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
 BUNDLE = "bundle.zip"
 
@@ -135,6 +139,69 @@ class Priors(Mapping[str, Prior]):
         ...     _ = file.write(fitted.report())
         """
         return self._origin.report()
+
+    @public
+    def plot(
+        self,
+        *,
+        item: Texts | None = None,
+        factor: str | None = None,
+        separate: bool = False,
+        columns: int | None = None,
+        width: float | None = None,
+    ) -> Figure:
+        """Draw a figure for an article: a panel for each item, with a factor's levels together.
+
+        Parameters
+        ----------
+        item : str or list of str, optional
+            Only these items, in this order.
+        factor : str, optional
+            The factor whose levels share a panel. By default the one with the fewest, if it has at most six.
+        separate : bool
+            Give every item a panel of its own, which also shows the plain average.
+        columns : int, optional
+            How many panels stand side by side.
+        width : float, optional
+            In inches. By default 7, a journal's page, or for one panel 3.4, a column.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            Its `axes` are the panels, and its `savefig` writes PDF, SVG or PNG.
+
+        Examples
+        --------
+        >>> figure = priors.plot(item=["watch", "commute"])
+        >>> figure.axes[0].get_title()
+        'watch'
+        >>> figure.savefig("priors.pdf")
+        """
+        given = {"item": item, "factor": factor, "separate": separate, "columns": columns, "width": width}
+        page = article_page(self.served, checked(PlotQuery, given))
+        return extra("crowdprior.plotting.matplotlib_figure").as_figure(page)
+
+    @public
+    def methods(self) -> str:
+        """Write the methods paragraph for an article, with this fit's numbers, exclusions and references.
+
+        It has only the steps that applied to this study, and names no participant.
+
+        Returns
+        -------
+        str
+            The paragraph, and after a blank line the references, one on each line.
+
+        Examples
+        --------
+        >>> "from the answers of 24 participants" in priors.methods()
+        True
+        """
+        mass = next(iter(self.served.values()))["hdi"]["mass"]
+        # A read-only caller gets the paragraph, but not the record that it is worded from.
+        if self._origin.service:
+            return self._origin.service.methods(mass)
+        return methods_of(self.fit, self.served, mass).text
 
     @public
     def ask(

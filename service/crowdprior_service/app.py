@@ -4,7 +4,19 @@ from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
 from crowdprior import limits
-from crowdprior_service.api import bayes, checks, datasets, experiments, exports, fits, names, priors, questions, status
+from crowdprior_service.api import (
+    bayes,
+    checks,
+    datasets,
+    experiments,
+    exports,
+    fits,
+    names,
+    paper,
+    priors,
+    questions,
+    status,
+)
 from crowdprior_service.api.access import PUBLIC, SAFETY_HEADERS, WRITE, Tokens, check_access
 from crowdprior_service.api.openapi import DOCS_BLUEPRINTS, documented_api, leave_forms_blank
 from crowdprior_service.api.plumbing import ItemConverter, Json
@@ -12,7 +24,7 @@ from crowdprior_service.page import views as page
 from crowdprior_service.page.rendering import problem_for_caller
 from crowdprior_service.store.store import Store
 
-RESOURCES = (experiments, datasets, fits, priors, names, questions, bayes, exports, checks, status)
+RESOURCES = (experiments, datasets, fits, priors, names, questions, bayes, exports, paper, checks, status)
 
 
 def create_app(store: Store, tokens: Tokens) -> Flask:

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
 from scipy import stats
 
 from crowdprior.bins import Bin
 from crowdprior.fitting.checks.disagreement import split_variance
-from crowdprior.report.figures import Panel
+from crowdprior.report.catalogue import FIGURES
+from crowdprior.report.figures import ItemPanels
 from crowdprior.report.findings.by_hand import beside_the_average
 from crowdprior.report.findings.disagreement import disagreement
 from crowdprior.study.direct import direct_answers
@@ -85,9 +85,9 @@ def test_two_camps_get_a_warning_and_show_as_two_blocks(participants):
     assert not finding.is_fine
     assert finding.details[0].startswith("camps: disagreement is 88% of the variance")
 
-    axes = Figure().add_subplot()
-    Panel(axes, result.priors["camps"], criticism.checks, criticism.curves).beliefs(["slider"])
-    likeliest = axes.images[0].get_array().argmax(axis=1).tolist()
+    panel = ItemPanels(result.priors.served["camps"], criticism.checks, criticism.curves).beliefs(FIGURES["beliefs"])
+    # Every other column lies between two bins.
+    likeliest = panel.shading.darkness[:, ::2].argmax(axis=1).tolist()
     rows = min(participants, 60)
     assert likeliest == [0] * (7 * rows // 10) + [4] * (3 * rows // 10)
 

@@ -101,6 +101,8 @@ def test_format_1_opens_whole(tmp_path):
             "45e9806dcbcab887": "Slider noise",
         }.items():
             assert meaning in service.get(f"/v1/fits/{fit}/report").text
+            methods = crowdprior.Client(service.url).priors(fit).methods()
+            assert ("two kernel smooths" if "estimate" in meaning else "we fixed σ, at 0.28") in methods
             assert_tables_match_the_priors(crowdprior.Client(service.url).priors(fit))
             assert shaped(service.get(f"/v1/fits/{fit}").json(), Fit)["model_version"] == 1
 

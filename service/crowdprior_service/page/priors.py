@@ -8,6 +8,7 @@ from crowdprior.priors.sizes import numbers_per_draw
 from crowdprior.shapes import ServedPrior
 from crowdprior_service.api.plumbing import store
 from crowdprior_service.api.sources import draws_show_answers
+from crowdprior_service.page.paper import for_a_paper
 from crowdprior_service.page.pasting import fetching_lines
 from crowdprior_service.page.plots import plot
 from crowdprior_service.page.rendering import offset, paging
@@ -28,6 +29,7 @@ def shown_priors(fit_id: str, source: str) -> dict[str, Any]:
         "paging": paging(len(served), ITEMS_PER_PAGE),
         "exports": {file: (export.description, _fewer_draws(export, served)) for file, export in EXPORTS.items()},
         "disclosures": disclosures(served) + ([OLD_DRAWS] if draws_show_answers(store().fits.get(fit_id)) else []),
+        "paper": for_a_paper(fit_id, {prior["item"]: prior for prior in served}),
         "lines": fetching_lines(source),
     }
 

@@ -8,6 +8,7 @@ from crowdprior_service.page import (
     fits,
     individuals,
     names,
+    paper,
     questions,
     signing_in,
     studies,
@@ -17,7 +18,7 @@ from crowdprior_service.page.rendering import HEADERS, problem_page
 
 blueprint = Blueprint("page", __name__)
 blueprint.register_error_handler(Exception, problem_page)
-for _part in (uploading, experimenting, studies, fits, individuals, comparing, names, questions, signing_in):
+for _part in (uploading, experimenting, studies, fits, individuals, comparing, names, paper, questions, signing_in):
     blueprint.register_blueprint(_part.blueprint)
 
 

@@ -6,39 +6,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from crowdprior.readers.options import ReadOptions
 from crowdprior_service.page.choices import pasted_ids
 from crowdprior_service.page.columns import Mark, options_after
-from crowdprior_service.page.plots import plot
 from harness.running import COMMAND, Service, small_study, study_files
 from tests.consumers import run, with_r_package
-
-
-def ends(path):
-    return [tuple(map(float, line)) for line in re.findall(r"M(\S+) (\S+?)L(\S+) ([^M]+)", path)]
-
-
-@given(st.lists(st.floats(0.001, 1), min_size=1, max_size=60), st.sampled_from(["numbers", "categories"]))
-def test_bars_and_intervals_are_as_long_as_the_axis_says(weights, scale):
-    shares = [weight / sum(weights) for weight in weights]
-    hdi = {"lower": [share / 2 for share in shares], "upper": [min(1, 1.5 * share) for share in shares]}
-    bins = [{"label": f"bin {at}"} for at in range(len(shares))]
-    drawn = plot({"probabilities": shares, "hdi": hdi, "bins": bins, "scale": scale, "mean_slider": None})
-
-    axis = 0 if scale == "categories" else 1
-    ticks = {float(label.text): label[axis] for label in drawn.labels if not label.text.startswith("bin")}
-    top = max(ticks)
-
-    def read(path, end):
-        return [top * (line[2 * end + axis] - ticks[0]) / (ticks[top] - ticks[0]) for line in ends(path)]
-
-    assert top >= max(hdi["upper"]) - 1e-6
-    assert read(drawn.bars, 1) == pytest.approx(shares, abs=top / 500)
-    assert read(drawn.intervals, 0) == pytest.approx(hdi["lower"], abs=top / 500)
-    assert read(drawn.intervals, 1) == pytest.approx(hdi["upper"], abs=top / 500)
 
 
 @pytest.mark.parametrize(

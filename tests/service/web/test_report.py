@@ -5,16 +5,11 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
-from xml.etree import ElementTree
 
 import numpy as np
 import psutil
 import pytest
 import requests
-from crowdprior.report.grid import TITLE_LINES, _page, draw
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from PIL import Image
 
 from crowdprior.bins import Bin
@@ -26,10 +21,7 @@ from crowdprior.study.study import Item, Study
 from crowdprior.study.tasks import Choices, Numbers, Probabilities, Quantiles
 from harness.planted import with_one_at_random
 from harness.running import Service, eventually, small_study
-
-
-def words_in(svg):
-    return [text.text for text in ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")]
+from tests.plotting.drawn import words_in
 
 
 def drawers(service):
@@ -84,18 +76,19 @@ def test_participants_appear_by_labels_that_are_not_ids(service):
     assert "cannot be told from random ones (random): participant G." in report
     assert "Excluded: participant C." in report
     beliefs = service.get(f"{path}/figures/beliefs.svg").text
-    assert "a flagged participant" in words_in(beliefs)
+    assert "A flagged participant" in words_in(beliefs)
     assert "worker-" not in report + beliefs
     page = service.get(path.removeprefix("/v1")).text
     assert "participant G (id worker-p07)" in page
     assert "Excluded: participant C (id worker-p03)." in page
 
 
-def test_a_figure_comes_as_svg_or_png(service, example_fit):
+def test_a_figure_comes_as_svg_png_or_pdf(service, example_fit):
     assert {"watch", "$0 to $50", "$550 or more"} <= set(
         words_in(service.get(f"{example_fit}/figures/priors.svg").text)
     )
     picture = Image.open(io.BytesIO(service.get(f"{example_fit}/figures/priors.png").content))
+    assert service.get(f"{example_fit}/figures/beliefs.pdf").content.startswith(b"%PDF")
     assert picture.width == 7 * 300
     assert (0, 0x72, 0xB2, 255) in {colour for _, colour in picture.getcolors(2**20)}
 
@@ -134,49 +127,3 @@ def test_drawing_is_apart_one_at_a_time_kept_and_stopped_with_the_service(tmp_pa
         service.stop()
         assert isinstance(cut_short.exception(), requests.ConnectionError)
         eventually(lambda: not drawer.is_running() or drawer.status() == psutil.STATUS_ZOMBIE, 10)
-
-
-def panel(title, labels, drawn=None):
-    def on(axes):
-        axes.plot(np.ones(len(labels)), label="Q")
-        (drawn if drawn is not None else []).append(axes)
-        return title, labels
-
-    return on
-
-
-@pytest.mark.parametrize("name", ["<script>", "$a_b$", r"$\frac$", "a & b", "価格", "100%"])
-def test_names_are_drawn_as_text(name):
-    panels = [panel(name, [name, "bell\x07"])]
-    assert words_in(draw(panels, 1, "probability", "svg")).count(name) == 2
-    assert draw(panels, 1, "probability", "png").startswith(b"\x89PNG")
-
-
-@settings(max_examples=15)
-@given(st.integers(2, 500), st.integers(1, 300), st.integers(1, 3))
-def test_labels_never_run_into_each_other(count, length, columns):
-    draw([panel("title", ["8" * length] * count, drawn := [])], columns, "probability", "svg")
-    labels = drawn[0].get_xticklabels()
-    boxes = [label.get_window_extent() for label in labels]
-    line = labels[0].get_fontsize() * drawn[0].figure.dpi / 72
-    assert all(b.x1 - a.x1 >= line if labels[0].get_rotation() else b.x0 >= a.x1 for a, b in pairwise(boxes))
-    assert drawn[0].get_xticks()[[0, -1]].tolist() == [0, count - 1]
-
-
-def test_a_page_shows_nothing_of_the_one_drawn_before():
-    def other(axes):
-        axes.fill_between(range(40), 1000, label="other")
-        return "another title", ["a long label"] * 40
-
-    own = [panel("title", ["a", "b", "c"])]
-    _page.cache_clear()
-    alone = draw(own, 3, "probability", "svg")
-    draw([other], 3, "share", "png")
-    assert draw(own, 3, "probability", "svg") == alone
-
-
-def test_long_titles_keep_both_ends():
-    draw([panel("first " + "word " * 55 + "last", ["a", "b"], drawn := [])], 3, "probability", "svg")
-    lines = drawn[0].get_title("left").split("\n")
-    assert len(lines) == TITLE_LINES
-    assert (lines[0][:5], lines[-1][-4:]) == ("first", "last")
