@@ -9,12 +9,19 @@ import click
 
 from crowdprior.threads import ONE_THREAD
 from crowdprior.version import __version__
-from crowdprior_cli import asking, fitting, operate, paper, use
+from crowdprior_cli import asking, experimenting, fitting, operate, paper, use
 from crowdprior_cli.start_up import quick_start
 
 
 @click.group(
-    commands=[fitting.fit, *asking.COMMANDS, *use.COMMANDS, *paper.COMMANDS, *operate.COMMANDS],
+    commands=[
+        *experimenting.COMMANDS,
+        fitting.fit,
+        *asking.COMMANDS,
+        *use.COMMANDS,
+        *paper.COMMANDS,
+        *operate.COMMANDS,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="crowdprior")
