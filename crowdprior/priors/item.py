@@ -46,6 +46,11 @@ class FittedItem:
         return self.served.get("rests_on", "bins")
 
     @property
+    def is_on_line(self) -> bool:
+        """Whether it has an expected value and quantiles, which categories and comparisons alone do not."""
+        return self.rests_on != "comparisons" and all(Bin(**bin).has_bounds for bin in self.served["bins"])
+
+    @property
     def unit(self) -> str:
         return self.served.get("unit", "")
 
