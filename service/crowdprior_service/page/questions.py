@@ -77,14 +77,17 @@ def show(source: str, kind: str) -> Any:
             answer = _shown(found, kind, question, query)
         except Refused as error:
             refusal = error
-    factors = factor_levels({item.name: item.factors for item in items})
+    levels_of = factor_levels({item.name: item.factors for item in items})
+    factors = {factor: levels for factor, levels in levels_of.items() if len(levels) > 1}
     page = render(
         "questions.html",
         source=pinned,
         kind=kind,
         items=list(priors),
         are_numbers=[item.is_on_line for item in items],
-        factors={factor: levels for factor, levels in factors.items() if len(levels) > 1},
+        factors=factors,
+        # A condition or a group has few levels, and comes after the item's own name.
+        first_factor=min(reversed(factors), key=lambda factor: len(factors[factor]), default=""),
         reach_fields=fields,
         filled=_filled(*request.args),
         answer=answer,
