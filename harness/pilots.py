@@ -5,7 +5,7 @@ import pandas as pd
 
 import crowdprior
 from crowdprior.errors import Refused
-from harness.comparisons import crossed, excludes_zero
+from harness.comparisons import crossed, excludes_zero, numbers, unfitted
 
 # For each design, an effect that takes a study of about a hundred.
 EFFECTS = {"within": 0.2, "latin": 0.3, "between": 0.6}
@@ -53,3 +53,43 @@ def planned_over_real(folder, pilot_size, seeds, **ends):
         pilot = crowdprior.fit(responses[responses.participant.isin(chosen)], bins, progress=False)
         ratios.append([ratio(pilot, item) for item in whole])
     return np.array(ratios)
+
+
+def found_in_real(folder, factor, rng, pilot_size, pilots, studies):
+    """For each pilot from a real study of numbers, how often studies of the size that it plans find the effect.
+
+    The real study stands for the population, from which the others are drawn with replacement. The effect is half the
+    width of the interval that a pilot typically gives, so that the plans are for about twice as many people.
+    """
+    responses = pd.read_csv(folder / "responses.csv")
+    values = responses.pivot_table("value", "participant", "item")
+    design = pd.read_csv(folder / "items.csv", dtype=str).set_index("item")
+    level = design[factor].iloc[0]
+    weights = {item: (2 if own == level else -2) / len(design) for item, own in design[factor].items()}
+
+    def study(rows):
+        items = []
+        for item in weights:
+            column = values[item].to_numpy()[rows]
+            who = np.flatnonzero(~np.isnan(column))
+            items.append(numbers(item, who, column[who]))
+        return unfitted(items)
+
+    def drawn(people):
+        return study(rng.integers(len(values), size=people))
+
+    whole = study(np.arange(len(values)))
+    effect = whole.plan_contrast(weights=weights, participants=pilot_size)["mean_width"] / 2
+    null_value = whole.contrast(weights=weights)["mean"] - effect
+
+    def finds_it(people):
+        return drawn(people).contrast(weights=weights)["hdi"]["lower"] > null_value
+
+    found = []
+    for _ in range(pilots):
+        try:
+            plan = drawn(pilot_size).plan_contrast(weights=weights, power=0.8, effect=effect)
+        except Refused:
+            continue
+        found.append(np.mean([finds_it(plan["participants"]) for _ in range(studies)]))
+    return found
