@@ -46,7 +46,7 @@ def reach_fields(items: list[FittedItem]) -> list[ReachField]:
 
 
 def reaches_given(fields: list[ReachField], form: Mapping[str, str]) -> dict[str, dict[str, float]]:
-    """Read the fields that were filled in, as a question's `lowest` and `highest`. Refuse all the wrong ones at once."""
+    """Read the fields that were filled in, as a question's `lowest` and `highest`. Refuse all wrong ones at once."""
     reaches: dict[str, dict[str, float]] = defaultdict(dict)
     causes = []
     for field in fields:

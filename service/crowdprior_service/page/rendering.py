@@ -19,7 +19,7 @@ def _text_of(*names: str) -> str:
     return "\n".join((files(__package__) / "templates" / name).read_text("utf-8") for name in names)
 
 
-STYLE = _text_of("page.css")
+STYLE = _text_of("page.css", "questions.css")
 SCRIPT = _text_of("page.js")
 UPLOAD_SCRIPT = _text_of("dry-run.js", "pickers.js", "exclusions.js", "files.js")
 SCRIPT_HASHES = f"{hashed(SCRIPT)} {hashed(UPLOAD_SCRIPT)}"

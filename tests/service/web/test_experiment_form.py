@@ -18,7 +18,9 @@ def test_from_pasted_items_through_a_refusal_and_each_preview_to_the_zip(service
 
     items = page.get_by_label("Type them")
     items.fill("item\tquestion\tbins\tpicture\nferry\tHow <b>long</b>?\t0:35:10\tsea.svg\n")
-    page.get_by_label("Pictures (optional)").set_input_files({"name": "sea.svg", "mimeType": "image/svg+xml", "buffer": SVG})
+    page.get_by_label("Pictures (optional)").set_input_files(
+        {"name": "sea.svg", "mimeType": "image/svg+xml", "buffer": SVG}
+    )
     page.get_by_role("checkbox", name="A number").check()
     page.get_by_role("button", name="Download").click()
     expect(page.locator(".problem")).to_contain_text("row 2, column 'bins'")

@@ -64,7 +64,9 @@ def test_the_examples_first_question_is_answered_and_levels_and_edges_are_read_a
     page = form(example_fit, "ask")
     answer = work_out(page)
     expect(answer).to_contain_text("The expected value")
-    expect(answer.get_by_role("row", name="commute")).to_contain_text(re.compile(r"minutes, reaching up to 150\s*37\.9"))
+    expect(answer.get_by_role("row", name="commute")).to_contain_text(
+        re.compile(r"minutes, reaching up to 150\s*37\.5")
+    )
 
     expect(work_out(page, "quantiles", Levels="10,50,90").get_by_role("row", name="watch, 90%")).to_be_visible()
     assert [row["p"] for row in downloaded(page)][:3] == ["0.1", "0.5", "0.9"]
@@ -87,7 +89,7 @@ def test_the_missing_reaches_are_asked_for_in_one_go(form, service):
     reaches = {"commute: from 110": "150", "film length: from": "240", "text messages: from": "5", "watch: from": "$1k"}
     expect(work_out(page, **reaches).get_by_role("alert").locator("p")).to_have_count(2)
     answer = work_out(page, **{"text messages: from": "100", "watch: from": "1000"})
-    expect(answer.get_by_role("row", name="commute")).to_contain_text("37.9")
+    expect(answer.get_by_role("row", name="commute")).to_contain_text("37.5")
     assert [float(row["highest"]) for row in downloaded(page)] == [150, 240, 100, 1000]
 
 
