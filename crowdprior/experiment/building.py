@@ -122,9 +122,7 @@ def _summary(design: dict[str, Any], options: ExperimentOptions) -> list[str]:
     if options.jatos:
         lines.append("On JATOS, tick Allow reload in the component's properties.")
     elif not options.datapipe:
-        lines.append(
-            "Each participant's file is saved on their own device. For a study online, use DataPipe or JATOS."
-        )
+        lines.append("Each participant's file is saved on their own device. For a study online, use DataPipe or JATOS.")
     if design["words"]["consent"] == default_words()["consent"]:
         lines.append("The consent page has our general text. Replace it with your own.")
     return lines

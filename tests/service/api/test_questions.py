@@ -62,9 +62,10 @@ def test_items_of_one_fit_are_compared_participant_by_participant(service, examp
     assert_is_paired_t_test(answer, said["watch"] @ MIDDLES - said["commute"] @ (MIDDLES / 5))
 
 
-def test_a_reach_for_each_item_goes_by_address_by_body_and_by_client(service):
+def test_a_reach_for_each_item_goes_by_address_by_body_and_by_client(service, example_fit):
     fit = service.fit(example_without_reaches())
     source = fit.rpartition("/")[2]
+    assert_allclose(draws_of(service, fit)["watch"], draws_of(service, example_fit)["watch"])
     refusal = ask(service, fit, "mean").json()
     assert [fault["column"] for fault in refusal["errors"]] == ["highest"] * 4
     assert "two ends" in ask(service, fit, "stand-in/watch", family="beta").json()["detail"]

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from crowdprior.study import storage
+from crowdprior.study.scale import Scale
 from crowdprior.study.study import Item, Study
 
 
@@ -24,5 +25,7 @@ def _digest(item: Item, participants: tuple[str, ...]) -> bytes:
     """Hash the item as a nameless study of its own. The prefix keeps that apart from any dataset's public id."""
     renumbered = [replace(answers, participant=item.rows_of(type(answers))) for answers in item.answers.values()]
     ids = tuple(participants[number] for number in item.participants)
-    alone = Study(ids, (Item.of("", item.scale, *renumbered),))
+    # A unit or a reach that is added later changes no draw.
+    scale = Scale(item.scale.bins, item.scale.stated)
+    alone = Study(ids, (Item.of("", scale, *renumbered),))
     return hashlib.sha256(b"multipliers" + storage.to_bytes(alone)).digest()
