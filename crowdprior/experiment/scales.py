@@ -90,7 +90,8 @@ def _edges(scale: Scale) -> list[float | None]:
     edges = [scale.bins[0].lower, *(bin.upper for bin in scale.bins)]
     if None in edges[1:-1] or any(bin.lower == bin.upper for bin in scale.bins):
         raise Mistake("bins", "the edges must be numbers that rise")
-    return edges
+    # Whole numbers are shorter so, in a file that every participant loads.
+    return [int(edge) if edge is not None and edge.is_integer() else edge for edge in edges]
 
 
 def _range(edges: str) -> list[float | None]:

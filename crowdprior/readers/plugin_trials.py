@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -95,6 +96,8 @@ def without_other_trials(sheet: Sheet) -> Sheet:
 def bins_in_trials(sheets: Sequence[Sheet], findings: Findings) -> Table | None:
     """Gather the bins that the trials recorded, as the table of a bins file. Its rows say where they were found."""
     first_seen: dict[str, tuple[BinLines, str, int]] = {}
+    # Every participant's file has the same few texts.
+    lines_in = cache(_bin_lines)
     for sheet in filter(lambda sheet: sheet.from_plugin, sheets):
         table = sheet.table
         cells = sheet.cells(sheet.names.index("bins"))
@@ -103,12 +106,12 @@ def bins_in_trials(sheets: Sequence[Sheet], findings: Findings) -> Table | None:
         causes = {}
         for row in np.sort(example_rows[~cells.blank[example_rows]]).tolist():
             item = "/".join(filter(None, (tidy_level(column.text(row)) for column in levels)))
-            lines = _bin_lines(cells.text(row))
+            lines = lines_in(cells.text(row))
             if not lines:
                 causes[row] = "this is not the JSON in which the experiment records an item's bins"
                 continue
             earlier, file, earlier_row = first_seen.setdefault(item, (lines, table.name, int(table.row[row])))
-            if _meaning(lines) != _meaning(earlier):
+            if lines is not earlier and _meaning(lines) != _meaning(earlier):
                 advice = "fit each version of the experiment by itself"
                 causes[row] = (
                     f"item {shown(item)} has other bins or another unit in {file}, row {earlier_row}; {advice}"

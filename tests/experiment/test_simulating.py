@@ -48,7 +48,7 @@ def test_every_task_is_simulated_and_fitted_and_never_pooled_with_real_answers(s
     )
     file = simulated(items, 20)
     (tmp_path / "simulated.csv").write_text(file, "utf-8")
-    priors = crowdprior.fit(tmp_path / "simulated.csv", progress=False)
+    priors = crowdprior.fit(tmp_path / "simulated.csv", require="passed=true", progress=False)
     assert {task for item in priors.dataset["items"] for task in item["tasks"]} == set(TASKS)
     assert {item["participants"] for item in priors.dataset["items"]} == {20}
     assert priors["sofa"].unit == "$"

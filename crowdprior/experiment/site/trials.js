@@ -35,7 +35,8 @@ function parametersOf({ type, row, task, right, name }) {
   if (type === "practice") return { ...shared, ...DESIGN.practice[task] };
   if (type === "attention check") {
     const question = wording.say("check_question", { number: wording.number(right) });
-    return { ...shared, item: type, context: wording.say("check_context"), question, help: wording.say("check_help"), points: CHECK_OPTIONS };
+    const texts = { context: wording.say("check_context"), question, help: wording.say("check_help") };
+    return { ...shared, ...texts, item: type, points: CHECK_OPTIONS, simulation_options: { data: { bin: [right] } } };
   }
   const { questions, ...item } = DESIGN.items[row];
   return { ...shared, ...item, question: questions[task], pairs: DESIGN.pairs };
