@@ -7,11 +7,12 @@ from typing import Any
 import click
 
 import crowdprior
+from crowdprior.keywords import ReadingKeywords
 from crowdprior_cli.calling import exit_codes, overwrite_option
-from crowdprior_cli.fitting import FILE, WithReadingOptions
 from crowdprior_cli.parsing import OnceEach
 from crowdprior_cli.printing import printable, table
 from crowdprior_cli.saving import save
+from crowdprior_cli.studies import FILE, study_options
 
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -38,6 +39,14 @@ class WithExperimentOptions(OnceEach):
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
         return [*super().get_params(ctx), *_experiment_options()]
+
+
+class WithReadingOptions(OnceEach):
+    """Has those of a study's options that say how to read its files."""
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        reading = [option for option in study_options() if option.name in ReadingKeywords.__optional_keys__]
+        return [*super().get_params(ctx), *reading]
 
 
 def _text_in(context: click.Context, parameter: click.Parameter, file: Path | None) -> str | None:
