@@ -88,17 +88,19 @@ def _evenly_spaced(priors: Sequence[ServedPrior], unit: str) -> tuple[BinAxis, l
     are_numbers = all(map(_has_bounds, priors))
     keys = [[_extent(bin) if are_numbers else bin["label"] for bin in prior["bins"]] for prior in priors]
     labels: dict[Any, str] = {}
-    for prior, its_keys in zip(priors, keys, strict=True):
+    # The longest list first, as the others are often parts of it.
+    for prior, its_keys in sorted(zip(priors, keys, strict=True), key=lambda pair: -len(pair[1])):
         labels |= {key: _brief_label(bin) for key, bin in zip(its_keys, prior["bins"], strict=True)}
     order = sorted(labels) if are_numbers else list(labels)
 
     middles = np.arange(len(order), dtype=float)
-    is_ordered = all(prior.get("scale") != "categories" for prior in priors)
+    rank = {key: number for number, key in enumerate(order)}
+    keeps_orders = all(its_keys == sorted(its_keys, key=rank.__getitem__) for its_keys in keys)
+    is_ordered = keeps_orders and all(prior.get("scale") != "categories" for prior in priors)
     is_to_scale = is_ordered and all(label.lstrip("-").isdecimal() for label in labels.values())
     if are_numbers:
         lower, upper = np.array(order).T
-        steps = np.diff(lower)
-        is_to_scale = bool((lower == upper).all() and np.allclose(steps, steps[:1], rtol=0.02, atol=0))
+        is_to_scale = _are_even_points(lower, upper)
         middles = lower if is_to_scale else middles
     width = float(middles[1] - middles[0]) if len(middles) > 1 else 1.0
 
@@ -109,9 +111,15 @@ def _evenly_spaced(priors: Sequence[ServedPrior], unit: str) -> tuple[BinAxis, l
         title=_title(unit, "not to scale" if is_distorted else ""),
         needs_every_label=not is_to_scale,
     )
-    middle_of = dict(zip(order, middles, strict=True))
     is_joined = is_ordered and len(order) > 2 and not is_distorted
-    return axis, [_around(np.array([middle_of[key] for key in its_keys]), width, is_joined) for its_keys in keys]
+    return axis, [_around(middles[[rank[key] for key in its_keys]], width, is_joined) for its_keys in keys]
+
+
+def _are_even_points(lower: Floats, upper: Floats) -> bool:
+    if (lower != upper).any():
+        return False
+    steps = np.diff(lower)
+    return bool(np.allclose(steps, steps[:1], rtol=0.02, atol=0))
 
 
 def _around(middles: Floats, width: float, is_joined: bool) -> Places:
@@ -119,11 +127,11 @@ def _around(middles: Floats, width: float, is_joined: bool) -> Places:
 
 
 def _number_line(priors: Sequence[ServedPrior], unit: str) -> tuple[BinAxis, list[Places]] | None:
-    """Put the bins on a number line, unless they are labels or points, or too irregular to be read on one."""
+    """Put the bins on a number line, unless they are labels or even points, or too irregular to be read on one."""
     if not all(map(_has_bounds, priors)):
         return None
     bounds = [np.array([_extent(bin) for bin in prior["bins"]]).T for prior in priors]
-    if all((lower == upper).all() for lower, upper in bounds):
+    if _are_even_points(*np.unique(np.hstack(bounds), axis=1)):
         return None
     linear = [_without_gaps(*its_bounds) for its_bounds in bounds]
     if any(map(_has_wide_gap, bounds, linear, strict=True)):

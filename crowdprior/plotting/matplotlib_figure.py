@@ -73,7 +73,8 @@ def as_figure(page: PageLayout) -> Figure:
             _draw_panel(figure.add_axes(tuple(box)), placed)
         _add_legend(figure, page)
         texts = figure.findobj(Text)
-        fonts = _fonts_for(text.get_text() for text in texts)
+        # An SVG's viewer may have none of this machine's fonts.
+        fonts = [*_fonts_for(text.get_text() for text in texts), "sans-serif"]
         for text in texts:
             text.set_fontfamily(fonts)
     return figure

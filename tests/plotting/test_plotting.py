@@ -161,6 +161,19 @@ def test_a_label_that_does_not_tell_its_bounds_gives_way_to_them():
     assert (shown[0], shown[-1]) == ("0–50", "$150 and up")
 
 
+def test_points_with_other_steps_share_a_number_line():
+    priors = [served([Bin.between(step * k, step * k) for k in range(5, 16)]) for step in (100, 200)]
+    axis, (low, high) = shared_axis(priors)
+    assert (axis.per, low.middle[0], high.middle[-1]) == ("per 100", 500, 3000)
+
+
+def test_no_curve_runs_through_labels_in_another_order_than_their_own():
+    scales = (["low", "middling", "high"], ["none", "low", "fair", "high"])
+    axis, all_places = shared_axis([served(list(map(Bin, labels)), scale="ordered") for labels in scales])
+    assert [tick.text for tick in axis.labels] == ["none", "low", "fair", "high", "middling"]
+    assert not any(places.is_joined.any() for places in all_places)
+
+
 def test_every_category_is_named():
     names = [f"the candidate called {letter}" for letter in "ABCDEFGHIJKL"]
     (axes,) = priors_of(served(list(map(Bin, names)))).plot().axes
