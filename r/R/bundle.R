@@ -4,28 +4,25 @@ BUNDLE_VERSION <- 1
 BUNDLE_BYTES <- 2^30
 
 cp_save <- function(x, file) {
-  content <- httr2::resp_body_raw(fetch(service_of(x, "Saving"), "exports", "bundle.zip"))
-  writeBin(content, file)
-  invisible(file)
+  origin <- whole_origin(x, "A bundle")
+  write_whole(if (on_service(origin)) fetch(origin, "exports", "bundle.zip") else origin$bundle, file)
 }
 
 cp_load <- function(file) {
-  dir.create(folder <- tempfile())
-  on.exit(unlink(folder, recursive = TRUE))
+  folder <- private_folder()
   zip <- file
   if (grepl("^https?://", file)) {
     response <- perform(httr2::req_options(request_to(file), maxfilesize = BUNDLE_BYTES))
-    writeBin(httr2::resp_body_raw(response), zip <- tempfile(tmpdir = folder))
+    zip <- write_whole(httr2::resp_body_raw(response), file.path(folder, "download"))
   }
   unpack(zip, folder, file)
   manifest <- read_manifest(folder, file)
   read <- function(name) read_table(file.path(folder, name))
   items <- read("items.csv")
   weights <- Map(read_weights, file.path(folder, basename(items$file)), items$chains * items$draws, items$columns)
-  bins <- read("priors.csv")
-  origin <- list(source = manifest$fit$id, bins = bins, columns = read("columns.csv"), weights = weights)
-  names(origin$weights) <- items$item
-  structure(as_priors(bins, origin), fit = manifest$fit)
+  names(weights) <- items$item
+  origin <- list(source = manifest$fit$id, bundle = read_bytes(zip), columns = read("columns.csv"), weights = weights)
+  structure(as_priors(read("priors.csv"), manifest$items, origin), fit = manifest$fit)
 }
 
 # Put a zip file's contents straight into a folder, whatever paths it names.
@@ -65,11 +62,7 @@ read_weights <- function(file, draws, columns) {
 }
 
 bundle_draws <- function(origin, n, item, values) {
-  check_chosen(item)
   items <- if (is.null(item)) names(origin$weights) else unique(as_text(item))
-  if (length(unknown <- setdiff(items, names(origin$weights)))) {
-    refuse(sprintf("This fit has no item '%s'. It has %s.", unknown[1], toString(names(origin$weights), width = 400)))
-  }
   if (!is.numeric(n) || !isTRUE(n >= 1 & n == round(n))) {
     refuse("n must be a whole number, 1 or more.")
   }
@@ -82,6 +75,6 @@ bundle_draws <- function(origin, n, item, values) {
     proportions(t(if (values) weights else rowsum(weights, bin_of[[name]])), 1)
   })
   bins <- without_estimates(origin$bins)
-  factors <- bins[match(origin$columns$item, bins$item), -seq_len(match("upper", names(bins))), drop = FALSE]
+  factors <- bins[match(origin$columns$item, bins$item), factor_names(origin$bins), drop = FALSE]
   tidy_draws(draws, if (values) cbind(origin$columns, factors) else bins)
 }

@@ -7,29 +7,6 @@ refuse <- function(message, ...) {
   stop(errorCondition(message, ..., class = "crowdprior_error"))
 }
 
-# Give values as the service reads them. R's own conversions round to 7 digits, or write 100000 as 1e+05.
-as_text <- function(values) {
-  text <- if (is.numeric(values)) sprintf("%.15g", as.double(values)) else enc2utf8(as.character(values))
-  replace(text, is.na(values), "")
-}
-
-# No field would be sent for an empty item, and the service would answer for all items.
-check_chosen <- function(item) {
-  if (!is.null(item) && !length(item)) {
-    refuse("item is empty. Name an item or more, or leave it out to get them all.")
-  }
-}
-
-# Turn named arguments into fields, of which one with several values is repeated.
-as_fields <- function(arguments) {
-  if (sum(nzchar(names(arguments))) < length(arguments)) {
-    refuse("Further arguments need names, such as highest = 1000.")
-  }
-  check_chosen(arguments[["item"]])
-  values <- lapply(arguments, function(each) if (is.logical(each)) tolower(each) else as_text(each))
-  structure(as.list(unlist(values, use.names = FALSE)), names = rep(names(values), lengths(values)))
-}
-
 escaped <- function(text) {
   gsub("%40", "@", curl::curl_escape(as_text(text)), fixed = TRUE)
 }
@@ -48,8 +25,9 @@ service_request <- function(url, path, query = list(), restarting = FALSE) {
     refuse("Give the service's address as url, such as \"http://127.0.0.1:8000\", or set CROWDPRIOR_URL.")
   }
   address <- paste(c(sub("/+$", "", url), "v1", escaped(path)), collapse = "/")
-  if (length(fields <- as_fields(query))) {
-    address <- paste0(address, "?", paste0(escaped(names(fields)), "=", escaped(unlist(fields)), collapse = "&"))
+  fields <- as_fields(query)
+  if (length(fields)) {
+    address <- paste0(address, "?", paste0(escaped(names(fields)), "=", escaped(fields), collapse = "&"))
   }
   request <- request_to(address) |>
     # A redirect could take the study to another host.
@@ -69,6 +47,9 @@ perform <- function(request) {
   if (status < 300) {
     return(response)
   }
+  if (status == 414) {
+    refuse("This call names more items than an address holds. Ask for all of them, or for fewer.", status = status)
+  }
   if (!identical(httr2::resp_content_type(response), "application/problem+json")) {
     refuse(sprintf("%s answered %d.", address, status), status = status)
   }
@@ -77,9 +58,11 @@ perform <- function(request) {
 }
 
 json_of <- function(response) {
-  jsonlite::parse_json(httr2::resp_body_string(response, "UTF-8"), simplifyVector = TRUE)
+  from_json(httr2::resp_body_raw(response))
 }
 
-table_of <- function(response) {
-  read_table(text = httr2::resp_body_string(response, "UTF-8"))
+# Give the bytes of something that a service has of a fit.
+fetch <- function(origin, resource, path = NULL, query = list()) {
+  request <- service_request(origin$url, c(resource, origin$source, path), query, restarting = TRUE)
+  httr2::resp_body_raw(perform(request))
 }

@@ -1,40 +1,28 @@
-# Send a study to a service, and wait for its fit.
+# Fit a study, on this machine or on a service.
 
 cp_fit <- function(responses, bins = NULL, ..., participants = NULL, settings = NULL, progress = interactive(),
                    url = Sys.getenv("CROWDPRIOR_URL")) {
-  choices <- list(...)
-  if (length(settings)) {
-    choices$settings <- jsonlite::toJSON(as.list(settings), auto_unbox = TRUE, digits = NA)
-  }
-  tables <- list(responses = responses, bins = bins, participants = participants)
-  fit <- wait_for(upload(service_request(url, "fits"), tables, choices), url, progress)
-  for (note in fit$notes) message("Note: ", note)
-  structure(cp_priors(fit$id, url = url), fit = fit)
+  options <- study_options(list(..., settings = settings))
+  files <- study_files(responses, bins, participants, private_folder())
+  priors <- if (is_address(url)) fit_there(files, options, progress, url) else fit_here(files, options, progress)
+  for (note in attr(priors, "fit")$notes) message("Note: ", note)
+  priors
 }
 
 cp_dry_run <- function(responses, bins = NULL, ..., participants = NULL, url = Sys.getenv("CROWDPRIOR_URL")) {
-  tables <- list(responses = responses, bins = bins, participants = participants)
-  upload(service_request(url, "datasets", list(dry_run = TRUE)), tables, list(...))
-}
-
-cp_flags <- function(x) {
-  origin <- service_of(x, "Listing flags")
-  request <- service_request(origin$url, c("fits", origin$fit, "checks"), list(wait = 60), restarting = TRUE)
-  checks <- jsonlite::parse_json(httr2::resp_body_string(perform(request), "UTF-8"))
-  if (is.null(checks$too_short_to_tell)) {
-    refuse("This fit is from a release that had no such flags. Fit the study again.")
+  options <- study_options(list(...))
+  files <- study_files(responses, bins, participants, private_folder())
+  if (is_address(url)) {
+    return(upload(service_request(url, "datasets", list(dry_run = TRUE)), files, options))
   }
-  rows <- list(data.frame(participant = character(), label = character(), kind = character(), cause = character()))
-  for (one in checks$participants) {
-    for (flag in one$flags) {
-      rows <- c(rows, list(data.frame(participant = one$id, label = one$label, kind = flag$kind, cause = flag$cause)))
-    }
-  }
-  do.call(rbind, rows)
+  run_fit(files, options, "--dry-run")
 }
 
 cp_publish <- function(x, name) {
-  origin <- service_of(x, "Publishing")
+  origin <- whole_origin(x, "A published version")
+  if (!on_service(origin)) {
+    refuse("Publishing needs a service. Give cp_fit its url, or keep these priors in a file with cp_save.")
+  }
   request <- service_request(origin$url, c("priors", name)) |>
     httr2::req_body_json(list(fit = origin$fit)) |>
     httr2::req_method("PUT")
@@ -43,31 +31,31 @@ cp_publish <- function(x, name) {
   paste0(version$name, "@", version$version)
 }
 
-# Post tables, of which each field may have several, with these choices.
-upload <- function(request, tables, choices) {
-  dir.create(folder <- tempfile())
-  on.exit(unlink(folder, recursive = TRUE))
-  parts <- as_fields(choices)
-  for (field in names(tables)) {
-    several <- if (is.data.frame(tables[[field]])) tables[field] else as.list(tables[[field]])
-    for (number in seq_along(several)) {
-      file <- as_file(several[[number]], file.path(folder, sprintf("%s %d.csv", field, number)))
-      parts <- c(parts, structure(list(curl::form_file(file)), names = field))
-    }
-  }
-  json_of(perform(do.call(httr2::req_body_multipart, c(list(request), parts))))
+is_address <- function(url) {
+  !is.null(url) && !identical(url, "")
 }
 
-# Give a table's path, having written a data frame to `spare`.
-as_file <- function(table, spare) {
-  if (is.data.frame(table)) {
-    write_table(table, spare)
-    return(spare)
-  }
-  if (!is.character(table) || !utils::file_test("-f", table)) {
-    refuse(sprintf("%s is neither a data frame nor a file.", toString(table, width = 200)))
-  }
-  table
+fit_here <- function(files, options, progress) {
+  bundle <- file.path(private_folder(), "bundle.zip")
+  fitted <- run_fit(files, options, c(paste0("--save=", bundle), if (progress) "--progress"))
+  priors <- cp_load(bundle)
+  attr(priors, "origin")$study <- kept_study(files, options)
+  structure(priors, fit = fitted$fit)
+}
+
+run_fit <- function(files, options, flags) {
+  flags <- c(flags, "--json", study_flags(files, options, private_folder()))
+  from_json(run_command("fit", flags, files[names(files) == "responses"]))
+}
+
+fit_there <- function(files, options, progress, url) {
+  fit <- wait_for(upload(service_request(url, "fits"), files, options), url, progress)
+  structure(cp_priors(fit$id, url = url), fit = fit)
+}
+
+upload <- function(request, files, options) {
+  parts <- c(lapply(files, curl::form_file), options = options)
+  json_of(perform(do.call(httr2::req_body_multipart, c(list(request), parts))))
 }
 
 # Give the fit once it has succeeded.

@@ -1,17 +1,37 @@
-# The tables of single participants, which only a study's owner gets.
+# What is about single participants, which only a study's owner gets.
 
 cp_individuals <- function(x, item = NULL, lowest = NULL, highest = NULL) {
-  owners_table(x, "individuals.csv", list(item = item, lowest = lowest, highest = highest))
+  query <- query_about(x, list(item = item, lowest = lowest, highest = highest))
+  from_csv(exported(owners_origin(x), "individuals.csv", query))
 }
 
 cp_beliefs <- function(x, item = NULL, crowd_share = NULL) {
-  owners_table(x, "beliefs.csv", list(item = item, crowd_share = crowd_share))
+  query <- query_about(x, list(item = item, crowd_share = crowd_share))
+  from_csv(exported(owners_origin(x), "beliefs.csv", query))
 }
 
-owners_table <- function(x, file, query) {
-  origin <- origin_of(x)
-  if (is.null(origin$url)) {
-    refuse("These priors are from a bundle, which leaves out all that is about single participants. Use cp_fit or cp_priors.")
+cp_flags <- function(x) {
+  origin <- owners_origin(x)
+  content <- if (on_service(origin)) after_checks(origin, "checks") else run_on_bundle(origin, "flags", "--json", with_answers = TRUE)
+  checks <- from_json(content, simplify = FALSE)
+  if (is.null(checks$too_short_to_tell)) {
+    refuse("This fit is from a release that had no such flags. Fit the study again.")
   }
-  table_of(fetch(origin, "exports", file, query))
+  rows <- list(data.frame(participant = character(), label = character(), kind = character(), cause = character()))
+  for (one in checks$participants) {
+    for (flag in one$flags) {
+      rows <- c(rows, list(data.frame(participant = one$id, label = one$label, kind = flag$kind, cause = flag$cause)))
+    }
+  }
+  do.call(rbind, rows)
+}
+
+cp_report <- function(x, file = "report.html") {
+  origin <- owners_origin(x)
+  report <- if (on_service(origin)) after_checks(origin, "report") else written_by(origin, "report", NULL, with_answers = TRUE)
+  write_whole(report, file)
+}
+
+after_checks <- function(origin, resource) {
+  fetch(list(url = origin$url, source = origin$fit), "fits", resource, list(wait = 60))
 }

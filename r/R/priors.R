@@ -1,17 +1,29 @@
-# A fit's priors as a data frame that remembers where it came from, and what can be had from there.
+# Fetch a fit's priors, and get answers, draws and files from them.
+
+OWNERS_TABLES <- c("individuals.csv", "beliefs.csv")
 
 cp_priors <- function(source, mass = NULL, url = Sys.getenv("CROWDPRIOR_URL")) {
   response <- perform(service_request(url, c("exports", source, "priors.csv"), list(mass = mass)))
   # Pinned, so that draws and answers agree with these priors whatever is published meanwhile.
   address <- httr2::resp_header(response, "Content-Location")
   pinned <- if (is.null(address)) source else sub(".*/v1/exports/([^/]+)/.*", "\\1", address)
-  table <- table_of(response)
-  as_priors(table, list(url = url, source = pinned, fit = table$fit[1]))
+  origin <- list(url = url, source = pinned)
+  served <- from_json(fetch(origin, "priors"), simplify = FALSE)$items
+  as_priors(from_csv(httr2::resp_body_raw(response)), served, origin)
 }
 
 cp_ask <- function(x, question, ...) {
+  origin <- origin_of(x)
+  query <- query_about(x, list(...))
+  if (!rlang::is_string(question)) {
+    refuse("question must be one word, such as \"mean\".")
+  }
   path <- strsplit(paste0(question, ".csv"), "/", fixed = TRUE)[[1]]
-  table_of(fetch(service_of(x, "A question"), "questions", path, list(...)))
+  if (on_service(origin)) {
+    return(from_csv(fetch(origin, "questions", path, query)))
+  }
+  is_comparison <- length(path) > 1
+  from_csv(run_on_bundle(origin, "ask", c("--csv", as_options(query)), question, with_answers = is_comparison))
 }
 
 cp_contrast <- function(x, question = "mean", ..., weights = NULL) {
@@ -19,40 +31,39 @@ cp_contrast <- function(x, question = "mean", ..., weights = NULL) {
 }
 
 cp_draws <- function(x, n = 500, item = NULL, ..., values = FALSE) {
-  if (is.null(origin_of(x)$url) && !...length()) {
-    return(bundle_draws(origin_of(x), n, item, values))
+  origin <- origin_of(x)
+  query <- query_about(x, list(item = unique(item), ...))
+  if (!on_service(origin) && !...length()) {
+    return(bundle_draws(origin, n, query[["item"]], values))
   }
   if (values) {
-    refuse("Draws on values come from a bundle, and take no edges. Use cp_save and cp_load.")
+    refuse("Draws on values come from a bundle or a fit with no service, and take no edges. Use cp_save and cp_load.")
   }
-  origin <- service_of(x, "Cutting other bins")
-  bins <- table_of(fetch(origin, "exports", "priors.csv", list(item = item, ...)))
-  draws <- json_of(fetch(origin, "draws", NULL, list(n = n, item = item, ...)))$items
-  tidy_draws(draws, without_estimates(bins))
-}
-
-as_priors <- function(table, origin) {
-  structure(table, origin = c(origin, size = nrow(table)), source = origin$source, class = c("crowdprior", "data.frame"))
-}
-
-origin_of <- function(x) {
-  origin <- attr(x, "origin")
-  # Some rows keep the attributes of the whole, and would be answered for as the whole.
-  if (is.null(origin) || origin$size != nrow(x)) {
-    refuse("This needs all the rows that cp_fit, cp_priors or cp_load gave. Choose some items with item.")
+  bins <- from_csv(exported(origin, "priors.csv", query))
+  data <- from_json(exported(origin, "stan.json", c(query, n = n)), simplify = FALSE)
+  if (data$D < 1) {
+    refuse("n must be a whole number, 1 or more.")
   }
-  origin
+  padded <- array(unlist(data$Q_draws), c(data$K, data$J, data$D))
+  draws <- lapply(seq_len(data$J), function(j) t(matrix(padded[seq_len(data$bins[[j]]), j, ], ncol = data$D)))
+  tidy_draws(rlang::set_names(draws, unique(bins$item)), without_estimates(bins))
 }
 
-service_of <- function(x, need) {
-  if (is.null(origin_of(x)$url)) {
-    refuse(paste(need, "needs a service, and these priors are from a bundle. Use cp_priors, or work from cp_draws."))
+cp_export <- function(x, format, ..., file = format) {
+  if (identical(format, "bundle.zip") && !...length()) {
+    return(cp_save(x, file))
   }
-  origin_of(x)
+  origin <- if (format %in% OWNERS_TABLES) owners_origin(x) else origin_of(x)
+  write_whole(exported(origin, format, query_about(x, list(...))), file)
 }
 
-fetch <- function(origin, resource, path, query = list()) {
-  perform(service_request(origin$url, c(resource, origin$source, path), query, restarting = TRUE))
+# Give an export's bytes.
+exported <- function(origin, format, query) {
+  if (on_service(origin)) {
+    return(fetch(origin, "exports", format, query))
+  }
+  names(query)[names(query) == "n"] <- "draws"
+  written_by(origin, "export", as_options(query), format, with_answers = format %in% OWNERS_TABLES)
 }
 
 without_estimates <- function(bins) {

@@ -1,4 +1,4 @@
-# Data frames to and from CSV.
+# Data frames to and from CSV and JSON.
 
 WHOLE_NUMBERS <- c(
   "bin", "column", "chains", "draws", "columns", "participants", "pilot_participants", "items", "items_left_out"
@@ -6,7 +6,8 @@ WHOLE_NUMBERS <- c(
 NUMBERS <- c(
   "lower", "upper", "p", "mean", "probability", "hdi_lower", "hdi_upper", "hdi_mass", "probability_greater",
   "mean_slider", "mean_width", "pilot_mean_width", "mass", "error", "value",
-  "sd", "mean_bin", "sd_bin", "entropy", "own", "mixed"
+  "sd", "mean_bin", "sd_bin", "entropy", "own", "mixed",
+  "at_least", "at_most", "lowest", "highest", "other_lowest", "other_highest"
 )
 
 # Read one of crowdprior's tables. Items, labels and levels stay text, so that "NA" and "007" are as they were.
@@ -15,6 +16,20 @@ read_table <- function(...) {
   names(table) <- unescaped(names(table))
   table[] <- Map(typed, table, names(table))
   table
+}
+
+from_csv <- function(content) {
+  read_table(text = as_utf8(content))
+}
+
+from_json <- function(content, simplify = TRUE) {
+  jsonlite::parse_json(as_utf8(content), simplifyVector = simplify)
+}
+
+as_utf8 <- function(content) {
+  text <- rawToChar(content)
+  Encoding(text) <- "UTF-8"
+  text
 }
 
 typed <- function(text, column) {
@@ -36,7 +51,9 @@ write_table <- function(table, file) {
   if (!all(vapply(table, function(column) is.atomic(column) && is.null(dim(column)), TRUE))) {
     refuse("A data frame with a list or a matrix for a column cannot be sent. Unnest that column, or drop it.")
   }
+  Map(check_digits, table, sprintf("The column '%s'", names(table)))
   quoted <- function(values) sprintf("\"%s\"", gsub("\"", "\"\"", as_text(values), fixed = TRUE))
   rows <- do.call(paste, c(unname(lapply(table, quoted)), sep = ","))
-  writeLines(c(paste(quoted(names(table)), collapse = ","), rows), file, useBytes = TRUE)
+  lines <- c(paste(quoted(names(table)), collapse = ","), rows)
+  write_whole(charToRaw(paste0(lines, "\n", collapse = "")), file)
 }

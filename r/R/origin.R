@@ -1,0 +1,100 @@
+# Priors are a data frame that remembers its origin: a service's `url`, or a `bundle`, with its `study` if fitted here.
+
+# `served` has each item's whole prior.
+as_priors <- function(table, served, origin) {
+  units <- vapply(served, function(prior) toString(prior[["unit"]]), "")
+  origin <- c(origin, list(fit = table$fit[1], bins = table, units = units))
+  structure(table, origin = origin, source = origin$source, class = c("crowdprior", "data.frame"))
+}
+
+# subset() would drop the attributes.
+`[.crowdprior` <- function(x, ...) {
+  part <- NextMethod()
+  if (is.data.frame(part)) {
+    for (name in c("origin", "source", "fit")) attr(part, name) <- attr(x, name, exact = TRUE)
+  }
+  part
+}
+
+origin_of <- function(x) {
+  origin <- attr(x, "origin")
+  if (is.null(origin) || !"item" %in% names(x)) {
+    refuse("This needs priors from cp_fit, cp_priors or cp_load, with their column item. They may be filtered.")
+  }
+  if (!all(x$item %in% origin$bins$item) || !all(x[["fit"]] == origin$fit)) {
+    refuse("These rows have been renamed, or are from several fits. Use the priors of one fit, with their own names.")
+  }
+  origin
+}
+
+on_service <- function(origin) {
+  !is.null(origin$url)
+}
+
+# Give the items that filtered priors still have, or NULL for all. An answer is always about a whole item.
+items_left <- function(x) {
+  bins <- origin_of(x)$bins
+  items <- unique(as.character(x$item))
+  if (!length(items)) {
+    refuse("These priors have no rows left. Check the filter.")
+  }
+  in_part <- items[table(x$item)[items] != table(bins$item)[items]]
+  if (length(in_part)) {
+    refuse(sprintf(
+      "These priors do not have each bin of '%s' once. Filter by items or factors, and give a range as at_least and at_most.",
+      in_part[1]
+    ))
+  }
+  if (nrow(x) < nrow(bins)) items
+}
+
+# Give the items that a call is about: those that it names, or else those left by a filter.
+chosen_items <- function(x, item) {
+  left <- items_left(x)
+  if (is.null(item)) {
+    return(left)
+  }
+  if (!length(item)) {
+    refuse("item is empty. Name an item or more, or leave it out to get them all.")
+  }
+  unknown <- setdiff(as_text(item), x$item)
+  if (length(unknown)) {
+    have <- toString(unique(x$item), width = 400)
+    refuse(sprintf("These priors have no item '%s'. They have %s.", unknown[1], have), status = 404L)
+  }
+  item
+}
+
+# Give a call's arguments, with the items that it is about.
+query_about <- function(x, arguments) {
+  query <- named_once(arguments)
+  for (name in setdiff(names(query), c(REACHES, "item", "weights"))) {
+    if (any(names(query[[name]]) %in% x$item)) {
+      refuse(sprintf("%s is the same for every item, so it takes no items' names. Make a call for each item.", name))
+    }
+  }
+  query[["item"]] <- chosen_items(x, query[["item"]])
+  query
+}
+
+# For what holds every item, which a filter must not seem to leave out.
+whole_origin <- function(x, what) {
+  if (!is.null(items_left(x))) {
+    refuse(paste(what, "holds every item of a fit, and these priors are filtered. Give all the rows."))
+  }
+  origin_of(x)
+}
+
+# For what needs the participants' answers.
+owners_origin <- function(x) {
+  origin <- origin_of(x)
+  if (!on_service(origin) && is.null(origin$study)) {
+    refuse("These priors are from a bundle, which leaves out all that is about single participants. Use cp_fit.")
+  }
+  origin
+}
+
+# The factors come last in a fit's table.
+factor_names <- function(bins) {
+  names(bins)[-seq_len(match("fit", names(bins)))]
+}
