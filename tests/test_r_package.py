@@ -7,7 +7,7 @@ from tests.consumers import ROOT, run, tools
 pytestmark = pytest.mark.r
 
 
-def test_r_cmd_check_is_clean_against_a_real_service(service, tmp_path):
+def test_r_cmd_check_is_clean_with_a_real_service_and_without(service, tmp_path):
     # An empty repository of its own keeps the check from asking CRAN for its index.
     (profile := tmp_path / "profile.R").write_text(f'options(repos = c(CRAN = "file://{tmp_path}"))\n')
     (index := tmp_path / "src" / "contrib" / "PACKAGES").parent.mkdir(parents=True)
@@ -16,4 +16,5 @@ def test_r_cmd_check_is_clean_against_a_real_service(service, tmp_path):
     run(["R", "CMD", "build", ROOT / "r"], tmp_path, environment)
     printed = run(["R", "CMD", "check", "--no-manual", *tmp_path.glob("*.tar.gz")], tmp_path, environment)
     assert "Status: OK" in printed, printed
-    assert "\nPassed against the service" in (tmp_path / "crowdprior.Rcheck" / "tests" / "service.Rout").read_text()
+    for file in ("service", "no-service"):
+        assert "\nPassed" in (tmp_path / "crowdprior.Rcheck" / "tests" / f"{file}.Rout").read_text()

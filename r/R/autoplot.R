@@ -9,7 +9,7 @@ autoplot.crowdprior <- function(object, item = unique(object$item), factor = NUL
   factor <- if (!separate) shared_factor(bins, factor)
   units <- units_of(bins, bins$item)
   has_one_unit <- length(unique(units)) == 1
-  titles <- with_unit(panel_titles(bins, factor), if (has_one_unit) "" [rep(1, nrow(bins))] else units)
+  titles <- with_unit(panel_titles(bins, factor), if (has_one_unit) "" else units)
 
   bins <- data.frame(bins, check.names = FALSE)
   bins$.panel <- in_order(titles)
@@ -58,11 +58,7 @@ shared_factor <- function(bins, asked) {
 
 # Leave out any columns that the user has added.
 fit_factors <- function(bins) {
-  intersect(factor_names(origin_table(bins)), names(bins))
-}
-
-origin_table <- function(bins) {
-  if (is.null(attr(bins, "origin"))) bins else attr(bins, "origin")$bins
+  intersect(factor_names(origin_of(bins)$bins), names(bins))
 }
 
 can_share <- function(bins, factor) {
@@ -76,15 +72,18 @@ can_share <- function(bins, factor) {
   has_one_meaning && !anyDuplicated(cbind(place, levels)) && anyDuplicated(place) > 0
 }
 
-# An item's name has its levels between slashes. A panel's title is what is left without the shared one.
+# Name each row's panel: by its item, or by the levels of the factors that are not shared.
 panel_titles <- function(bins, factor) {
-  items <- as.character(bins$item)
   if (is.null(factor)) {
-    return(items)
+    return(as.character(bins$item))
   }
   others <- setdiff(fit_factors(bins), factor)
-  by_levels <- if (length(others)) do.call(paste, c(unname(as.list(bins)[others]), sep = ", ")) else ""
-  rep_len(by_levels, length(items))
+  # A level that is a number needs its factor's name.
+  words <- lapply(others, function(other) {
+    levels <- as.character(bins[[other]])
+    ifelse(grepl("^[0-9.]+$", levels), paste(other, levels), levels)
+  })
+  if (length(others)) do.call(paste, c(words, sep = ", ")) else rep("", nrow(bins))
 }
 
 # Choose every so many bins of each panel, and its last. Categories are all labelled.

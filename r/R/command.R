@@ -45,7 +45,7 @@ refuse_as_command <- function(refusal, said) {
   if (!grepl("Error: ", said)) {
     refuse("The command crowdprior was stopped before it had finished. The machine may have run out of memory.")
   }
-  message <- trimws(sub("^.*?Error: ", "", said, perl = FALSE))
+  message <- trimws(sub("(?s)^.*?Error: ", "", said, perl = TRUE))
   # Speak of R's arguments, not of the command's options.
   options <- gregexpr("--[a-z-]+", message)
   regmatches(message, options) <- lapply(regmatches(message, options), function(own) chartr("-", "_", substring(own, 3)))

@@ -12,7 +12,11 @@ cp_beliefs <- function(x, item = NULL, crowd_share = NULL) {
 
 cp_flags <- function(x) {
   origin <- owners_origin(x)
-  content <- if (on_service(origin)) after_checks(origin, "checks") else run_on_bundle(origin, "flags", "--json", with_answers = TRUE)
+  content <- if (on_service(origin)) {
+    after_checks(origin, "checks")
+  } else {
+    run_on_bundle(origin, "flags", "--json", with_answers = TRUE)
+  }
   checks <- from_json(content, simplify = FALSE)
   if (is.null(checks$too_short_to_tell)) {
     refuse("This fit is from a release that had no such flags. Fit the study again.")
@@ -28,7 +32,11 @@ cp_flags <- function(x) {
 
 cp_report <- function(x, file = "report.html") {
   origin <- owners_origin(x)
-  report <- if (on_service(origin)) after_checks(origin, "report") else written_by(origin, "report", NULL, with_answers = TRUE)
+  report <- if (on_service(origin)) {
+    after_checks(origin, "report")
+  } else {
+    written_by(origin, "report", NULL, with_answers = TRUE)
+  }
   write_whole(report, file)
 }
 

@@ -38,12 +38,11 @@ items_left <- function(x) {
   if (!length(items)) {
     refuse("These priors have no rows left. Check the filter.")
   }
-  in_part <- items[table(x$item)[items] != table(bins$item)[items]]
+  rows_in <- function(table) tabulate(match(table$item, items), length(items))
+  in_part <- items[rows_in(x) != rows_in(bins)]
   if (length(in_part)) {
-    refuse(sprintf(
-      "These priors do not have each bin of '%s' once. Filter by items or factors, and give a range as at_least and at_most.",
-      in_part[1]
-    ))
+    advice <- "Filter by items or factors, and give a range as at_least and at_most."
+    refuse(sprintf("These priors do not have each bin of '%s' once. %s", in_part[1], advice))
   }
   if (nrow(x) < nrow(bins)) items
 }

@@ -45,7 +45,7 @@ units_of <- function(x, items) {
 }
 
 with_unit <- function(titles, units) {
-  ifelse(nzchar(units), sprintf("%s (%s)", titles, units), titles)
+  paste0(titles, ifelse(nzchar(units), sprintf(" (%s)", units), ""))
 }
 
 # Label the first and the last bin, and those between that there is room for. R's own axis may leave out the last.

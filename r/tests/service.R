@@ -7,22 +7,7 @@ if (!nzchar(Sys.getenv("CROWDPRIOR_TEST_URL"))) {
 }
 Sys.setenv(CROWDPRIOR_URL = Sys.getenv("CROWDPRIOR_TEST_URL"))
 
-near <- function(one, other) isTRUE(all.equal(as.vector(one), as.vector(other), tolerance = 1e-10))
-refusal <- function(call, words) {
-  error <- tryCatch(call, crowdprior_error = identity)
-  stopifnot(inherits(error, "crowdprior_error"), grepl(words, conditionMessage(error)))
-  invisible(error)
-}
-
-set.seed(1)
-items <- c("007", "a b/c & d?", "=1+1 \"caf\u00e9\"", "-5")
-responses <- expand.grid(bin = 1:6, item = items, participant = 1e5 * 1:12, stringsAsFactors = FALSE)
-responses$task <- "slider"
-responses$value <- round(100 * dnorm(responses$bin, match(responses$item, items) + 1) + runif(nrow(responses), 0, 9))
-bins <- expand.grid(bin = 1:6, item = items, stringsAsFactors = FALSE)
-bins <- transform(bins, label = paste("bin", bin), lower = bin - 1, upper = bin)
-bins[["factor:route"]] <- rep(c("coast", "hill"), each = 12)
-bins[["factor:weather"]] <- rep(c("calm", "storm"), each = 6)
+source("shared/study.R")
 
 # Fitting
 stopifnot(cp_dry_run(responses, bins)$counts$participants == 12)
@@ -70,7 +55,7 @@ stopifnot(near(cp_contrast(named, weights = setNames(c(-1, 1), items[1:2]))$mean
 halved <- cp_draws(named, 4000, items[3], edges = c(-Inf, 3, Inf))
 stopifnot(near(sum(halved$probability[halved$bin == 1]), with(draws, sum(probability[item == items[3] & bin <= 3]))))
 refusal(cp_ask(named, "mean", item = "wtach"), "no item 'wtach'")
-refusal(cp_draws(named[named$item == "007", ]), "all the rows")
+stopifnot(identical(cp_ask(named[named$item == "007", ], "mean")$item, "007"))
 
 # Single participants, without the two who were excluded
 rated <- subset(responses, participant > 2e5 & item == items[3])
@@ -87,8 +72,7 @@ stopifnot(identical(c(loaded), c(named)), attr(loaded, "fit")$participants_exclu
 stopifnot(isTRUE(all.equal(cp_draws(loaded, 37), cp_draws(named, 37), tolerance = 1e-12)))
 address <- paste0(Sys.getenv("CROWDPRIOR_URL"), "/v1/exports/", version, "/bundle.zip")
 stopifnot(identical(cp_load(address), loaded))
-refusal(cp_ask(loaded, "mean"), "needs a service")
-refusal(cp_draws(loaded, edges = 0:6), "needs a service")
+stopifnot(identical(cp_methods(loaded), cp_methods(named)))
 refusal(cp_individuals(loaded), "single participants")
 refusal(cp_load(half), "not a crowdprior bundle")
 content <- readBin(file, "raw", file.size(file))
@@ -97,8 +81,12 @@ refusal(cp_load(file), "damaged")
 writeBin(content[1:20000], file)
 refusal(cp_load(file), "damaged")
 
-pdf(picture <- tempfile(), compress = FALSE)
-plot(loaded, item = items[1:2])
-invisible(dev.off())
-stopifnot(any(grepl("(007)", readLines(picture, warn = FALSE), fixed = TRUE, useBytes = TRUE)))
+# The command gives what the service does, and is sent nothing though CROWDPRIOR_URL is set
+here <- cp_fit(responses, bins, exclude = c(1e5, 2e5), seed = 1e5, settings = list(draws = 500), url = "")
+stopifnot(
+  identical(c(here), c(named)), !length(attr(here, "fit")$published),
+  identical(cp_contrast(here, factor = "weather", level = "storm", by = "route"), by_route),
+  identical(cp_individuals(here, item = items[3]), people),
+  identical(cp_draws(here, 4000, items[3], edges = c(-Inf, 3, Inf)), halved)
+)
 cat("Passed against the service.\n")
