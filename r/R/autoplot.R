@@ -111,5 +111,5 @@ plain_averages <- function(bins, position) {
 
 y_title <- function(bins) {
   what <- c(beliefs = "Crowd's belief", best_guesses = "Share of best guesses")[unique(bins$describes)]
-  sprintf("%s, with %g%% interval", if (length(what) == 1) what else "Probability", 100 * bins$hdi_mass[1])
+  sprintf("%s,\nwith %g%% interval", if (length(what) == 1) what else "Probability", 100 * bins$hdi_mass[1])
 }

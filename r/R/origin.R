@@ -7,11 +7,17 @@ as_priors <- function(table, served, origin) {
   structure(table, origin = origin, source = origin$source, class = c("crowdprior", "data.frame"))
 }
 
-# subset() would drop the attributes.
-`[.crowdprior` <- function(x, ...) {
-  part <- NextMethod()
+# subset() and dplyr's verbs on groups would drop the attributes.
+`[.crowdprior` <- function(x, ...) keeping_origin(NextMethod(), x)
+group_by.crowdprior <- function(.data, ...) keeping_origin(NextMethod(), .data)
+ungroup.crowdprior <- function(x, ...) keeping_origin(NextMethod(), x)
+dplyr_row_slice.crowdprior <- function(data, i, ...) keeping_origin(NextMethod(), data)
+dplyr_col_modify.crowdprior <- function(data, cols) keeping_origin(NextMethod(), data)
+
+keeping_origin <- function(part, whole) {
   if (is.data.frame(part)) {
-    for (name in c("origin", "source", "fit")) attr(part, name) <- attr(x, name, exact = TRUE)
+    for (name in c("origin", "source", "fit")) attr(part, name) <- attr(whole, name, exact = TRUE)
+    class(part) <- union("crowdprior", class(part))
   }
   part
 }

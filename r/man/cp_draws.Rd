@@ -12,8 +12,8 @@ cp_draws(x, n = 500, item = NULL, ..., values = FALSE)
   \item{x}{Priors from \code{\link{cp_fit}}, \code{\link{cp_priors}} or \code{\link{cp_load}}.}
   \item{n}{How many draws. A fit that has fewer gives all that it has.}
   \item{item}{Only these items.}
-  \item{...}{With a service, \code{edges}, \code{lowest} and \code{highest}, for other bins than the study's.}
-  \item{values}{With a bundle, whether an item that rests on numbers gets a row for each value that people gave, and
+  \item{...}{\code{edges}, \code{lowest} and \code{highest}, for other bins than the study's.}
+  \item{values}{With a bundle or a fit made here, whether an item that rests on numbers gets a row for each value that people gave, and
     for each span, in place of each bin. A span's mass is even between \code{lower} and \code{upper}.}
 }
 \value{

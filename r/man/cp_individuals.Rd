@@ -3,7 +3,7 @@
 \alias{cp_beliefs}
 \title{How people differ}
 \description{
-  Tables of single participants, from their own direct answers. They need a service and read-write access. A bundle
+  Tables of single participants, from their own direct answers. On a service they need read-write access. A bundle
   never holds them.
 }
 \usage{
@@ -13,7 +13,8 @@ cp_beliefs(x, item = NULL, crowd_share = NULL)
 \arguments{
   \item{x}{Priors from \code{\link{cp_fit}} or \code{\link{cp_priors}}.}
   \item{item}{Only these items.}
-  \item{lowest, highest}{How far an open bin reaches. Without that, its item has no \code{mean} or \code{sd}.}
+  \item{lowest, highest}{How far an open bin reaches: one number, or numbers named by their items. By default
+    the bins file says. Without that, its item has no \code{mean} or \code{sd}.}
   \item{crowd_share}{The share of the crowd's prior in \code{mixed}, by default 0.02.}
 }
 \value{

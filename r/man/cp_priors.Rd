@@ -5,7 +5,7 @@
 \alias{cp_load}
 \title{Fetch, publish, save and load priors}
 \description{
-  \code{cp_priors} fetches a fit's priors, and \code{cp_publish} gives them a name and a version. \code{cp_save}
+  \code{cp_priors} fetches a fit's priors from a service, and \code{cp_publish} gives them a name and a version. \code{cp_save}
   writes the fit's bundle, one file that can go with a paper, and \code{cp_load} reads it with no service.
 }
 \usage{

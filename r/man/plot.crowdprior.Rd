@@ -3,7 +3,8 @@
 \title{Plot priors}
 \description{
   Draws a panel for each item, twelve to a page. Bars are the bins' probabilities, lines their HDIs, and circles the
-  mean sliders.
+  mean sliders. The first and the last bin are always labelled. For an article, see
+  \code{\link{autoplot.crowdprior}}.
 }
 \usage{
 \method{plot}{crowdprior}(x, item = unique(x$item), col = "#9ecae1", ...)
