@@ -65,7 +65,7 @@ by_group <- priors |>
   dplyr::group_by(route) |>
   dplyr::mutate(peak = max(probability)) |>
   dplyr::filter(route == "hill")
-stopifnot(identical(cp_draws(dplyr::ungroup(by_group), 5), cp_draws(priors, 5, items[3:4])))
+stopifnot(identical(cp_draws(dplyr::ungroup(by_group), 5), cp_draws(subset(priors, route == "hill"), 5)))
 refusal(cp_draws(dplyr::filter(priors, bin > 2)), "each bin")
 refusal(cp_draws(coast, item = items[3]), "no item")
 refusal(cp_draws(rbind(priors, transform(priors, fit = "other"))), "several fits")
