@@ -1,22 +1,19 @@
 """The real programs that read our exports. Each is fetched or compiled once, into the cache folder."""
 
-import atexit
 import hashlib
 import os
 import re
-import shutil
 import subprocess
 import sys
-import tempfile
 from functools import cache
 from pathlib import Path
 
 from crowdprior_stan.build import MAKE_FLAGS
 from crowdprior_stan.toolchain import cache_folder, cmdstan_folder, conda_prefix, once, with_compiler
+from harness.r import r_library, r_programs
 
 ROOT = Path(__file__).parents[1]
 WEBPPL = "webppl@0.9.15"
-R_PACKAGES = ("r-base=4", "r-httr2", "r-jsonlite", "r-ggplot2", "r-dplyr")
 RUNNERS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": ["python", "-c"], "r": ["Rscript", "-e"]}
 ON_JAX = ("memo-lang==1.3.3", "numpyro==0.23.0", "jax==0.12.2")
 
@@ -44,27 +41,16 @@ def _cached(name, make):
 @cache
 def tools():
     """An environment with this Python, Rscript, webppl, curl and jq on its PATH."""
-    prefixes = [conda_prefix(packages) / "bin" for packages in (("nodejs=26", "curl", "jq"), R_PACKAGES)]
-    folders = [Path(sys.executable).parent, *prefixes]
+    folders = [Path(sys.executable).parent, conda_prefix(("nodejs=26", "curl", "jq")) / "bin", r_programs()]
     environment = own_environment(PATH=os.pathsep.join([*map(str, folders), os.environ["PATH"]]), LC_ALL="C.UTF-8")
     install = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", ".", WEBPPL]
     webppl = _cached(WEBPPL, lambda folder: run(install, folder, environment)) / "node_modules" / ".bin"
     return environment | {"PATH": f"{webppl}{os.pathsep}{environment['PATH']}"}
 
 
-@cache
 def with_r_package():
     """`tools`, with this checkout's R package installed."""
-    library = tempfile.mkdtemp()
-    atexit.register(shutil.rmtree, library)
-    run(["R", "CMD", "INSTALL", "--no-docs", "--no-byte-compile", "-l", library, ROOT / "r"], library, tools())
-    return tools() | {"R_LIBS": library}
-
-
-def npm_package(name, version):
-    """The folder of a package as npm has it."""
-    install = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", ".", f"{name}@{version}"]
-    return _cached(f"{name}@{version}", lambda folder: run(install, folder, tools())) / "node_modules" / name
+    return tools() | {"R_LIBS": r_library()}
 
 
 def jax_python():

@@ -131,6 +131,12 @@ def test_the_command_line_page(follow, tmp_path):
     assert (tmp_path / "results" / "report.html").stat().st_size
 
 
+def test_asking_on_the_command_line(follow, watch):
+    asked, contrast = follow("Ask and contrast", "client.md")[0].split("hdi_mass", 1)
+    assert f"{watch.mean(highest=2000)['mean']:.6g}" in asked
+    assert ",answers," in contrast
+
+
 def test_the_client_page(follow):
     assert "prices@1" in follow("With a service", "python.md")[0]
 
@@ -147,7 +153,8 @@ def test_the_fits_page(follow, watch):
 
 
 def test_the_r_page(follow, tmp_path):
-    assert "prices-in-r@1" in follow("Use", "r.md")[0]
+    assert "answers" in follow("Use", "r.md")[0]
+    assert "prices-in-r@1" in follow("With a service", "r.md")[0]
     assert (tmp_path / "Rplots.pdf").stat().st_size
 
 

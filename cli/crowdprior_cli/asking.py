@@ -80,7 +80,7 @@ def ask(source: Source, question: str, as_json: bool, as_csv: bool, **options: A
     """Put a question to every item.
 
     QUESTION is mean, sd, probability, quantiles, bins, plan or stand-in. As on a service, the first five may follow
-    difference/ or contrast/.
+    difference/ or contrast/, and mean and probability may follow plan-contrast/.
 
     \b
         crowdprior ask prices.zip mean --highest watch=2000
@@ -136,6 +136,8 @@ def _answer(priors: crowdprior.Priors, question: Any, query: dict[str, Any], url
     match question.split("/"):
         case ["contrast", of]:
             return priors.contrast(of, **query)
+        case ["plan-contrast", of]:
+            return priors.plan_contrast(of, **query)
         case ["difference", of]:
             other = open_fitted(query.pop("other_source"), url) if "other_source" in query else priors
             return priors.minus(other[query.pop("other_item")] if "other_item" in query else other, of, **query)
