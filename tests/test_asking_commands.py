@@ -60,6 +60,8 @@ def test_a_contrast_rests_on_the_answers_wherever_the_files_are_given(cli, fitte
     assert ",answers," in expected
     for source in (["export.csv"], ["storm.zip", "export.csv"]):
         assert cli("contrast", *source, *READING, *STORM, "--csv") == expected
+    plan = cli("ask", "storm.zip", "export.csv", "plan-contrast/mean", *READING, *STORM, "--power=0.9", "--csv")
+    assert plan == as_csv(fitted, fitted.plan_contrast(**DESIGN, power=0.9))
     loaded = crowdprior.load("storm.zip")
     assert cli("contrast", "storm.zip", "sd", *STORM, "--csv") == as_csv(loaded, loaded.contrast("sd", **DESIGN))
 

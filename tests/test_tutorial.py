@@ -74,6 +74,6 @@ def test_publishing_gives_the_same_numbers(fitted, folder, service):
     assert json.loads(printed.splitlines()[-1]) == saved
 
 
-def test_the_same_in_r(folder, service):
-    found, shown = map(decimals, follow("5. The same in R", folder, CROWDPRIOR_URL=service.url))
+def test_the_same_in_r(folder):
+    found, shown = map(decimals, follow("5. The same in R", folder))
     assert_allclose(found, shown, rtol=0.06)

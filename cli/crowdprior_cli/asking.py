@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from crowdprior.priors.tables import TidyTable
 
 csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print a tidy table, as CSV.")
+# Too wide for a column in a terminal, and they say in words what the other columns do.
+LONG_COLUMNS = ("asked", "weights")
 # The word names a field of both a plan and a study.
 PARTICIPANTS = click.Option(
     ["--participants"],
@@ -150,7 +152,10 @@ def _table_lines(table: TidyTable) -> Iterator[str]:
     for name, cells in zip(table.columns, zip(*table.rows, strict=True), strict=True):
         texts = [_as_text(cell) for cell in cells]
         is_estimate = name in ("item", "mean", "probability", "hdi_lower", "hdi_upper")
-        if is_estimate or len(set(texts)) > 1:
+        differs = len(set(texts)) > 1
+        if differs and name in LONG_COLUMNS:
+            continue
+        if is_estimate or differs:
             varying[name] = texts
         elif texts[0]:
             beneath.append(f"{name}: {texts[0]}")

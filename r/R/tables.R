@@ -1,13 +1,15 @@
 # Data frames to and from CSV and JSON.
 
 WHOLE_NUMBERS <- c(
-  "bin", "column", "chains", "draws", "columns", "participants", "pilot_participants", "items", "items_left_out"
+  "bin", "column", "chains", "draws", "columns", "participants", "pilot_participants", "participants_per_item",
+  "items", "items_left_out"
 )
 NUMBERS <- c(
   "lower", "upper", "p", "mean", "probability", "hdi_lower", "hdi_upper", "hdi_mass", "probability_greater",
   "mean_slider", "mean_width", "pilot_mean_width", "mass", "error", "value",
   "sd", "mean_bin", "sd_bin", "entropy", "own", "mixed",
-  "at_least", "at_most", "lowest", "highest", "other_lowest", "other_highest"
+  "at_least", "at_most", "lowest", "highest", "other_lowest", "other_highest",
+  "effect", "power", "wanted_power", "wanted_width", "pilot_mean"
 )
 
 # Read one of crowdprior's tables. Items, labels and levels stay text, so that "NA" and "007" are as they were.

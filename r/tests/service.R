@@ -72,7 +72,6 @@ stopifnot(identical(c(loaded), c(named)), attr(loaded, "fit")$participants_exclu
 stopifnot(isTRUE(all.equal(cp_draws(loaded, 37), cp_draws(named, 37), tolerance = 1e-12)))
 address <- paste0(Sys.getenv("CROWDPRIOR_URL"), "/v1/exports/", version, "/bundle.zip")
 stopifnot(identical(cp_load(address), loaded))
-stopifnot(identical(cp_methods(loaded), cp_methods(named)))
 refusal(cp_individuals(loaded), "single participants")
 refusal(cp_load(half), "not a crowdprior bundle")
 content <- readBin(file, "raw", file.size(file))

@@ -134,6 +134,14 @@ class Parser(FlaskParser):
     # A misspelt ?mass= must not quietly give the default.
     DEFAULT_UNKNOWN_BY_LOCATION = {"query": RAISE, "json": RAISE}  # noqa: RUF012
 
+    def load_querystring(self, req: Request, schema: Any) -> Any:
+        query = super().load_querystring(req, schema)
+        # Only the first would count.
+        for name, values in req.args.lists():
+            if len(set(values)) > 1 and name in schema.fields and name not in query.multiple_keys:
+                raise BadInput.of_field(name, "takes one value, and was given several")
+        return query
+
     def load_json(self, req: Request, schema: Any) -> Any:
         return json_body()
 

@@ -84,3 +84,8 @@ def test_the_docs_page_loads_nothing_from_elsewhere(service):
     assets = re.findall(r'(?:src|href)="([^"]+)"', service.get("/docs/").text)
     assert any(asset.endswith(".js") for asset in assets)
     assert all(asset.startswith("/docs/") and service.get(asset).ok for asset in assets)
+
+
+def test_a_second_value_is_not_dropped(service, example_fit):
+    address = f"/v1/questions/{example_fit.rpartition('/')[2]}/probability/watch"
+    assert "at_least takes one value" in detail(service.get(address, at_least=[100, 250]), 422)
