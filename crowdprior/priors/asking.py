@@ -106,7 +106,8 @@ def answers(question: str, items: Sequence[FittedItem], query: Query) -> dict[st
     """Answer one of ASKED for each of these items, which are of one fit."""
     asked = ASKED[question]
     names = [item.name for item in items]
-    items, parameters = with_reaches(items, checked(asked.query, query))
+    query = checked(asked.query, query)
+    items, parameters = with_reaches(items, query)
     try:
         found = asked.answer(items, parameters)
     except DrawsWithheld as withheld:

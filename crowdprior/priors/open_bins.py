@@ -1,6 +1,7 @@
 """The refusal of an answer that depends on how far open bins reach. It names them all, so that one reply settles it."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
@@ -16,8 +17,9 @@ class OpenBin(NamedTuple):
     # Its one bound.
     begins: float
 
-    def __str__(self) -> str:
-        return f"{self.item!r} {'below' if self.end == 'lowest' else 'above'} {self.begins:.15g}"
+    @property
+    def place(self) -> str:
+        return f"{'below' if self.end == 'lowest' else 'above'} {self.begins:.15g}"
 
 
 class ReachNeeded(BadInput):
@@ -28,14 +30,22 @@ class ReachNeeded(BadInput):
         self.other_way = other_way
         ends = [end for end in ENDS if any(bin.end == end for bin in self.open_bins)]
         detail = (
-            f"This depends on how far the study's open bins reach: {', '.join(map(str, self.open_bins))}. "
+            f"This depends on how far the study's open bins reach: {listed(self.open_bins)}. "
             f"Say so with {' and '.join(ends)}{example(self.open_bins)}, or in a column reach of the bins file."
         )
-        faults = [Fault(f"must say how far the bin of {bin} reaches", column=bin.end) for bin in self.open_bins]
+        faults = [Fault(f"must say how far {bin.item!r} reaches {bin.place}", column=bin.end) for bin in self.open_bins]
         super().__init__(f"{detail} {other_way}".strip(), faults)
 
     def __reduce__(self) -> tuple[object, ...]:
         return ReachNeeded, (self.open_bins, self.other_way)
+
+
+def listed(open_bins: list[OpenBin]) -> str:
+    """Name every item, with those together whose bins begin at the same place."""
+    items_at = defaultdict(list)
+    for bin in dict.fromkeys(open_bins):
+        items_at[bin.place].append(repr(bin.item))
+    return "; ".join(f"{', '.join(items)} {place}" for place, items in items_at.items())
 
 
 def example(open_bins: list[OpenBin]) -> str:

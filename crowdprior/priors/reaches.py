@@ -5,7 +5,7 @@ from typing import Any
 
 from crowdprior.errors import BadInput, quoted
 from crowdprior.priors.item import BinnedItem, FittedItem
-from crowdprior.priors.open_bins import ENDS, End, example, for_each
+from crowdprior.priors.open_bins import ENDS, End, example, for_each, listed
 
 # One number for all the items, or one for each.
 type GivenReach = float | Mapping[str, float]
@@ -24,9 +24,23 @@ def with_reach(items: Sequence[FittedItem], end: End, given: GivenReach | None, 
         return list(items)
     if isinstance(given, Mapping):
         _check_names(items, given, field)
-        return [item.reaching(end, given[item.name]) if item.name in given else item for item in items]
+        return [with_own_reach(item, end, given) for item in items]
     _check_alike(items, end, field)
     return [item.reaching(end, given) for item in items]
+
+
+def with_own_reach(item: FittedItem, end: End, given: Mapping[str, float]) -> FittedItem:
+    """Give an item the reach that stands under its fullest name, if any does."""
+    for name in _names_for(item.name):
+        if name in given:
+            return item.reaching(end, given[name])
+    return item
+
+
+def _names_for(item: str) -> list[str]:
+    """List an item's names, the fullest first. As in a bins file, `watch` stands for `watch/US` and `watch/UK`."""
+    levels = item.split("/")
+    return ["/".join(levels[:count]) for count in range(len(levels), 0, -1)]
 
 
 def on_bins(items: Sequence[FittedItem], query: Mapping[str, Any]) -> list[BinnedItem]:
@@ -39,12 +53,12 @@ def on_bins(items: Sequence[FittedItem], query: Mapping[str, Any]) -> list[Binne
 
 def _check_names(items: Sequence[FittedItem], given: Mapping[str, float], field: str) -> None:
     """Refuse a misspelt name, whose item would quietly keep its bins file's reach. Other items may be named."""
-    unknown = given.keys() - {item.name for item in items}
+    unknown = given.keys() - {name for item in items for name in _names_for(item.name)}
     if not unknown:
         return
     origins = {item.served["fit"]: item.origin for item in items}
     known = dict.fromkeys(name for origin in origins.values() for name in origin.item_names())
-    unknown -= known.keys()
+    unknown -= {name for item in known for name in _names_for(item)}
     if unknown:
         cause = f"names {quoted(sorted(unknown))}, which is not among the items"
         raise BadInput.of_field(field, cause, f"They are {quoted(known)}.")
@@ -61,7 +75,7 @@ def _check_alike(items: Sequence[FittedItem], end: End, field: str) -> None:
             open_bins.append(bin)
             units.add(item.unit.casefold())
     if len({bin.begins for bin in open_bins}) > 1:
-        cause = f"is one number, but the open bins begin at different places: {', '.join(map(str, open_bins))}"
+        cause = f"is one number, but the open bins begin at different places: {listed(open_bins)}"
     elif len(units - {""}) > 1:
         cause = f"is one number, but the open bins have different units: {quoted(sorted(units - {''}))}"
     else:

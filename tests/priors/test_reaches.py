@@ -80,6 +80,14 @@ def test_one_number_is_refused_for_bins_that_begin_at_different_places(call):
         call(halves(), highest=2000)
 
 
+def test_a_name_stands_for_its_conditions_unless_one_has_its_own():
+    prior = (Draws(np.full((2, 50, 2), 0.5)), [Bin.between(0, 100), Bin.between(100, None)])
+    priors = made(dict.fromkeys(["walk/rain", "walk/sun", "walker"], prior))
+    reaches = {"walk": 120, "walk/sun": 160, "walker": 200}
+    assert means(priors.ask("mean", highest=reaches)) == [80, 90, 100]
+    assert priors["walker"].mean(highest=reaches)["mean"] == 100
+
+
 def test_one_number_does_for_bins_that_are_alike_but_not_for_other_units():
     priors = halves()
     assert means(priors.ask("mean", item=["commute", "walk"], highest=150)) == [87.5, 87.5]

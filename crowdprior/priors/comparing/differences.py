@@ -10,7 +10,7 @@ from crowdprior.priors.item import FittedItem
 from crowdprior.priors.open_bins import ENDS, End, for_each
 from crowdprior.priors.queries import OtherEndsQuery, checked, split_off
 from crowdprior.priors.questions import QUESTIONS
-from crowdprior.priors.reaches import GivenReach, with_reach
+from crowdprior.priors.reaches import GivenReach, with_own_reach, with_reach
 from crowdprior.priors.what_was_asked import asked_of_difference
 from crowdprior.shapes import Difference
 
@@ -23,6 +23,8 @@ def differences(
 ) -> dict[str, Difference]:
     """Subtract from each of one fit's items one other item, or else its namesake in another fit."""
     check_question(question, QUESTIONS)
+    other_ends, query = split_off(OtherEndsQuery, query)
+    parameters = checked(QUESTIONS[question].query, query)
     one_other = other if isinstance(other, FittedItem) else next(iter(other.values()))
     service = items[0].origin.service
     other_service = one_other.origin.service
@@ -30,14 +32,12 @@ def differences(
         which = {"item": [item.name for item in items], "other_source": other_service.source}
         if isinstance(other, FittedItem):
             which["other_item"] = other.name
-        return service.ask(f"difference/{question}", {**query, **which})["items"]
+        return service.ask(f"difference/{question}", {**parameters, **other_ends, **which})["items"]
 
     if isinstance(other, FittedItem):
         pairs = [(item, other) for item in items if item.subject != other.subject]
     else:
         pairs = [(item, other[item.name]) for item in items]
-    other_ends, query = split_off(OtherEndsQuery, query)
-    parameters = checked(QUESTIONS[question].query, query)
     for end in ENDS:
         pairs = _with_reach(pairs, end, parameters.pop(end, None), other_ends.get(f"other_{end}"))
     found = for_each(pairs, lambda pair: _difference(*pair, question, parameters))
@@ -55,7 +55,7 @@ def _with_reach(pairs: list[Pair], end: End, given: GivenReach | None, for_other
         items = with_reach(items, end, given, field=end)
         # An item that `for_others` leaves out may be named in `given`.
         if isinstance(given, Mapping):
-            others = [other.reaching(end, given[other.name]) if other.name in given else other for other in others]
+            others = [with_own_reach(other, end, given) for other in others]
         others = with_reach(others, end, for_others, field=f"other_{end}")
     return list(zip(items, others, strict=True))
 
