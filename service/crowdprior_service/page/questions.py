@@ -89,7 +89,7 @@ def show(source: str, kind: str) -> Any:
         # A condition or a group has few levels, and comes after the item's own name.
         first_factor=min(reversed(factors), key=lambda factor: len(factors[factor]), default=""),
         reach_fields=fields,
-        filled=_filled(*request.args),
+        filled=_filled(*(name for name in request.args if name != "mass")),
         answer=answer,
         refusal=refusal and _in_form_words(refusal),
     )
