@@ -75,7 +75,7 @@ def _what_was_asked(answer: Json) -> Row:
 
 def _contrast_rows(contrast: Json) -> Iterator[tuple[Row, Mapping[str, str]]]:
     """Give the contrast over all items, whose factors are empty, and then each part."""
-    reaches = contrast["reaches"]
+    reaches = contrast.get("reaches", {})
     for part in (contrast, *contrast["each"]):
         weights = part["weights"]
         about = {"items": len(weights), "items_left_out": len(contrast["left_out"]), "fit": contrast["fit"]}

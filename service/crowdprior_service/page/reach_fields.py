@@ -14,7 +14,7 @@ MOST_APART = 12
 MOST_FIELDS = 200
 
 
-class ReachField(NamedTuple):
+class FormReach(NamedTuple):
     name: str
     items: list[str]
     end: End
@@ -29,7 +29,7 @@ class ReachField(NamedTuple):
         return f"{self.items[0]}{others}: from {self.begins:.15g} {'up' if self.end == 'highest' else 'down'} to"
 
 
-def reach_fields(items: list[FittedItem]) -> list[ReachField]:
+def reach_fields(items: list[FittedItem]) -> list[FormReach]:
     """Make a field for each open bin that answers rest on. Those that lack a reach come first."""
     open_bins = []
     for item in items:
@@ -41,11 +41,11 @@ def reach_fields(items: list[FittedItem]) -> list[ReachField]:
         groups[likeness, name if len(open_bins) <= MOST_APART else ""].append(name)
     fields = []
     for number, ((likeness, _), names) in enumerate(groups.items(), 1):
-        fields.append(ReachField(f"reach:{number}", names, *likeness))
+        fields.append(FormReach(f"reach:{number}", names, *likeness))
     return sorted(fields, key=lambda field: field.default is not None)[:MOST_FIELDS]
 
 
-def reaches_given(fields: list[ReachField], form: Mapping[str, str]) -> dict[str, dict[str, float]]:
+def reaches_given(fields: list[FormReach], form: Mapping[str, str]) -> dict[str, dict[str, float]]:
     """Read the fields that were filled in, as a question's `lowest` and `highest`. Refuse all wrong ones at once."""
     reaches: dict[str, dict[str, float]] = defaultdict(dict)
     causes = []
