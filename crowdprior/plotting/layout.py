@@ -46,8 +46,8 @@ class PlacedPanel:
     x: PlotAxis
     y: PlotAxis
     title: str
-    # How far left of the plot the title begins, and the y axis's title ends.
-    title_outdent: float
+    # From the plot's left edge: rightwards to the title's middle, and leftwards to the y axis's title.
+    title_middle: float
     y_title_offset: float
     left: float
     width: float
@@ -181,7 +181,7 @@ def _upright(panel: Panel, grid: Grid, names_measure: bool) -> PlacedPanel | Non
         x=PlotAxis(axis.limits, ticks, wrapped(axis.title, grid.plot_width, 2)),
         y=_value_axis(panel)._replace(title="\n".join(_y_title(text, grid.plot_height) for text in y_titles if text)),
         title=wrapped(panel.title, grid.column_width - grid.plot_left, TITLE_LINES, TITLE_SIZE),
-        title_outdent=0,
+        title_middle=grid.plot_width / 2,
         y_title_offset=grid.values_width + TICK_PAD,
         left=grid.plot_left,
         width=grid.plot_width,
@@ -211,7 +211,7 @@ def _lying(panel: Panel, grid: Grid) -> PlacedPanel:
         x=PlotAxis(values.limits, values.ticks[::step], wrapped(values.title, width, 3)),
         y=y,
         title=wrapped(panel.title, grid.column_width, TITLE_LINES, TITLE_SIZE),
-        title_outdent=left,
+        title_middle=grid.column_width / 2 - left,
         y_title_offset=y_title_offset,
         left=left,
         width=width,

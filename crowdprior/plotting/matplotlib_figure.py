@@ -43,10 +43,16 @@ STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
 }
 # Text stays text, and a PDF has no Type 3 fonts, which journals refuse.
-SAVING: dict[Any, Any] = {"pdf.fonttype": 42, "ps.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "crowdprior"}
+SAVING: dict[Any, Any] = {
+    "pdf.fonttype": 42,
+    "ps.fonttype": 42,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "crowdprior",
+    "font.sans-serif": list(FONTS),
+}
 DOTS_PER_INCH = 300
 # A very long figure gets fewer dots an inch, which bounds the memory.
-MOST_PIXELS = 30_000_000
+MOST_PIXELS = 16_000_000
 SHADES = LinearSegmentedColormap.from_list("shades", [PALEST, DARKEST])
 
 
@@ -115,8 +121,7 @@ def _draw_panel(axes: Axes, placed: PlacedPanel) -> None:
     axes.tick_params(left=placed.is_lying, bottom=not placed.is_lying)
     axes.grid(axis="x" if placed.is_lying else "y", color=GRID, linewidth=0.5)
 
-    title_left = -placed.title_outdent / placed.width
-    axes.set_title(placed.title, x=title_left, y=1, pad=TITLE_PAD + 2, ha="left", fontsize=TITLE_SIZE)
+    axes.set_title(placed.title, x=placed.title_middle / placed.width, y=1, pad=TITLE_PAD + 2, fontsize=TITLE_SIZE)
     axes.set_xlabel(placed.x.title, color=BLACK)
     axes.set_ylabel(placed.y.title, color=BLACK)
     axes.xaxis.set_label_coords(0.5, -(placed.x_title_offset + 1) / placed.height)

@@ -89,7 +89,7 @@ def _panel(placed: PlacedPanel) -> Iterator[str]:
         yield _mark(mark._replace(points=_on_page(placed, mark.points)))
 
     title_top = top - TITLE_PAD - text_height(placed.title, TITLE_SIZE)
-    yield _text(placed.title, left - placed.title_outdent, title_top, "start", TITLE_SIZE)
+    yield _text(placed.title, left + placed.title_middle, title_top, "middle", TITLE_SIZE)
     for x, tick in zip(xs, placed.x.ticks, strict=True):
         yield _text(tick.text, x, bottom + LABEL_OFFSET - 1, "middle")
     for y, tick in zip(ys, placed.y.ticks, strict=True):

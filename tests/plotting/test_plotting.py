@@ -239,6 +239,13 @@ def test_names_are_drawn_as_text(name):
     assert as_file(as_figure(page), "pdf").startswith(b"%PDF")
 
 
+def test_the_users_own_title_stays_on_the_page():
+    figure = priors_of(served(RENTS)).plot()
+    title = figure.axes[0].set_title("A month's rent in the city")
+    figure.draw_without_rendering()
+    assert all(figure.bbox.contains(*corner) for corner in title.get_window_extent().corners())
+
+
 def test_long_titles_keep_both_ends():
     (title,) = titles(priors_of(served(RENTS, "first " + "word " * 55 + "last")).plot())
     assert (title.count("\n"), title[:5], title[-4:]) == (2, "first", "last")
