@@ -10,6 +10,9 @@ from pathlib import Path
 
 from crowdprior.errors import FileProblem, NoSuchFile
 
+# How the name of a file begins until it is whole.
+PARTIAL = ".partial-"
+
 
 def write_whole(file: str | os.PathLike[str], content: bytes) -> None:
     """Write a file. One that is there is replaced only when the new one is whole."""
@@ -47,7 +50,7 @@ def _partial_beside(file: Path, private: bool) -> Iterator[Path]:
     if file.exists() and not os.access(file, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
     # In the same folder, since a file is renamed in one step only within one disk.
-    partial = file.with_name(f".partial-{secrets.token_hex(4)}{file.suffix}")
+    partial = file.with_name(f"{PARTIAL}{secrets.token_hex(4)}{file.suffix}")
     partial.touch(0o600 if private else 0o666, exist_ok=False)
     try:
         if file.exists() and not private:

@@ -1,5 +1,6 @@
 """A file that we write replaces the old one only when it is whole."""
 
+import io
 import os
 import resource
 import stat
@@ -11,6 +12,8 @@ import pytest
 import crowdprior
 from crowdprior.errors import FileProblem
 from crowdprior.saving import replacing, write_together, write_whole
+from crowdprior_cli.results import RESULTS, save_results
+from harness.running import small_study, study_files
 
 BUNDLE = Path(__file__).parent / "priors" / "format1.zip"
 
@@ -38,6 +41,23 @@ def test_a_bundle_outlives_a_save_that_finds_no_room(tmp_path):
         with pytest.raises(FileProblem, match=f"{name} was not written"), room_for(1000):
             priors.save(tmp_path / name)
     assert held(tmp_path) == before
+
+
+def test_earlier_results_and_a_figure_outlive_new_ones_that_find_no_room(tmp_path):
+    files = study_files(small_study()).values()
+    priors = crowdprior.fit(*(io.BytesIO(content) for _, content in files), progress=False)
+    figure = priors.plot()
+    for name in (*RESULTS, "figure.pdf"):
+        (tmp_path / name).write_bytes(b"old")
+    before = held(tmp_path)
+    # Enough for the first of the files.
+    with pytest.raises(FileProblem), room_for(len(priors.export("priors.csv"))):
+        save_results(priors, tmp_path, overwrite=True)
+    with pytest.raises(FileProblem), room_for(1000):
+        figure.savefig(tmp_path / "figure.pdf")
+    assert held(tmp_path) == before
+    figure.savefig(tmp_path / "figure.pdf")
+    assert (tmp_path / "figure.pdf").read_bytes().startswith(b"%PDF")
 
 
 @pytest.mark.parametrize("too_large", ["a", "b", "c"])

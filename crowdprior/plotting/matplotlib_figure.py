@@ -2,7 +2,10 @@
 
 import io
 import math
+import os
 from collections.abc import Iterable
+from contextlib import nullcontext
+from pathlib import Path
 from typing import Any
 
 import matplotlib
@@ -32,6 +35,7 @@ from crowdprior.plotting.layout import (
 )
 from crowdprior.plotting.lettering import FONT_SIZE, FONTS, TITLE_SIZE
 from crowdprior.plotting.panel import BLACK, DARKEST, DASHES, GRID, PALEST, SYMBOLS, Areas, Dots, Mark, Shading, Strokes
+from crowdprior.saving import replacing
 from crowdprior.shapes import Floats
 
 STYLE: dict[Any, Any] = {
@@ -59,11 +63,13 @@ SHADES = LinearSegmentedColormap.from_list("shades", [PALEST, DARKEST])
 class ArticleFigure(Figure):
     """A Figure that is saved as journals want it, and that a notebook shows without pyplot."""
 
-    def savefig(self, *args: Any, **kwargs: Any) -> None:
+    def savefig(self, fname: Any, **kwargs: Any) -> None:
         area = math.prod(self.get_size_inches())
         kwargs.setdefault("dpi", min(DOTS_PER_INCH, math.sqrt(MOST_PIXELS / area)))
-        with matplotlib.rc_context(SAVING):
-            super().savefig(*args, **kwargs)
+        # Without a suffix Matplotlib adds one to the name, and some other formats write several files.
+        is_one_file = isinstance(fname, str | os.PathLike) and Path(fname).suffix.lower() in (".pdf", ".png", ".svg")
+        with matplotlib.rc_context(SAVING), replacing(fname) if is_one_file else nullcontext(fname) as file:
+            super().savefig(file, **kwargs)
 
     def _repr_png_(self) -> bytes:
         return as_file(self, "png", dpi=130)

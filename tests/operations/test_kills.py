@@ -219,10 +219,11 @@ def test_after_a_power_cut_it_cuts_the_zeros_from_its_log_and_says_so(tmp_path):
     (log,) = folder.glob("appendonlydir/*.incr.aof")
     log.write_bytes(log.read_bytes() + b"*3\r\n$3\r\nSE" + bytes(3_000_000))
     (folder / "temp-rewriteaof-bg-1.aof").write_text("answers from a rewrite that was cut short")
+    (folder / ".partial-1.aof").write_text("answers from a restore that was cut short")
     with service:
         assert faults.results(service, list(before)) == before
     assert '"bytes": 3000000' in service.log
-    assert not list(folder.glob("temp-*"))
+    assert not [*folder.glob("temp-*"), *folder.glob(".partial-*")]
 
 
 def test_a_client_bears_with_a_service_that_restarts(tmp_path):

@@ -13,6 +13,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from crowdprior.errors import CannotStart
+from crowdprior.saving import PARTIAL
 from crowdprior_service.logs import log
 from crowdprior_service.server.disk import make_room_to_start
 from crowdprior_stan.toolchain import redis_server
@@ -39,8 +40,8 @@ class PrivateRedis:
 
     def repair(self) -> None:
         """Undo what a kill, a power cut or a full disk leaves. Call it while Redis is not running."""
-        # Copies of the data from rewrites that were cut short, which no later deletion would reach.
-        for unfinished in self.folder.glob("temp-*"):
+        # Copies of the data from rewrites or a restore that were cut short, which no later deletion would reach.
+        for unfinished in [*self.folder.glob("temp-*"), *self.folder.glob(f"{PARTIAL}*")]:
             unfinished.unlink()
         for file in self.folder.glob("appendonlydir/*.incr.aof"):
             if cut := _cut_trailing_zeros(file):
