@@ -16,7 +16,9 @@ MODEL_SENTENCES: dict[tuple[str, int], Callable[[DescribedFit], Iterator[str]]] 
     ("crowd", 1): crowd.version_1,
     ("crowd", 2): crowd.version_2,
     ("crowd", 3): crowd.version_3,
+    # These two differ only in how the one posterior is sampled.
     ("franke2016", 1): franke2016.sentences,
+    ("franke2016", 2): franke2016.sentences,
 }
 REACHES_NAMED = 6
 
