@@ -61,7 +61,7 @@ def _matching(pattern: str, error: str, description: str) -> fields.String:
         if not re.fullmatch(pattern, text):
             raise ValidationError(error)
 
-    rules = [validate.Length(max=limits.OPTION_LENGTH), matches]
+    rules: list[Callable[[str], Any]] = [validate.Length(max=limits.OPTION_LENGTH), matches]
     return Text(validate=rules, metadata={"description": description, "join": None})
 
 

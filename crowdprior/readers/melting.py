@@ -13,6 +13,7 @@ from crowdprior.readers.findings import either
 from crowdprior.readers.names import is_missing, keyword, tidy_level
 from crowdprior.readers.numerals import numeral
 from crowdprior.readers.options import BINS_BY
+from crowdprior.readers.plugin_trials import factor_name
 from crowdprior.readers.pooling import check_pooling
 from crowdprior.readers.sheet import Sheet
 from crowdprior.readers.slots.headers import Slot
@@ -21,7 +22,6 @@ from crowdprior.readers.table import Column, check_values, combined, expand
 from crowdprior.readers.tasks import evident_task
 from crowdprior.readers.unnesting import DAMAGED
 from crowdprior.readers.unpacking import unpack
-from crowdprior.study.writing import FACTOR
 
 
 def melt(sheet: Sheet, slots: list[Slot]) -> tuple[Sheet, Entries]:
@@ -242,7 +242,7 @@ def _factor_name(sheet: Sheet, position: int) -> str:
     if role != "item":
         return role
     if sheet.from_plugin:
-        return sheet.table.header[position].removeprefix(FACTOR)
+        return factor_name(sheet.table.header[position])
     for name in sheet.references("item_column"):
         if keyword(name) == keyword(sheet.table.header[position]):
             return name

@@ -1,5 +1,6 @@
 """Trials of our own jsPsych plugin, which say what their bins and factors are, and so need no options."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -8,23 +9,24 @@ from typing import Any
 import numpy as np
 
 from crowdprior.readers.bins import check_counts
-from crowdprior.readers.columns import RESPONSES
+from crowdprior.readers.columns import RESPONSES, find
 from crowdprior.readers.conditions import value_key
 from crowdprior.readers.findings import Findings, shown
 from crowdprior.readers.formats.records import cell_text
-from crowdprior.readers.names import loose, tidy, tidy_level
+from crowdprior.readers.names import is_missing, keyword, loose, tidy, tidy_level
 from crowdprior.readers.options import ReadOptions
 from crowdprior.readers.packed import decoded
 from crowdprior.readers.sheet import Sheet
 from crowdprior.readers.table import Column, Table, combined
 from crowdprior.shapes import Mask
-from crowdprior.study.writing import FACTOR
 
 PLUGIN = "crowdprior"
 # The plugin's columns that have a role, each under that role's name.
 _ROLES = ("item", "task", "bin", "other_bin", "value", "level")
 # What the plugin and the experiment record for the lab's own use. None is a factor.
 _RECORDS = ("typed", "shown_first", "drawn_name", "list", "session", "started", "prolific_study", "prolific_session")
+# The plugin writes factor:weather, of which R makes factor.weather or factor_weather.
+_FACTOR = re.compile("^factor[:._ ] ?", re.IGNORECASE)
 _BIN_COLUMNS = ("label", "lower", "upper", "scale", "unit", "reach")
 FAILED_CHECKS = "Attention checks failed by participants who were kept (require=passed=true leaves them out)"
 
@@ -34,9 +36,19 @@ type BinLines = list[dict[str, str]]
 
 def plugin_rows(table: Table) -> Mask:
     """Mark the rows that are the plugin's trials."""
-    if "bins" not in table.header:
+    if cells_called(table, "bins") is None:
         return np.zeros(len(table), bool)
     return _rows_with(table, "trial_type", PLUGIN)
+
+
+def cells_called(table: Table, name: str) -> Column | None:
+    positions = find(table.header, name)
+    return table.columns[positions[0]] if positions else None
+
+
+def factor_name(header: str) -> str:
+    """Give the factor that a column is for, or else its whole name."""
+    return _FACTOR.sub("", header)
 
 
 def for_plugin_files(tables: Sequence[Table], options: ReadOptions) -> ReadOptions:
@@ -58,9 +70,9 @@ def are_all_simulated(tables: Sequence[Table]) -> bool:
 def recognise(sheet: Sheet) -> Sheet:
     """Note that a sheet is to be read as the plugin's, unless the caller asks for other trials' answers."""
     ours = plugin_rows(sheet.table)
-    if not ours.any() or "bins" not in sheet.names or _asks_for_other_trials(sheet):
+    if not ours.any() or not sheet.called("bins") or _asks_for_other_trials(sheet):
         return sheet
-    return replace(sheet, from_plugin=True).with_use([sheet.names.index("bins")], "bins")
+    return replace(sheet, from_plugin=True).with_use(sheet.called("bins"), "bins")
 
 
 def usual_names(sheet: Sheet) -> dict[str, str]:
@@ -74,7 +86,7 @@ def with_factors(sheet: Sheet) -> Sheet:
     """Add the columns such as factor:weather to the item's, unless the caller has named those."""
     if not sheet.from_plugin or "item_column" in sheet.options_found or "item" not in sheet.roles:
         return sheet
-    factors = [position for position, name in sheet.free().items() if name.startswith(FACTOR)]
+    factors = [position for position, name in sheet.free().items() if _FACTOR.match(name)]
     return sheet.with_role("item", sheet.positions("item") + factors)
 
 
@@ -90,7 +102,8 @@ def without_other_trials(sheet: Sheet) -> Sheet:
         sheet = sheet.without_rows(simulated, "simulated answers")
     elif simulated.any():
         sheet.findings.remark("The answers are simulated, and say nothing of what people believe.")
-    return sheet.without_columns(position for position, name in sheet.free().items() if name in _RECORDS)
+    records = set(map(keyword, _RECORDS))
+    return sheet.without_columns(position for position, name in sheet.free().items() if keyword(name) in records)
 
 
 def bins_in_trials(sheets: Sequence[Sheet], findings: Findings) -> Table | None:
@@ -100,11 +113,11 @@ def bins_in_trials(sheets: Sequence[Sheet], findings: Findings) -> Table | None:
     lines_in = cache(_bin_lines)
     for sheet in filter(lambda sheet: sheet.from_plugin, sheets):
         table = sheet.table
-        cells = sheet.cells(sheet.names.index("bins"))
+        cells = sheet.cells(sheet.called("bins")[0])
         levels = [sheet.cells(position) for position in sheet.positions("item")]
         _, example_rows = combined([*levels, cells], len(table))
         causes = {}
-        for row in np.sort(example_rows[~cells.blank[example_rows]]).tolist():
+        for row in np.sort(example_rows[~cells.map(is_missing)[example_rows]]).tolist():
             item = "/".join(filter(None, (tidy_level(column.text(row)) for column in levels)))
             lines = lines_in(cells.text(row))
             if not lines:
@@ -133,14 +146,15 @@ def bins_in_trials(sheets: Sequence[Sheet], findings: Findings) -> Table | None:
 
 
 def _rows_with(table: Table, column: str, value: str) -> Mask:
-    if column not in table.header:
+    cells = cells_called(table, column)
+    if cells is None:
         return np.zeros(len(table), bool)
-    return table.columns[table.header.index(column)].map(lambda text: value_key(text) == value)
+    return cells.map(lambda text: value_key(text) == value)
 
 
 def _asks_for_other_trials(sheet: Sheet) -> bool:
     named = sheet.references("value_column") + sheet.references("slider_columns")
-    conditions = sheet.conditions_on(sheet.table.header.index("trial_type"))
+    conditions = sheet.conditions_on(find(sheet.table.header, "trial_type")[0])
     kinds = [value_key(condition.value) for condition in conditions if condition.sign == "="]
     return any(name != "value" for name in named) or any(kind != PLUGIN for kind in kinds)
 

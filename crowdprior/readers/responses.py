@@ -229,11 +229,12 @@ def _check_sessions(tables: list[TableRead]) -> None:
     """Refuse someone who took our experiment twice, and offer to keep only the first time."""
     sessions_of: dict[str, dict[str, tuple[str, Sheet]]] = {}
     for sheet, entries in tables:
-        header = sheet.table.header
-        if not sheet.from_plugin or "session" not in header or "started" not in header:
+        session = plugin_trials.cells_called(sheet.table, "session")
+        started = plugin_trials.cells_called(sheet.table, "started")
+        if not sheet.from_plugin or session is None or started is None:
             continue
-        session = sheet.cells(header.index("session"))[entries.place]
-        started = sheet.cells(header.index("started"))[entries.place]
+        session = session[entries.place]
+        started = started[entries.place]
         _, example_rows = combined([entries.participant, session], len(entries))
         for row in example_rows:
             sessions_of.setdefault(entries.participant.text(row), {})[session.text(row)] = (started.text(row), sheet)

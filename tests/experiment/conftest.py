@@ -10,6 +10,8 @@ from tests.experiment.participants import LAPTOP
 from tests.experiment.stand_ins import StandIn
 
 PATIENCE = 30_000
+# Each window would otherwise start processes for drawing, for its address bar, and to spare.
+THRIFTY = ["--disable-gpu", "--disable-features=SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup"]
 # The pauses between tries pass a hundred times as fast. Time limits stay as they are.
 HURRY = "{ const usual = setTimeout; window.setTimeout = (work, ms) => usual(work, ms < 10000 ? ms / 100 : ms); }"
 
@@ -27,7 +29,7 @@ def browser():
     # With no names to look up, it reaches only the stand-ins.
     no_names = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=[no_names, "--no-proxy-server"])
+        yield playwright.chromium.launch(executable_path=chromium, args=[no_names, "--no-proxy-server", *THRIFTY])
 
 
 @pytest.fixture

@@ -1,11 +1,13 @@
 """Simulation, the balance of the lists that it shows, and the plugin in a lab's own timeline."""
 
+import io
 from collections import Counter
 
 import pandas as pd
 import pytest
 
 import crowdprior
+from crowdprior import local
 from crowdprior.errors import BadInput
 from crowdprior.study.tasks import TASKS, Sliders
 from tests.consumers import blocks
@@ -80,6 +82,18 @@ def test_factors_within_between_and_rotated_are_balanced_and_reach_the_study(sim
     counts = Counter(tuple(item.values()) for seen in people for item in seen)
     assert counts.pop(("filler",)) == 16
     assert (len(counts), set(counts.values())) == (48, {4})
+
+
+def test_a_file_that_went_through_r_or_a_spreadsheet_is_the_same_study_and_joins_prolifics_export(simulated):
+    file = simulated(factorial("ab", weather=["calm", "storm"]), 4, between="weather", task="slider,number")
+    table = pd.read_csv(io.StringIO(file))
+    as_from_r = table.rename(columns=lambda name: name.replace(":", ".")).to_csv(na_rep="NA").replace("True", "TRUE")
+    as_from_excel = table.to_csv(sep=";", decimal=",", index=False)
+    assert read(as_from_r).dataset_id == read(as_from_excel).dataset_id == read(file).dataset_id
+
+    export = "Submission id,Participant id,Status\n" + "".join(f"x{n},simulated-{n},APPROVED\n" for n in (1, 2, 3))
+    people = io.StringIO(export + "x4,simulated-4,RETURNED\n")
+    assert len(local.read(io.StringIO(file), participants=people, require="Status=APPROVED").study.participants) == 3
 
 
 def test_files_of_two_versions_or_two_visits_are_not_pooled_quietly(simulated):
