@@ -12,7 +12,6 @@ from benchmarks.measuring import print_table
 
 ITEMS = 12
 FEW = 5
-BY_BOTH_MODELS = ("franke2016", "marbles-number")
 
 
 def misfits(folder, model, people):
@@ -33,7 +32,7 @@ def misfits(folder, model, people):
 def main(data):
     rows = []
     for folder in sorted(file.parent for file in Path(data).glob("*/responses.csv")):
-        for model in ("crowd", "franke2016") if folder.name in BY_BOTH_MODELS else ("crowd",):
+        for model in ("crowd", "franke2016") if folder.name == "franke2016" else ("crowd",):
             for people in (None, FEW):
                 found = misfits(folder, model, people)
                 summary = len(found), float(np.median(found)), float(found.max()), int((found > 0.25).sum())

@@ -557,8 +557,8 @@ class Priors(Mapping[str, Prior]):
         Parameters
         ----------
         file : {"priors.csv", "draws.csv", "stan.json", "priors.wppl", "draws.npz", "posterior.nc", "bundle.zip"}
-            The format. Nothing is written to the disk. "individuals.csv" and "beliefs.csv" are the tables of the
-            methods with those names.
+            The format. Nothing is written to the disk. "density.json" has a density for each prior, for a model that
+            goes on learning it. "individuals.csv" and "beliefs.csv" are the tables of the methods with those names.
         item : str or list of str, optional
             Only these items.
         n : int, optional

@@ -1,4 +1,4 @@
-# From the bundle alone, with no service: a Bayesian model's predictions, and a contrast.
+# From the bundle alone: a Bayesian model's predictions, and the draws' own contrast. It takes only the R package.
 library(crowdprior)
 
 storm_base_rate <- 0.2

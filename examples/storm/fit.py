@@ -1,6 +1,13 @@
-"""Fit the raw export, and save the bundle that goes with the paper. It takes the full install, but no service."""
+"""From the raw export to a paper's figure, methods paragraph, contrast and bundle. It needs no service."""
+
+from pathlib import Path
 
 import crowdprior
 
-priors = crowdprior.fit("export.csv", where="trial_name=sliders", item_column=["route", "weather"], bin_edges="0:80:10")
+priors = crowdprior.fit("export.csv", "bins.csv", item_column=["route", "weather"])
+priors.plot().savefig("figure.pdf")
+Path("methods.txt").write_text(priors.methods() + "\n", encoding="utf-8")
+delay = priors.to_frame(priors.contrast("mean", factor="weather", level="storm", by="route"))
+delay.to_csv("contrast.csv", index=False)
+print(delay[["route", "mean", "hdi_lower", "hdi_upper"]])
 priors.save("storm.zip")

@@ -12,9 +12,10 @@ LARGEST_EXACT <- 2^53
 as_text <- function(values) {
   if (is.numeric(values) && !inherits(values, "integer64")) {
     numbers <- as.double(values)
-    # A whole number may be an id, and keeps every digit. In others, the 16th is the noise of 0.1 + 0.2.
-    is_whole <- numbers == round(numbers) & abs(numbers) <= LARGEST_EXACT
-    text <- sprintf(ifelse(is_whole %in% TRUE, "%.0f", "%.15g"), numbers)
+    # A whole number may be an id, and keeps every digit. In others, those past 15 are the noise of 0.1 + 0.2.
+    is_long <- numbers == round(numbers) & abs(numbers) >= 1e15 & abs(numbers) <= LARGEST_EXACT
+    text <- sprintf("%.15g", numbers)
+    text[which(is_long)] <- sprintf("%.0f", numbers[which(is_long)])
   } else {
     text <- enc2utf8(as.character(values))
   }

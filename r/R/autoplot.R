@@ -3,6 +3,8 @@
 # Okabe and Ito's, which colour-blind readers can tell apart.
 COLOURS <- c("#56B4E9", "#E69F00", "#009E73", "#CC79A7", "#0072B2", "#D55E00")
 LABELS_A_PANEL <- 8
+# A reader cannot guess the bounds of bins whose widths differ.
+UNEVEN_LABELS_A_PANEL <- 16
 
 autoplot.crowdprior <- function(object, item = unique(object$item), factor = NULL, separate = FALSE, ...) {
   bins <- rows_to_plot(object, item)
@@ -91,8 +93,10 @@ labelled_bins <- function(bins) {
   by_panel <- lapply(split(bins, bins$.panel), function(own) {
     own <- own[!duplicated(own$.bin), ]
     last <- nrow(own)
-    has_bounds <- !all(is.na(own$lower) & is.na(own$upper))
-    step <- if (has_bounds) ceiling(last / LABELS_A_PANEL) else 1
+    steps <- diff(own$lower[-1])
+    is_even <- !anyNA(steps) && isTRUE(all.equal(steps, rep(steps[1], length(steps))))
+    is_category <- all(is.na(own$lower) & is.na(own$upper))
+    step <- if (is_category) 1 else ceiling(last / if (is_even) LABELS_A_PANEL else UNEVEN_LABELS_A_PANEL)
     own[unique(c(seq(1, max(1, last - step), by = step), last)), c(".bin", "label")]
   })
   do.call(rbind, by_panel)

@@ -1,5 +1,6 @@
 # With no service, the command `crowdprior` does the work. It is run with no shell, so text stays text.
 
+INTERRUPTED <- 130
 HOW_TO_INSTALL <- paste(
   "In a clone of crowdprior, run `make install`, and add the line",
   "CROWDPRIOR_COMMAND=/path/to/the/clone/.venv/bin/crowdprior to ~/.Renviron. Or name a service with url."
@@ -28,7 +29,12 @@ run_command <- function(command, options, arguments) {
     said <<- c(said, part)
     if (!length(grepRaw("(Error|Usage): ", said))) cat(as_utf8(part), file = stderr())
   }
-  if (sys::exec_wait(find_command(), words, std_out = printed, std_err = show, std_in = FALSE) != 0) {
+  code <- sys::exec_wait(find_command(), words, std_out = printed, std_err = show, std_in = FALSE)
+  if (code == INTERRUPTED) {
+    # The command took R's Ctrl-C. A loop with try() must stop too.
+    rlang::interrupt()
+  }
+  if (code != 0) {
     refuse_as_command(refusal, as_utf8(said))
   }
   rawConnectionValue(printed)

@@ -78,6 +78,9 @@ query_about <- function(x, arguments) {
       refuse(sprintf("%s is the same for every item, so it takes no items' names. Make a call for each item.", name))
     }
   }
+  if (!is.null(query[["weights"]]) && is.null(query[["item"]])) {
+    refuse("weights need their items' names, as in c(commute = 1, film = -1).")
+  }
   query[["item"]] <- chosen_items(x, query[["item"]])
   query
 }

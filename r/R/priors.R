@@ -33,7 +33,7 @@ cp_contrast <- function(x, question = "mean", ..., weights = NULL) {
 cp_draws <- function(x, n = 500, item = NULL, ..., values = FALSE) {
   origin <- origin_of(x)
   query <- query_about(x, list(item = unique(item), ...))
-  if (!on_service(origin) && !...length()) {
+  if (!on_service(origin) && all(names(query) == "item")) {
     return(bundle_draws(origin, n, query[["item"]], values))
   }
   if (values) {
