@@ -14,6 +14,7 @@ from crowdprior.readers.pipeline import read_tables
 from crowdprior.readers.sources import Tables
 from crowdprior.readers.summary import Reading
 from crowdprior.readers.trials import Fix, Trial, Trials
+from crowdprior.words import counted
 
 FIXES_OFFERED = 6
 MOST_STEPS = 7
@@ -202,7 +203,7 @@ def _outcome(trial: Trial) -> str:
     if trial.reading is None:
         return f"gets further, to: {_briefly(trial.faults[0].first[0])}"
     study = trial.reading.study
-    outcome = f"{_counted(len(study.items), 'item')}, {_counted(len(study.participants), 'participant')}"
+    outcome = f"{counted(len(study.items), 'item')}, {counted(len(study.participants), 'participant')}"
     if trial.reading.gone:
         outcome += f", {len(trial.reading.gone):,} left out"
     return f"{outcome} in a sample of the rows" if trial.on_sample else outcome
@@ -213,7 +214,3 @@ def _briefly(fault: Fault) -> str:
     cause, _, _ = fault.cause.partition("; ")
     cause = cause.partition(" is among ")[0] + " is known" if " is among " in cause else cause
     return f"in row {fault.row}, {cause}" if fault.row else cause
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
