@@ -4,7 +4,8 @@ A participant has one normal multiplier for all items, so that items which the s
 Normal multipliers show only the covariance, provided that nobody can work them out again.
 """
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -83,9 +84,13 @@ def _orthonormal(columns: Floats) -> Floats:
     return columns @ (directions / np.sqrt(squares) @ directions.T)
 
 
-def sampling_errors(items: Sequence[SplitError], count: int, rng: np.random.Generator) -> Iterator[Floats]:
+def sampling_errors(items: Iterable[SplitError], count: int, rng: np.random.Generator) -> Iterator[Floats]:
     """Draw each item's sampling error, as (draw, column)."""
-    for item, components in zip(items, _joint_components(items, count, rng), strict=True):
+    # Each item is let go once it is drawn, which makes room for the draws.
+    waiting = deque(items)
+    joint = deque(_joint_components(waiting, count, rng))
+    while waiting:
+        item, components = waiting.popleft(), joint.popleft()
         variances, eigenvectors = np.linalg.eigh(item.separate_covariance)
         separate = rng.standard_normal((count, len(variances))) * np.sqrt(variances.clip(min=0))
         yield components @ item.loadings + separate @ eigenvectors.T

@@ -24,8 +24,7 @@ def draw_priors(
 ) -> Iterator[Floats]:
     """Give each item's (draw, cell), or (draw, bin) where it has no cells. `rng` must be secret."""
     margins = [margins_of(sample) for sample in samples]
-    split = [_split_error(sample, its_margins) for sample, its_margins in zip(samples, margins, strict=True)]
-    errors = sampling_errors(split, count, rng)
+    errors = sampling_errors(map(_split_error, samples, margins, strict=True), count, rng)
     # The smoother may be wrong in the same way on every item, so one multiplier serves them all.
     bias_multiplier = rng.standard_normal((count, 1))
 
