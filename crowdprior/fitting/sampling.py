@@ -174,6 +174,8 @@ def sample(program: Program, rng: np.random.Generator, on_progress: Progress) ->
                     "items that have very few answers.",
                     diagnostics,
                 )
+            # Or the next round's draws would be made while these still fill the memory.
+            del posterior
             # More draws mend noise. They do not mend chains that were badly tuned, which have to begin again.
             restart = diverged(diagnostics) or (diagnostics["max_rhat"] or np.inf) >= BADLY_MIXED_RHAT
             draws = min(draws + draws // 2, most)

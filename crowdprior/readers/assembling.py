@@ -13,7 +13,7 @@ from crowdprior.readers.options import ReadOptions
 from crowdprior.readers.table import first_of_each, groups, pairs, starts_of
 from crowdprior.shapes import Ints, Mask
 from crowdprior.study.study import Item, Study
-from crowdprior.study.tasks import TASKS
+from crowdprior.study.tasks import TASKS, Sliders
 from crowdprior.study.tasks.base import Cells
 from crowdprior.study.tasks.quantile import go_backwards
 
@@ -24,12 +24,13 @@ def assemble(rows: Checked, designs: Items, options: ReadOptions, findings: Find
     kept_by_task = [np.flatnonzero(rows.task == code) for code in range(len(TASKS))]
     quantiles = kept_by_task[QUANTILE]
     kept_by_task[QUANTILE] = quantiles[_rising(rows.take(quantiles), findings)]
-    sliders = kept_by_task[SLIDER]
-    kept_by_task[SLIDER] = sliders[_whole_answers(rows.where(rows.task == SLIDER), designs, options, findings)]
+    sliders = rows.task == SLIDER
+    kept_by_task[SLIDER] = kept_by_task[SLIDER][_whole_answers(rows.where(sliders), designs, options, findings)]
 
     names = rows.participant.texts
-    kept_rows = np.concatenate(kept_by_task)
-    has_answers = np.bincount(rows.participant.codes[kept_rows], minlength=len(names)) > 0
+    has_answers = np.zeros(len(names), bool)
+    for task_rows in kept_by_task:
+        has_answers[rows.participant.codes[task_rows]] = True
     if not has_answers.any():
         raise findings.no_answers()
     # In a study, a participant's number is their place in the order of names.
@@ -44,8 +45,6 @@ def assemble(rows: Checked, designs: Items, options: ReadOptions, findings: Find
 
 def _with_answers(rows: Checked, kept_by_task: list[Ints], number_of: Ints, designs: Items) -> list[Item]:
     """Give each item its answers to each task. `number_of` turns a participant's code into their number."""
-    blank_slider = (rows.task == SLIDER) & np.isnan(rows.value)
-    value = np.where(blank_slider, 0, rows.value)
     items = [designs[name] for name in rows.item.texts]
     for task, task_rows in zip(TASKS.values(), kept_by_task, strict=True):
         if not len(task_rows):
@@ -55,9 +54,11 @@ def _with_answers(rows: Checked, kept_by_task: list[Ints], number_of: Ints, desi
                 continue
             taken = task_rows[of_item]
             participant = number_of[rows.participant.codes[taken]]
-            cells = Cells.of(
-                bin=rows.bin[taken], other_bin=rows.other[taken], value=value[taken], level=rows.level[taken]
-            )
+            if task is Sliders:
+                # A blank slider that was kept is a zero. Sliders are most rows, so their empty cells are not copied.
+                cells = Cells.of(value=np.nan_to_num(rows.value[taken], copy=False))
+            else:
+                cells = Cells(rows.bin[taken], rows.other[taken], rows.value[taken], rows.level[taken])
             answers = task.from_cells(participant, cells, len(items[code].scale))
             items[code] = items[code].having(answers)
     return items

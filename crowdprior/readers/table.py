@@ -75,7 +75,7 @@ class Column:
         if self.all_used:
             return self
         codes, used = _renumbered(self.codes, len(self.texts))
-        return Column(codes, self.texts[used], all_used=True)
+        return Column(codes.astype(np.int32), self.texts[used], all_used=True)
 
     def map(self, function: Callable[[str], Any], dtype: DTypeLike = bool) -> NDArray:
         """Give the function's value for each row. It is called once per text, and maybe on unused texts too."""

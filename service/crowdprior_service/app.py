@@ -18,6 +18,7 @@ from crowdprior_service.api import (
     status,
 )
 from crowdprior_service.api.access import PUBLIC, SAFETY_HEADERS, WRITE, Tokens, check_access
+from crowdprior_service.api.freeing import give_memory_back
 from crowdprior_service.api.openapi import DOCS_BLUEPRINTS, documented_api, leave_forms_blank
 from crowdprior_service.api.plumbing import ItemConverter, Json
 from crowdprior_service.page import views as page
@@ -42,6 +43,8 @@ def create_app(store: Store, tokens: Tokens) -> Flask:
     app.register_blueprint(page.blueprint)
     for kind in (Exception, HTTPException):
         app.register_error_handler(kind, problem_for_caller)
+
+    app.teardown_request(give_memory_back)
 
     needed: dict[str | None, int] = {
         endpoint: PUBLIC if endpoint.partition(".")[0] in DOCS_BLUEPRINTS else getattr(view, "access", WRITE)

@@ -12,7 +12,7 @@ from crowdprior.fitting.checks.replication import Replicates, replicate
 from crowdprior.fitting.checks.shapes import Checks, Identity, ItemChecks, PValues, Surprise, TaskChecks
 from crowdprior.fitting.checks.shifts import shifts
 from crowdprior.fitting.picked import Picked
-from crowdprior.fitting.sampling import Program, Sampled
+from crowdprior.fitting.sampling import Sampled
 from crowdprior.fitting.shapes import Request
 from crowdprior.flags.screening import Screening
 from crowdprior.priors.priors import Priors
@@ -57,7 +57,7 @@ def criticise(sampled: Sampled, priors: Priors, request: Request, whole: Study, 
         items[item.name] = {
             "tasks": predictions,
             "nearness": sliders.nearness(priors[item.name]),
-            "p_values": _slider_p_values(program, item, replicates),
+            "p_values": _slider_p_values(item, replicates),
             "by_hand": averages.by_hand(item, direct, priors[item.name]),
             "variance": split_variance(item, direct),
         }
@@ -81,17 +81,16 @@ def criticise(sampled: Sampled, priors: Priors, request: Request, whole: Study, 
     return Criticism(checks, beliefs, curves)
 
 
-def _slider_p_values(program: Program, item: Item, replicates: Replicates) -> PValues | None:
+def _slider_p_values(item: Item, replicates: Replicates) -> PValues | None:
     """Give posterior predictive p-values for the mean and entropy of each slider answer, if the item has any."""
     answers = item[Sliders]
     if not answers:
         return None
-    observed = sliders.statistics(program.as_seen(answers.given(item.scale)))
-    simulated = replicates.slider_statistics
+    sides = replicates.slider_sides
     return {
         "participants": (answers.participant + 1).tolist(),
-        "own_belief": sliders.p_values(observed, simulated["own_belief"]) if "own_belief" in simulated else None,
-        "new_participant": sliders.p_values(observed, simulated["new_participant"]),
+        "own_belief": sliders.p_values(sides["own_belief"]) if "own_belief" in sides else None,
+        "new_participant": sliders.p_values(sides["new_participant"]),
     }
 
 

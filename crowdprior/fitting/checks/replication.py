@@ -22,9 +22,9 @@ class Replicates(NamedTuple):
 
     # By task, (draw, share): what a figure of the answers would show.
     shares: dict[str, Floats]
-    # The mean and entropy of slider answers, as (draw, answer, statistic). "new_participant" has those of new
+    # The `sliders.sides` of the mean and entropy, as (draw, answer, statistic). "new_participant" has those of new
     # participants, and "own_belief" those of the same ones. Each is there only where it can be checked.
-    slider_statistics: dict[str, Floats]
+    slider_sides: dict[str, Any]
 
 
 def replicate(sampled: Sampled, item: Item, q: Floats, rng: np.random.Generator, values_per_block: int) -> Replicates:
@@ -37,7 +37,8 @@ def replicate(sampled: Sampled, item: Item, q: Floats, rng: np.random.Generator,
     draws_per_block = max(1, values_per_block // program.values_held_per_draw(item))
 
     shares = defaultdict(list)
-    slider_statistics = defaultdict(list)
+    slider_sides = defaultdict(list)
+    real = sliders.statistics(program.as_seen(item[Sliders].given(item.scale))) if item[Sliders] else np.empty(0)
     for block in _blocks(len(q), draws_per_block):
         draws = {name: values[block] for name, values in sampled.checked_draws.items()}
         from_new_people = {}
@@ -56,11 +57,11 @@ def replicate(sampled: Sampled, item: Item, q: Floats, rng: np.random.Generator,
         if item[Sliders]:
             ratings = Picked.of(from_new_people["slider"])
             by_table_row = sliders.statistics(normalised(ratings.table))
-            slider_statistics["new_participant"].append(by_table_row[ratings.rows])
+            slider_sides["new_participant"].append(sliders.sides(real, by_table_row[ratings.rows]))
         if "slider" in noisy_tasks:
             # As the model draws them, not normalised again.
-            slider_statistics["own_belief"].append(sliders.statistics(from_same_people["slider"]))
-    return Replicates(_joined(shares), _joined(slider_statistics))
+            slider_sides["own_belief"].append(sliders.sides(real, sliders.statistics(from_same_people["slider"])))
+    return Replicates(_joined(shares), _joined(slider_sides))
 
 
 def _blocks(count: int, size: int) -> Iterator[slice]:

@@ -1,10 +1,11 @@
 """Checks that only sliders allow: each answer's mean and entropy, and how near Q is to the answers' mean."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
-from crowdprior.fitting.checks.predictions import smaller_tail
+from crowdprior.fitting.checks.predictions import TIE, smaller_tail
 from crowdprior.fitting.checks.shapes import Nearness
 from crowdprior.priors.prior import Prior
 from crowdprior.shapes import Floats, Vector
@@ -20,9 +21,18 @@ def statistics(sliders: Floats) -> Floats:
     return np.stack([mean, entropy], axis=-1)
 
 
-def p_values(real: Floats, replicated: Floats) -> dict[str, Vector]:
-    """Give each answer's p-values, from its `statistics` as (answer, 2) and their replicates as (draw, answer, 2)."""
-    of_mean, of_entropy = smaller_tail(real, replicated).T.round(4).tolist()
+def sides(real: Floats, replicated: Floats) -> Any:
+    """Tell on which side of the real statistic each replicate lies: 1 above, −1 below, or 0.
+
+    That is all that a p-value needs, in an eighth of the memory.
+    """
+    above, below = replicated > real + TIE, replicated < real - TIE
+    return np.subtract(above, below, dtype=np.int8)
+
+
+def p_values(replicates_sides: Any) -> dict[str, Vector]:
+    """Give each answer's p-values, from the `sides` of its replicates as (draw, answer, 2)."""
+    of_mean, of_entropy = smaller_tail(np.zeros(2), replicates_sides).T.round(4).tolist()
     return {"mean": of_mean, "entropy": of_entropy}
 
 

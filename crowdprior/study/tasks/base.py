@@ -31,8 +31,9 @@ class Cells(NamedTuple):
     def of(cls, **columns: np.ndarray) -> Self:
         """Make rows from these columns, and leave the others empty."""
         any_column = next(iter(columns.values()))
-        no_bins = np.full(len(any_column), NOWHERE)
-        no_numbers = np.full(len(any_column), np.nan)
+        # Views of one value, which take no memory.
+        no_bins = np.broadcast_to(NOWHERE, len(any_column))
+        no_numbers = np.broadcast_to(np.nan, len(any_column))
         blank = cls(bin=no_bins, other_bin=no_bins, value=no_numbers, level=no_numbers)
         return blank._replace(**columns)
 
