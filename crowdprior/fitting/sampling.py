@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -156,7 +155,8 @@ def sample(program: Program, rng: np.random.Generator, on_progress: Progress) ->
     bins = sum(len(item.scale) for item in program.study.items)
     with scratch_folder() as folder:
         chains = Chains(plan.program, plan.data, folder)
-        for round_number in count():
+        round_number = 0
+        while True:
             report, seed = partial(_report, on_progress, round_number), int(rng.integers(2**31))
             if restart:
                 lengths = {"iter_warmup": warmup, "iter_sampling": draws, "seed": seed}
@@ -166,7 +166,8 @@ def sample(program: Program, rng: np.random.Generator, on_progress: Progress) ->
             kept = evenly(draws, min(KEPT_PER_CHAIN, KEPT_VALUES // CHAINS // bins))
             posterior, diagnostics = _summarise(program, plan, chains, kept, rng)
             if not shortfalls(diagnostics):
-                break
+                checked = _for_the_checks(program, posterior, chains, kept)
+                return Sampled(program, posterior, diagnostics, *checked, chains.seconds, chains.stan_version)
             if draws >= most:
                 raise SamplingFailed(
                     f"The fit did not converge in {draws:,} draws per chain: {'; '.join(shortfalls(diagnostics))}. "
@@ -176,6 +177,7 @@ def sample(program: Program, rng: np.random.Generator, on_progress: Progress) ->
                 )
             # Or the next round's draws would be made while these still fill the memory.
             del posterior
+            round_number += 1
             # More draws mend noise. They do not mend chains that were badly tuned, which have to begin again.
             restart = diverged(diagnostics) or (diagnostics["max_rhat"] or np.inf) >= BADLY_MIXED_RHAT
             draws = min(draws + draws // 2, most)
@@ -183,12 +185,14 @@ def sample(program: Program, rng: np.random.Generator, on_progress: Progress) ->
                 rejection = min(1 - options.get("adapt_delta", 0.8), 0.2) / (3 if diverged(diagnostics) else 1)
                 options = plan.options | {"adapt_delta": min(1 - rejection, 0.999)}
                 warmup = max(warmup, 300, min(2 * warmup, LONGEST_WARMUP))
-        affordable = SIMULATED_VALUES // sum(map(program.values_per_draw, program.study.items))
-        rows = evenly(len(kept), -(-min(max(affordable, FEWEST_CHECKED), MOST_CHECKED) // CHAINS))
-        q = posterior.q((rows + len(kept) * np.arange(CHAINS)[:, None]).ravel())
-        return Sampled(
-            program, posterior, diagnostics, chains.read(rows=kept[rows]), q, chains.seconds, chains.stan_version
-        )
+
+
+def _for_the_checks(program: Program, posterior: Posterior, chains: Chains, kept: Ints) -> tuple[Draws, Floats]:
+    """Give the same few hundred draws of all Stan's variables, and of Q."""
+    affordable = SIMULATED_VALUES // sum(map(program.values_per_draw, program.study.items))
+    rows = evenly(len(kept), -(-min(max(affordable, FEWEST_CHECKED), MOST_CHECKED) // CHAINS))
+    q = posterior.q((rows + len(kept) * np.arange(CHAINS)[:, None]).ravel())
+    return chains.read(rows=kept[rows]), q
 
 
 def _report(on_progress: Progress, round_number: int, share: float) -> None:

@@ -1,9 +1,13 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
+from crowdprior.fitting import sampling
 from crowdprior.fitting.chains import Chains, SamplingFailed
 from crowdprior.fitting.models import MODELS
 from crowdprior.fitting.models.franke2016.model import Franke2016
+from crowdprior.study.example import random_truth, simulate
 from harness.planted import fitted
 from harness.running import small_study
 
@@ -61,3 +65,22 @@ def test_a_failure_in_stan_gives_its_reason(tmp_path):
         started(tmp_path, q_prior=-1)
     assert str(tmp_path) not in str(failure.value)
     assert "Traceback" not in str(failure.value)
+
+
+@pytest.mark.slow
+def test_a_fit_holds_its_draws_once_even_where_its_chains_run_on(monkeypatch):
+    rng = np.random.default_rng(0)
+    study = simulate(random_truth(60, 40, rng), 8, rng, ["slider"])
+    # The first two rounds are found wanting, whatever their diagnostics.
+    verdicts = iter([["too short"], ["too short"], []])
+    # A first fit loads the libraries.
+    fitted(STUDY)
+    monkeypatch.setattr(sampling, "shortfalls", lambda found: next(verdicts))
+    tracemalloc.start()
+    try:
+        result = fitted(study)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert result.outcome["diagnostics"]["draws"] == 1125
+    assert peak < 1.6 * sum(map(len, result.packed.values()))
