@@ -88,7 +88,7 @@ def experiment(
     >>> summary[0]
     'Items: 1. Tasks: slider, number. Factors: none.'
     """
-    extra("pandas")
+    extra("crowdprior_stan")
     from crowdprior.experiment.attachments import from_folder
     from crowdprior.experiment.building import build_site
     from crowdprior.experiment.options import ExperimentOptions, is_address
@@ -136,7 +136,7 @@ def suggest_bins(
     out : path
         The file to write.
     items : path, open file or DataFrame, optional
-        The pilot's items, whose texts and factors are then kept.
+        The pilot's items. Their texts and factors are kept, and the bins stay within their ranges.
     count : int
         How many bins each item gets. The highest is open.
     spacing : {"equal", "doubling"}, optional
@@ -158,7 +158,7 @@ def suggest_bins(
     >>> crowdprior.suggest_bins(pilot, "items.csv", count=8)
     {'ferry': '0:70:10,inf'}
     """
-    extra("pandas")
+    extra("crowdprior_stan")
     from crowdprior.experiment.suggesting import SuggestionSchema, items_with_bins, suggested_bins
     from crowdprior.priors.queries import checked
     from crowdprior.readers.options import ReadOptions, ReadOptionsSchema
@@ -167,8 +167,9 @@ def suggest_bins(
     wishes = checked(SuggestionSchema, plain_fields({"count": count, "spacing": spacing}))
     options = ReadOptions(**checked(ReadOptionsSchema, plain_fields(reading)))
     study = read_study([upload for _, upload in study_files(pilot, None)], None, options).study
-    bins_of = suggested_bins(study, **wishes)
-    table = items_with_bins(study, None if items is None else as_upload("items", items), bins_of)
+    pilot_items = None if items is None else as_upload("items", items)
+    bins_of = suggested_bins(study, pilot_items, **wishes)
+    table = items_with_bins(study, pilot_items, bins_of)
     file = Path(out).expanduser()
     _write({file.name: table}, file.parent, overwrite)
     return bins_of

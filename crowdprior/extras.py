@@ -7,7 +7,7 @@ from crowdprior.errors import CannotStart, CrowdpriorError
 
 # By package: what needs it, and what to install in a checkout.
 EXTRAS = {
-    "crowdprior_stan": ("Fitting with no service needs the full install", "."),
+    "crowdprior_stan": ("Fitting with no service, or writing an experiment, needs the full install", "."),
     "h5netcdf": ("posterior.nc needs HDF5", "./client[netcdf]"),
     "h5py": ("posterior.nc needs HDF5", "./client[netcdf]"),
     "matplotlib": ("A figure needs Matplotlib", "./client[figures]"),

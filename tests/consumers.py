@@ -53,6 +53,12 @@ def with_r_package():
     return tools() | {"R_LIBS": r_library()}
 
 
+def npm_package(name, version):
+    """The folder of a package as npm has it."""
+    install = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", ".", f"{name}@{version}"]
+    return _cached(f"{name}@{version}", lambda folder: run(install, folder, tools())) / "node_modules" / name
+
+
 def jax_python():
     """A Python with memo and NumPyro, which we do not depend on."""
 

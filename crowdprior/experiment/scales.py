@@ -38,7 +38,9 @@ class ItemScale:
         return self.column in ("points", "labels") or "edges" in self.parameters
 
 
-def read_scale(edges: str, points: str, labels: str, scale: str, unit: str, reach: str) -> ItemScale:
+def read_scale(
+    edges: str, points: str = "", labels: str = "", scale: str = "", unit: str = "", reach: str = ""
+) -> ItemScale:
     if edges and points:
         raise Mistake("points", "the row has bins too; give intervals in bins, or points in points")
     if scale.lower() not in ("", *SCALES):

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 from marshmallow import Schema, fields, validate
@@ -11,7 +12,8 @@ from crowdprior import limits
 from crowdprior.errors import BadInput
 from crowdprior.escaping import csv_bytes, escape, unescape
 from crowdprior.experiment.items import COLUMNS
-from crowdprior.experiment.tables import FOR_EXCEL, open_table
+from crowdprior.experiment.scales import read_scale
+from crowdprior.experiment.tables import FOR_EXCEL, Mistake, open_table
 from crowdprior.readers.findings import shown
 from crowdprior.readers.names import tidy_level
 from crowdprior.shapes import Floats
@@ -33,21 +35,57 @@ class SuggestionSchema(Schema):
     spacing = fields.String(load_default=None, validate=validate.OneOf(SPACINGS))
 
 
-def suggested_bins(pilot: Study, count: int, spacing: str | None) -> dict[str, str]:
+def suggested_bins(pilot: Study, items: Upload | None, count: int, spacing: str | None) -> dict[str, str]:
     """Give bins for each item that has typed numbers, written as for bin_edges."""
     answers: dict[str, list[float]] = {}
     for item in pilot.items:
         values = item[Numbers].value
         answers.setdefault(_bare_name(item), []).extend(values[~np.isnan(values)])
+    range_of = _ranges(items) if items else {}
     bins_of = {}
     for name, numbers in answers.items():
         if 0 < len(numbers) < LEAST_ANSWERS:
             raise BadInput(f"Bins need {LEAST_ANSWERS} numbers or more, and item {shown(name)} has {len(numbers)}.")
         if numbers:
-            bins_of[name] = as_text(suggested_edges(np.array(numbers), count, spacing))
+            edges = suggested_edges(np.array(numbers), count, spacing)
+            bins_of[name] = as_text(within_range(edges, *range_of.get(name, (-math.inf, math.inf))))
     if not bins_of:
         raise BadInput("The pilot has no typed numbers. Run it with the task number.")
     return bins_of
+
+
+def _ranges(items: Upload) -> dict[str, tuple[float, float]]:
+    """Give the least and greatest number that the pilot's participants could type, for the items that say."""
+    sheet = open_table(items, COLUMNS, needed=("item",))
+    ranges = {}
+    for name, cell in zip(sheet.column("item").per_row(), sheet.column("bins").per_row(), strict=True):
+        # The cell is about to be replaced, so a mistake in it does no harm.
+        with suppress(Mistake):
+            edges = read_scale(cell.strip()).parameters.get("edges", [None])
+            lowest = -math.inf if edges[0] is None else edges[0]
+            highest = math.inf if edges[-1] is None else edges[-1]
+            ranges[tidy_level(name)] = (lowest, highest)
+    return ranges
+
+
+def within_range(edges: list[float], lowest: float, highest: float) -> list[float]:
+    """Drop the bins that no answer can fall in. Where the bottom is open, as many are added there."""
+    inner = edges[1:-1]
+    bottom = edges[0]
+    excess = sum(edge >= highest for edge in inner)
+    if bottom == -math.inf:
+        width = inner[1] - inner[0]
+        inner = [_denoised(inner[0] - steps * width, width) for steps in range(excess, 0, -1)] + inner
+    kept = [edge for edge in inner if lowest < edge < highest]
+    if not kept:
+        return edges
+    is_next_to_lowest = len(kept) < len(inner) - excess
+    return [lowest if is_next_to_lowest else bottom, *kept, math.inf]
+
+
+def _denoised(edge: float, width: float) -> float:
+    """Take off floating point's noise. Adding 0.0 turns −0.0 into 0.0."""
+    return round(float(edge), 3 - math.floor(math.log10(width))) + 0.0
 
 
 def _bare_name(item: Item) -> str:
@@ -75,8 +113,7 @@ def suggested_edges(values: Floats, bin_count: int, spacing: str | None = None) 
         edges = _doubling_edges(median or high, high, bin_count, are_whole)
     else:
         edges = _equal_edges(low, high, bin_count, are_whole)
-    # Rounding takes off floating point's noise.
-    return [float(f"{edge:.13g}") + 0.0 for edge in edges]
+    return [_denoised(edge, width=edges[2] - edges[1]) for edge in edges]
 
 
 def _equal_edges(low: float, high: float, bin_count: int, are_whole: bool) -> list[float]:

@@ -43,7 +43,7 @@ def test_any_pilot_gets_so_many_round_bins_that_hold_its_bulk(seed, shape, expon
     values = 10.0**exponent * (np.exp(2 * noise) if shape == "lognormal" else noise + shift)
     values = values.round() if shape == "whole" else values
     edges = suggested_edges(values, count)
-    scale = read_scale(as_text(edges), "", "", "", "", "").stored
+    scale = read_scale(as_text(edges)).stored
     assert [bin.extent[0] for bin in scale.bins] == edges[:-1]
     assert (len(scale), edges[-1]) == (count, math.inf)
     closed = np.array([edge for edge in edges if math.isfinite(edge)])
@@ -71,6 +71,20 @@ def test_the_pilots_items_come_back_with_bins_that_all_levels_share_and_make_an_
         == "Items: 2. Tasks: slider. Factors: weather."
     )
     assert '"=Und jetzt?"' in (tmp_path / "site" / "design.js").read_text()
+
+
+@pytest.mark.parametrize(
+    ("span", "answers", "count", "bins"),
+    [
+        ("0,14", [9, 11, 12, 13, 14, 14], 8, "-inf,7:13:1,inf"),
+        ("0,14", [9, 11, 12, 13, 14, 14], 20, "0:13:1,inf"),
+        ("0,100", [5, 20, 50, 60, 80, 99], 15, "0:90:10,inf"),
+    ],
+)
+def test_no_bin_lies_past_the_range_that_the_pilot_allowed(tmp_path, span, answers, count, bins):
+    pilot = pd.DataFrame({"participant": range(6), "item": "jar", "guess": answers})
+    items = pd.DataFrame([{"item": "jar", "question": "How many?", "bins": span}])
+    assert crowdprior.suggest_bins(pilot, tmp_path / "items.csv", items=items, count=count) == {"jar": bins}
 
 
 def test_too_few_numbers_are_refused(tmp_path):

@@ -15,6 +15,7 @@ var jsPsychCrowdprior = (function () {
     "picture": "A picture for this question",
     "picture_missing": "The picture has not loaded. Check your connection, and try again.",
     "slider_help": "Rate how likely each answer is. Drag across the sliders, or set them one by one.",
+    "slider_scroll": "To scroll, swipe on the labels.",
     "slider_low": "impossible",
     "slider_high": "extremely likely",
     "slider_unset": "not set",
@@ -57,7 +58,7 @@ var jsPsychCrowdprior = (function () {
   background: var(--blue); color: #fff; font: inherit; font-weight: 600; text-align: center; text-decoration: none; cursor: pointer; }
 
 /* Sliders lie in rows. Only their tracks take a drag, so a finger on the labels still scrolls. */
-.cp-sliders { --labels: min(38%, 16em, var(--letters) * .62em + .5em); --row: clamp(18px, (100vh - 260px) / var(--count), 40px);
+.cp-sliders { --labels: min(38%, 16em, var(--letters) * .62em + .5em); --row: clamp(18px, (100vh - 270px) / var(--count), 40px);
   font-size: min(.85em, var(--row) * .72); line-height: 1.15; -webkit-user-select: none; user-select: none; }
 .cp-axes { position: sticky; top: 0; z-index: 1; display: grid; grid-template-columns: var(--labels) 1fr; align-items: end;
   padding: .3em 0; background: #fff; color: var(--faint); }
@@ -73,6 +74,8 @@ var jsPsychCrowdprior = (function () {
 .cp-bar::after { content: ""; position: absolute; inset: -1px; inset-inline: auto -4px; width: 8px; border-radius: 4px; background: var(--blue); }
 .cp-set .cp-bar { display: block; }
 .cp-checked .cp-slider:not(.cp-set) .cp-track { background-color: #fdf4ec; box-shadow: inset 0 0 0 2px var(--alert); }
+.cp-for-touch { display: none; }
+@media (pointer: coarse) { .cp .cp-for-touch { display: block; margin: -1em 0 .5em; } }
 .cp-single { --labels: 0px; --row: 44px; }
 .cp-readout { display: block; min-height: 1.5em; font-size: 1.4em; font-weight: 600; text-align: center; }
 
@@ -370,7 +373,7 @@ var jsPsychCrowdprior = (function () {
     const longestWord = Math.max(...labels.flatMap((label) => label.split(" ")).map(widthOf));
     const pixelsNeeded = Math.max(560, 100 + bins.length * Math.max(36, 9 * longestWord + 6));
     const isNumberLine = Boolean(trial.edges || trial.points);
-    const element = make("div", {}, bank.element);
+    const element = make("div", {}, make("p", { class: "cp-help cp-for-touch" }, wording.say("slider_scroll")), bank.element);
     const turn = () => bank.element.classList.toggle("cp-upright", isNumberLine && element.clientWidth >= pixelsNeeded);
     new ResizeObserver(() => requestAnimationFrame(turn)).observe(element);
     return {
