@@ -9,7 +9,7 @@ from crowdprior.errors import BadInput
 from crowdprior.priors.prior import Prior
 from crowdprior.priors.priors import Priors
 from crowdprior_service.api.plumbing import store
-from crowdprior_service.page.fits import listed
+from crowdprior_service.page.fits import with_study
 from crowdprior_service.page.plots import joint_plot
 from crowdprior_service.page.priors import ITEMS_PER_PAGE
 from crowdprior_service.page.rendering import offset, paging, render
@@ -25,7 +25,7 @@ def compare() -> str:
     items = sorted({*both[0], *both[1]})
     return render(
         "compare.html",
-        fits=listed([store().fits.get(fit_id) for fit_id in ids]),
+        fits=[with_study(store().fits.get(fit_id)) for fit_id in ids],
         pairs={item: _pair(item, both) for item in items[offset() :][:ITEMS_PER_PAGE]},
         paging=paging(len(items), ITEMS_PER_PAGE),
     )

@@ -228,6 +228,7 @@ def test_no_page_speaks_in_the_apis_terms(lab, page, rents):
     paths = ["/", "/studies", study, f"{study}/fit", f"{study}/remove", f"/fits/{fit}", "/names", "/names/terms@1"]
     paths += [f"/fits/{gone}", f"/studies/{gone}", "/names/absent", "/names/terms@9", "/nowhere", "/?offset=x"]
     paths += [f"/fits/{fit}/stop", f"/v1/exports/{gone}/priors.csv", f"/v1/exports/{fit}/priors.csv?edges=a,b"]
+    paths += [f"/v1/fits/{fit}/report", "/experiment", f"/compare?fit={fit}", f"/questions/{fit}/contrast"]
     for path in paths:
         page.goto(lab.url + path)
         # Lines to paste are for programs.
