@@ -118,7 +118,8 @@ def _contrast(priors: Priors, question: Any, query: Query) -> Any:
         other_factors = [factor for factor in factors if factor != design.get("factor")]
         if "factor" not in design or not other_factors:
             raise
-    return priors.contrast(question, **query, **(design | {"by": other_factors}))
+    design["by"] = other_factors
+    return priors.contrast(question, **query, **design)
 
 
 def _shown(found: Any, kind: str, question: str, query: Query) -> dict[str, Any]:
