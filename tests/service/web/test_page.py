@@ -228,7 +228,7 @@ def test_fitting_again_without_a_flagged_participant_and_comparing(service, open
         page.get_by_label(f"Compare fit {fit_id}").check()
     click(page, "side by side")
     expect(page.locator(".pair .finding")).to_contain_text(["23 participants, without p07", "24 participants"])
-    expect(page.get_by_role("img", name="The prior for watch")).to_have_count(2)
+    expect(page.get_by_role("img", name="The priors for watch")).to_have_count(1)
 
     visit(page, service, f"/fits/{second['id']}")
     click(page, "Remove this fit")
