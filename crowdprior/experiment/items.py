@@ -8,7 +8,8 @@ from functools import cache
 import numpy as np
 from marshmallow import ValidationError
 
-from crowdprior.errors import BadInput
+from crowdprior import limits
+from crowdprior.errors import BadInput, TooLarge
 from crowdprior.escaping import unescape
 from crowdprior.experiment.attachments import Attachments
 from crowdprior.experiment.options import ExperimentOptions, task_named
@@ -75,6 +76,7 @@ def read_items(
     scale_of = cache(read_scale)
 
     items = []
+    bin_count = 0
     first_row_of: dict[str, int] = {}
     mistakes: dict[str, dict[int, str]] = {}
     for index, row in enumerate(table.row.tolist()):
@@ -84,8 +86,13 @@ def read_items(
             item = _item(row, cells, levels, options, scale_of, attachments)
             _check_is_new(item, first_row_of)
             items.append(item)
+            bin_count += item.scale.bin_count
         except Mistake as mistake:
             mistakes.setdefault(mistake.column, {})[index] = mistake.cause
+        if bin_count > limits.BINS_PER_FIT:
+            raise TooLarge(
+                f"The items have more than the {limits.BINS_PER_FIT:,} bins that a fit takes. Split the study."
+            )
     for column, causes in mistakes.items():
         faulty = np.isin(np.arange(len(table)), list(causes))
         sheet.findings.flag(table, faulty, causes.__getitem__, sheet.name(column) or column)
@@ -131,6 +138,9 @@ def _item(
     scale_of: Callable[..., ItemScale],
     attachments: Attachments,
 ) -> AskedItem:
+    for column, cell in cells.items():
+        if len(cell) > limits.OPTION_LENGTH:
+            raise Mistake(column, f"this is longer than {limits.OPTION_LENGTH:,} characters")
     name = _name("item", tidy_level(cells["item"]))
     factors = {factor: _name(factor, tidy_level(level)) for factor, level in levels.items() if tidy_level(level)}
     scale = scale_of(*(tidy(cells[column]) for column in SCALE_COLUMNS))

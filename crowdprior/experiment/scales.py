@@ -10,7 +10,7 @@ from crowdprior.experiment.tables import Mistake
 from crowdprior.readers.bin_options import bins_in_options, open_bins
 from crowdprior.readers.bins import EVERY_ITEM, read_bins
 from crowdprior.readers.findings import Findings, Unread, listed, shown
-from crowdprior.readers.names import flaw, loose
+from crowdprior.readers.names import flaw, is_missing, loose
 from crowdprior.readers.numerals import numeral
 from crowdprior.readers.options import SCALES, ReadOptions, split
 from crowdprior.study.scale import Scale
@@ -72,7 +72,7 @@ def read_scale(
 
 def _read(column: str, options: ReadOptions) -> Scale:
     text = options.bin_edges or options.bin_points or options.bin_labels or ""
-    if "" in split(text):
+    if "" in split(text) or (column != "labels" and any(map(is_missing, split(text)))):
         raise Mistake(column, f"{shown(text)} has an empty part; write an open end as inf or -inf")
     if column == "bins" and len(split(text)) == 1 and ":" not in text:
         raise Mistake(column, f"{shown(text)} is no list of edges, such as 0,10,30,inf or 0:60:10")

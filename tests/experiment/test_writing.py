@@ -5,6 +5,7 @@ import hashlib
 import io
 import json
 import re
+import shutil
 import zipfile
 
 import pandas as pd
@@ -56,6 +57,8 @@ def write(tmp_path):
         ({"bins": "1:20:10"}, "bins", "time of day"),
         ({"bins": "1:30:01"}, "bins", "time of day"),
         ({"bins": "0:100000"}, "bins", "more than 500 bins"),
+        ({"bins": "1" * 200_000}, "bins", "longer than"),
+        ({"bins": "", "points": "1,NA,3"}, "points", "empty part"),
         ({"points": "1,2"}, "points", "bins too"),
         ({"labels": "short,long"}, "labels", "2 labels for 3 bins"),
         ({"bins": "", "labels": "dog,Dog"}, "labels", "the same"),
@@ -143,6 +146,23 @@ def test_too_many_conditions_are_refused_at_once(write):
     rows = [GOOD | {f"f{factor}": level for factor in range(30)} for level in "ab"]
     with pytest.raises(TooLarge, match="100 conditions"):
         write(*rows, between="f*")
+
+
+def test_more_bins_than_a_fit_takes_are_refused_before_anyone_is_paid(write):
+    with pytest.raises(TooLarge, match="20,000 bins"):
+        write(*(GOOD | {"item": number, "bins": "0:500"} for number in range(41)))
+
+
+def test_the_manuals_commands_and_tables_work(tmp_path, monkeypatch):
+    manual = (ROOT / "docs" / "experiment.md").read_text("utf-8")
+    first_rows, with_a_factor = re.findall(r"```csv\n(.*?)```", manual, re.DOTALL)
+    assert EXAMPLE.read_text("utf-8").startswith(first_rows)
+    assert "Factors: weather" in crowdprior.experiment(io.StringIO(with_a_factor), tmp_path / "factor")[0]
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(EXAMPLE, tmp_path)
+    for command in "".join(re.findall(r"```sh\n(.*?)```", manual, re.DOTALL)).splitlines():
+        assert CliRunner().invoke(main, command.split()[1:]).exit_code == 0, command
+    assert {len(item["edges"]) - 1 for item in design_in(tmp_path / "franke")["items"]} == {15}
 
 
 def test_a_session_survives_new_texts_and_hosts_but_not_new_bins(write):
