@@ -1,5 +1,6 @@
 """The panel of one prior, and that of several priors together."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -115,8 +116,9 @@ def _curve_marks(places: Places, prior: ServedPrior, label: str, style: SeriesSt
         yield Areas(_band_outline(ends, in_band)[None], style.colour, BAND_OPACITY)
         yield Strokes(centres[None, in_band], style.colour, 1, label, style.is_dashed)
     yield Strokes(ends[~in_band], style.colour, 0.8)
-    with_symbol = ~in_band | (len(centres) <= MOST_SYMBOLS)
-    yield Dots(centres[with_symbol], style.colour, 2.6, label if with_symbol.any() else "", style.symbol)
+    step = math.ceil(len(centres) / MOST_SYMBOLS)
+    with_symbol = ~in_band | (np.arange(len(centres)) % step == 0)
+    yield Dots(centres[with_symbol], style.colour, 2.6, label, style.symbol)
 
 
 def _band_outline(ends: Floats, in_band: Mask) -> Floats:
