@@ -19,6 +19,8 @@ autoplot.crowdprior <- function(object, item = unique(object$item), factor = NUL
   # Each panel has bins of its own.
   bins$.bin <- in_order(paste(as.integer(bins$.panel), bins$bin))
   labelled <- labelled_bins(bins)
+  # Heights can be compared between items with equally many bins.
+  scales <- if (length(unique(table(bins$item))) == 1) "free_x" else "free"
 
   beside <- ggplot2::position_dodge(width = 0.85)
   ggplot2::ggplot(bins, ggplot2::aes(.data$.bin, .data$probability, group = .data$.level)) +
@@ -28,8 +30,9 @@ autoplot.crowdprior <- function(object, item = unique(object$item), factor = NUL
       position = beside, linewidth = 0.3
     ) +
     plain_averages(bins, beside) +
-    ggplot2::facet_wrap(ggplot2::vars(.data$.panel), scales = "free", ...) +
-    ggplot2::scale_x_discrete(breaks = labelled$.bin, labels = labelled$label, guide = ggplot2::guide_axis(angle = 45)) +
+    ggplot2::facet_wrap(ggplot2::vars(.data$.panel), scales = scales, ...) +
+    ggplot2::scale_x_discrete(breaks = labelled$.bin, labels = labelled$label) +
+    ggplot2::guides(x = ggplot2::guide_axis(angle = 45)) +
     ggplot2::scale_y_continuous(expand = ggplot2::expansion(c(0, 0.05))) +
     ggplot2::scale_fill_manual(values = COLOURS, guide = if (is.null(factor)) "none" else "legend") +
     ggplot2::labs(x = if (has_one_unit && nzchar(units[1])) units[1], y = y_title(bins), fill = factor, shape = NULL) +

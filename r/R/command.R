@@ -54,7 +54,8 @@ refuse_as_command <- function(refusal, said) {
   message <- trimws(sub("(?s)^.*?Error: ", "", said, perl = TRUE))
   # Speak of R's arguments, not of the command's options.
   options <- gregexpr("--[a-z-]+", message)
-  regmatches(message, options) <- lapply(regmatches(message, options), function(own) chartr("-", "_", substring(own, 3)))
+  as_argument <- function(option) chartr("-", "_", substring(option, 3))
+  regmatches(message, options) <- lapply(regmatches(message, options), as_argument)
   refuse(message)
 }
 

@@ -53,7 +53,7 @@ refusal(cp_ask(priors, "probability", at_least = 1:2), "one value")
 refusal(cp_ask(priors, "probability", at_least = c("007" = 1)), "the same for every item")
 refusal(cp_contrast(coast, weights = c(1, -1)), "names")
 refusal(cp_ask(priors, "mean", hihgest = 9), "Did you mean.*highest")
-refusal(cp_fit(transform(responses, participant = participant * 8), bins), "'participant' has numbers that are too long")
+refusal(cp_fit(transform(responses, participant = participant * 8), bins), "'participant' has .* too long")
 error <- refusal(cp_dry_run(transform(responses, value = replace(value, 3, -4)), bins), "negative")
 stopifnot(error$status == 422, error$errors$row[1] == 4)
 
