@@ -9,10 +9,10 @@ from contextlib import chdir
 from functools import partial
 from pathlib import Path
 from statistics import median
+from timeit import repeat
 
 import crowdprior
 from benchmarks.measuring import print_table, study
-from benchmarks.waiting import seconds
 from harness.r import r_library, r_programs
 from harness.running import study_files
 
@@ -35,6 +35,10 @@ STEPS = {
 }
 
 
+def seconds(work):
+    return median(repeat(work, number=1, repeat=TURNS))
+
+
 def run(command, folder):
     path = os.pathsep.join([str(Path(sys.executable).parent), str(r_programs()), os.environ["PATH"]])
     environment = os.environ | {"PATH": path, "R_LIBS": r_library(), "CROWDPRIOR_URL": ""}
@@ -44,7 +48,7 @@ def run(command, folder):
 def steps_in_python(folder):
     with chdir(folder):
         names = {"crowdprior": crowdprior, "priors": eval(STEPS["Fit"][0])}
-        return [median(seconds(partial(eval, code, names)) for _ in range(TURNS)) for code, _ in STEPS.values()]
+        return [seconds(partial(eval, code, names)) for code, _ in STEPS.values()]
 
 
 def steps_in_r(folder):
@@ -60,7 +64,7 @@ def main():
         rows = list(zip(STEPS, steps_in_python(scratch), steps_in_r(scratch), strict=True))
         storm = shutil.copytree(STORM, Path(scratch, "storm"))
         scripts = ([sys.executable, "fit.py"], ["Rscript", "fit.R"])
-        whole = [median(seconds(partial(run, script, storm)) for _ in range(TURNS)) for script in scripts]
+        whole = [seconds(partial(run, script, storm)) for script in scripts]
         rows.append(("The storm example, as a script", *whole))
     print_table("R beside Python, with no service", ["step", "Python, s", "R, s"], rows)
 

@@ -41,6 +41,7 @@ WORDING = {
     "CSV_ROWS": "{} rows of",
     "BUNDLE_BYTES": "bundle | {GB} GB",
     "STAND_INS_PER_CALL": "stand-ins for {} items",
+    "DENSITY_BINS_PER_CALL": "{} bins in `density.json`",
     "QUANTILES": "{} quantile levels",
     "PANELS": "{} panels",
     "MAGNITUDE": "likelihood | {}",
