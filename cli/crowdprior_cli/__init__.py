@@ -27,7 +27,7 @@ from crowdprior_cli.start_up import quick_start
 @click.version_option(__version__, prog_name="crowdprior")
 @click.option(
     "--refusal",
-    type=click.File("w", encoding="utf-8"),
+    type=click.Path(dir_okay=False),
     help="If the command is refused, also write why to this file, as JSON.",
 )
 @click.pass_context

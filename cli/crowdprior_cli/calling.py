@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from crowdprior.errors import CannotStart, CrowdpriorError, FileProblem, FitFailed, Refused, Unreachable
+from crowdprior.saving import write_whole
 from crowdprior_cli.printing import printable
 
 if TYPE_CHECKING:
@@ -95,7 +96,7 @@ def _noting_refusal() -> Iterator[None]:
         file = click.get_current_context().find_root().params.get("refusal")
         about = {"status": error.status, "errors": error.errors} if isinstance(error, Refused) else {"fit": error.fit}
         if file:
-            json.dump({"detail": str(error), **about}, file)
+            write_whole(file, json.dumps({"detail": str(error), **about}).encode())
         raise
 
 

@@ -106,7 +106,9 @@ def with_compiler(command: list[str]) -> list[str]:
         return command
     if sys.platform == "darwin":
         _check_apples_compiler()
-        return _with_apples_compiler(command)
+        # CmdStan comes partly compiled, against conda-forge's C++ library, which may be newer than the system's.
+        libraries = conda_prefix(STAN_PACKAGES) / "lib"
+        return _with_apples_compiler(["env", f"LDFLAGS=-L{libraries}", *command])
     activate = """
         export CONDA_PREFIX="$0" PATH="$0/bin:$PATH"
         for script in "$0"/etc/conda/activate.d/*.sh; do . "$script"; done

@@ -18,7 +18,7 @@ from tests.consumers import own_environment
 
 BUNDLE = Path(__file__).with_name("format2") / "bundle.zip"
 # As CmdStan's does, it takes the compiler that the environment names, and else the one on the path.
-MAKEFILE = "ifeq (default,$(origin CXX))\nCXX = clang++\nendif\n%: %.stan\n\t$(CXX) $(LDFLAGS) -o $@\n"
+MAKEFILE = "ifeq (default,$(origin CXX))\nCXX = clang++\nendif\n%: %.stan\n\t$(CXX) -o $@ $(LDFLAGS)\n"
 WINDOWS = """
 import os, signal, sys
 sys.modules.update(dict.fromkeys(["fcntl", "resource", "termios", "grp"]))
@@ -70,13 +70,13 @@ def apples_compiler(tmp_path, monkeypatch):
 
 
 def test_a_mac_compiles_with_apples_tools_even_inside_a_conda_environment(fetches, apples_compiler, monkeypatch):
-    script(apples_compiler, '[ "$1" = --version ] || echo apple > "$2"')
+    script(apples_compiler, '[ "$1" = --version ] || echo apple "$3" > "$2"')
     unreadable = toolchain.conda_prefix(STAN_PACKAGES) / "bin" / "clang++"
     script(unreadable, "echo 'libSystem.tbd: error: unknown architecture arm64e.x1-macos' >&2; exit 1")
     monkeypatch.setenv("PATH", f"{unreadable.parent}:{os.environ['PATH']}")
     monkeypatch.setenv("CXX", str(unreadable))
     monkeypatch.setenv("LDFLAGS", "-Lconda")
-    assert build.executable("crowd").read_text() == "apple\n"
+    assert build.executable("crowd").read_text() == f"apple -L{unreadable.parents[1]}/lib\n"
 
 
 def test_a_mac_with_no_compiler_is_told_what_to_install_before_the_fetch(fetches, apples_compiler):
