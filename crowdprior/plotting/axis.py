@@ -249,13 +249,13 @@ def _brief_label(bin: ServedBin) -> str:
 
 
 def _label_on_line(bin: ServedBin) -> str:
-    """Keep a bin's own label if its words tell where it lies, as `$550 or more` does and `bin 12` or `high` don't."""
+    """Give a bin's own label, and beneath it the bounds that it does not tell, as `high` does not."""
     label = one_line(bin["label"])
     numbers = re.findall(r"\d+(?:\.\d+)?", label.replace(",", ""))
-    names_a_bound = any(float(number) == abs(bound) for number in numbers for bound in _finite_bounds(bin))
-    if names_a_bound and not _BARE_NUMBERS.fullmatch(label) and max(map(len, numbers)) <= LONGEST_NUMBER:
-        return label
-    return _bounds_text(bin)
+    if _BARE_NUMBERS.fullmatch(label) or any(len(number) > LONGEST_NUMBER for number in numbers):
+        return _bounds_text(bin)
+    tells_a_bound = any(float(number) == abs(bound) for number in numbers for bound in _finite_bounds(bin))
+    return label if tells_a_bound else f"{label}\n{_bounds_text(bin)}"
 
 
 def _bounds_text(bin: ServedBin) -> str:

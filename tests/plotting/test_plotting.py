@@ -155,10 +155,12 @@ def test_bins_that_grow_get_a_log_scale_in_the_items_own_numbers():
     assert box.x0 * box.x1 == pytest.approx(10 * 100)
 
 
-def test_a_label_that_does_not_tell_its_bounds_gives_way_to_them():
+def test_a_label_that_does_not_tell_its_bounds_gets_them():
     bins = [Bin("1", 0, 50), Bin("2", 50, 100), Bin("3", 100, 150), Bin("$150 and up", 150, None)]
     shown = ticks(priors_of(served(bins)).plot().axes[0])
     assert (shown[0], shown[-1]) == ("0–50", "$150 and up")
+    (axes,) = priors_of(served([Bin("cheap", 0, 50), *bins[1:]])).plot().axes
+    assert axes.get_xticklabels()[0].get_text() == "cheap\n0–50"
 
 
 def test_points_with_other_steps_share_a_number_line():
