@@ -2,6 +2,7 @@
 
 Each study gets a fresh service, and lives through an upload, a fit, its checks, and a fetch of its priors, report and
 bundle. The memory is the sum of the resident memory of all the service's processes, at its largest, over that at rest.
+Of the copy that Redis forks to rewrite its log, only the pages that it does not share are counted.
 """
 
 import sys

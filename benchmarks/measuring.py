@@ -39,8 +39,13 @@ def megabytes(processes):
     total = 0
     for process in processes:
         with suppress(psutil.Error):
-            total += process.memory_info().rss
+            total += process.memory_full_info().uss if _rewrites_log(process) else process.memory_info().rss
     return total / 2**20
+
+
+def _rewrites_log(process):
+    """Redis forks to do that. The copy shares nearly all its pages with Redis, so only its own count."""
+    return process.name().startswith("redis") and psutil.Process(process.ppid()).name().startswith("redis")
 
 
 @contextmanager
