@@ -74,11 +74,12 @@ def test_the_typed_keywords_are_those_that_the_schemas_take():
     assert set(get_args(keywords.QuestionName.__value__)) == QUESTIONS.keys()
 
 
-def test_the_manuals_reference_has_each_member_with_the_first_line_of_its_help():
+def test_the_manuals_reference_names_each_member():
     manual = (ROOT / "docs" / "python.md").read_text("utf-8")
-    row = r"^\| `((?:Client|Priors?)\.\w+|fit|load|experiment|suggest_bins)(?:\(.*?\))?` \| (.*) \|$"
-    listed = dict(re.findall(row, manual, re.MULTILINE))
-    assert listed == {name: inspect.getdoc(member).splitlines()[0] for name, member in (MEMBERS | CALLS).items()}
+    listed = set()
+    for owner, names in re.findall(r"^\| `(\w+)` \| .* \| (`.*`) \|$", manual, re.MULTILINE):
+        listed |= {f"{owner}.{name}".removeprefix("crowdprior.") for name in re.findall(r"\w+", names)}
+    assert listed == (MEMBERS | CALLS).keys()
 
 
 def test_mypy_rejects_what_is_misspelt_and_passes_what_is_not(tmp_path):

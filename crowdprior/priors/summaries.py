@@ -62,10 +62,10 @@ def estimate(draws: Floats, mass: float = DEFAULT_MASS) -> Estimate[Any]:
 
 
 def robust_mean(draws: Floats) -> Floats:
-    """Give the mean over draws, or their median where a few far ones pull the mean out of the central 95%."""
+    """Give the mean over draws, or their median where a few far ones pull the mean out of their HDI."""
     mean = draws.mean(axis=0)
-    lower, median, upper = np.quantile(draws, [0.025, 0.5, 0.975], axis=0)
-    return np.where((lower <= mean) & (mean <= upper), mean, median)
+    lower, upper = hdi(draws)
+    return np.where((lower <= mean) & (mean <= upper), mean, np.median(draws, axis=0))
 
 
 def distribution(draws: Floats, mass: float = DEFAULT_MASS) -> Distribution:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from crowdprior.priors.draws import Draws, pack, unpack
-from crowdprior.priors.summaries import hdi
+from crowdprior.priors.summaries import hdi, robust_mean
 from crowdprior.study.bootstrap import MOST_RESAMPLED, bootstrap_mean, bootstrap_share
 
 
@@ -38,3 +38,9 @@ def test_the_bootstrap_of_a_share_is_binomial(count, share):
     share = round(share * count) / count
     found = bootstrap_share(np.array([share]), np.array([count]))
     assert [*found["lower"], *found["upper"]] == pytest.approx(stats.binom.ppf([0.025, 0.975], count, share) / count)
+
+
+@pytest.mark.parametrize(("low_draws", "estimate"), [(1, 1000), (4, 1000), (20, 900)])
+def test_an_estimate_stays_within_its_hdi_where_nearly_all_draws_agree(low_draws, estimate):
+    draws = np.array([500.0] * low_draws + [1000.0] * (100 - low_draws))
+    assert robust_mean(draws) == estimate
