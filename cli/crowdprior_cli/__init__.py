@@ -31,7 +31,7 @@ from crowdprior_cli.start_up import quick_start
     help="If the command is refused, also write why to this file, as JSON.",
 )
 @click.pass_context
-def main(context: click.Context, refusal: IO[str] | None) -> None:
+def main(context: click.Context, refusal: str | None) -> None:
     """Priors for Bayesian cognitive models, from what participants said."""
     # Before NumPy loads: its threads would only compete with other requests and with Stan.
     os.environ.update(ONE_THREAD | os.environ)
