@@ -86,7 +86,7 @@ def dry_run_lines(dataset: Answer, exclude: Sequence[str]) -> Iterator[str]:
         yield "  not stored: " + (", ".join(ignored) or "none")
     yield counts_line(dataset)
     rows = (
-        (item["name"], item["participants"], ", ".join(item["tasks"]), _bins_in_brief(item["bins"]))
+        (item["name"], item["participants"], ", ".join(item["tasks"]), _bins_in_brief(item))
         for item in dataset["items"]
     )
     yield from table(("item", "participants", "tasks", "bins"), rows)
@@ -103,8 +103,14 @@ def _files_in_brief(names: Sequence[str]) -> str:
     return f"{len(names):,} files ({', '.join(names[:FILES_NAMED])}, …)"
 
 
-def _bins_in_brief(bins: Sequence[Answer]) -> str:
-    return f"{len(bins)}, from {bins[0]['label']!r} to {bins[-1]['label']!r}" if bins else "chosen by the fit"
+def _bins_in_brief(item: Answer) -> str:
+    bins = item["bins"]
+    words = f"{len(bins)}, from {bins[0]['label']!r} to {bins[-1]['label']!r}" if bins else "chosen by the fit"
+    if "unit" in item:
+        words += f", in {item['unit']}"
+    for end, reach in item.get("reach", {}).items():
+        words += f", {end} {reach:.15g}"
+    return words
 
 
 def fit_lines(fit: Answer) -> Iterator[str]:

@@ -9,9 +9,9 @@ from typing import Any, NotRequired, TypedDict
 
 from crowdprior.flags.screening import Screening, screen
 from crowdprior.readers.notes import NoteSources, no_sources, word_notes
-from crowdprior.shapes import ServedBin
+from crowdprior.shapes import Reach, ServedBin
 from crowdprior.study import storage
-from crowdprior.study.study import Study
+from crowdprior.study.study import Item, Study
 from crowdprior.study.tasks import TASKS
 
 MOST_LISTED = 1_000
@@ -35,6 +35,9 @@ class ItemRead(TypedDict):
     tasks: list[str]
     participants: int
     bins: list[ServedBin]
+    # Only where the study gave them.
+    unit: NotRequired[str]
+    reach: NotRequired[Reach]
 
 
 class LeftOut(TypedDict):
@@ -125,10 +128,7 @@ class Reading:
             "counts": counts(self.study),
             "notes": self.notes,
             "files": self.files,
-            "items": [
-                ItemRead(name=item.name, tasks=item.tasks, participants=len(item.participants), bins=item.scale.served)
-                for item in self.study.items
-            ],
+            "items": [_item_read(item) for item in self.study.items],
             "left_out": self.left_out,
             "worth_a_look": flags + others,
             "required": self.required,
@@ -151,6 +151,15 @@ class Reading:
             other = first_spelling.setdefault(name.casefold(), name)
             if other != name:
                 yield name, f"differs from {other!r} only in letter case, and counts as someone else"
+
+
+def _item_read(item: Item) -> ItemRead:
+    read = ItemRead(name=item.name, tasks=item.tasks, participants=len(item.participants), bins=item.scale.served)
+    if item.scale.unit:
+        read["unit"] = item.scale.unit
+    if item.scale.reach:
+        read["reach"] = item.scale.reach
+    return read
 
 
 def counts(study: Study) -> dict[str, int]:

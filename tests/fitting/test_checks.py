@@ -148,3 +148,14 @@ def test_p_values_are_valid_with_ties(values, level):
     cases = [(value, np.delete(values, at)) for at, value in enumerate(values)]
     assert np.mean([upper_tail(*case) <= level for case in cases]) <= level
     assert np.mean([smaller_tail(*case) <= level for case in cases]) <= 2 * level
+
+
+def test_the_checks_close_an_open_bin_at_its_reach():
+    study = example_study()
+    (watch,) = [item for item in study.items if item.name == "watch"]
+    middles = np.append(np.arange(25, 550, 50), (550 + 1000) / 2)
+    means = watch[Sliders].given(watch.scale) @ middles
+
+    checks = checks_of(fitted(study))["items"]["watch"]
+    assert checks["by_hand"]["mean"]["plain"] == pytest.approx(means.mean())
+    assert checks["variance"]["disagreement"]["estimate"] == pytest.approx(means.var())

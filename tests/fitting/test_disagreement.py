@@ -13,13 +13,13 @@ from crowdprior.report.figures import ItemPanels
 from crowdprior.report.findings.by_hand import beside_the_average
 from crowdprior.report.findings.disagreement import disagreement
 from crowdprior.study.direct import direct_answers
-from crowdprior.study.example import example_study
 from crowdprior.study.scale import YES_OR_NO, Scale
 from crowdprior.study.study import Item, Study
 from crowdprior.study.tasks import Choices, Probabilities, Sliders
 from harness import crowds
 from harness.differing import splits_and_truth
 from harness.planted import checks_of, fitted
+from tests.studies_without_reach import example_without_reaches
 
 WHO = np.arange(4)
 SHARES = np.array([[0.5, 0.5, 0], [0, 1, 0], [0.25, 0.25, 0.5], [0, 0, 1]])
@@ -101,7 +101,7 @@ def test_people_who_are_alike_get_no_warning():
 
 
 def test_the_verdict_claims_no_expected_value_that_it_did_not_compare_and_gives_the_widest_gap():
-    study = example_study()
+    study = example_without_reaches()
     result = fitted(replace(study, items=study.items[:2]))
     (finding,) = beside_the_average(checks_of(result))
     assert "for 2 of 2 items, and expected values for none" in finding.summary

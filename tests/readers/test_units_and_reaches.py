@@ -21,6 +21,8 @@ def test_they_are_stored_and_written_back_and_leave_the_bins_open():
     (item,) = from_bytes(to_bytes(reading.study)).items
     assert (item.scale.unit, item.scale.reach) == ("=°C", {"lowest": -20, "highest": 40})
     assert item.scale.bins[-1].upper is None
+    (shown,) = reading.describe()["items"]
+    assert (shown["unit"], shown["reach"]) == ("=°C", {"lowest": -20, "highest": 40})
     assert b",=" not in bins_csv(reading.study)
     assert id_of(responses_csv(reading.study), bins_csv(reading.study)) == reading.dataset_id
 

@@ -57,9 +57,9 @@ def _compare_means(answers: DirectAnswers, prior: Prior) -> Pair | None:
     """Set the served expected value beside the participants' mean, with Student's 95% interval."""
     try:
         served = prior.mean()
-        moments = moments_of_values(prior.item, answers)
+        moments = moments_of_values(prior.item, answers, **prior.reach)
     except BadInput:
-        # It has no place on a number line, or an open end.
+        # It has no place on a number line, or an open bin with no reach.
         return None
     if moments is None:
         return None

@@ -61,7 +61,7 @@ def _parts(item: Item, answers: DirectAnswers) -> Parts:
         # The variances of all the categories' indicators, added up: Gini and Simpson's index.
         own = (answers.shares * (1 - answers.shares)).sum(axis=1)
         return Parts("categories", own, _squared_deviations(answers.shares).sum(axis=1))
-    of_values = moments_of_values(item.name, answers)
+    of_values = moments_of_values(item.name, answers, **item.scale.reach)
     moments = of_values or moments_of_bin_numbers(answers.shares)
     return Parts("values" if of_values else "bin_numbers", moments.sd**2, _squared_deviations(moments.mean))
 

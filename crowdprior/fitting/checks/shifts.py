@@ -8,7 +8,7 @@ from crowdprior.priors.individuals.measures import moments_of_values
 from crowdprior.shapes import Mask
 from crowdprior.study.binning import with_bins
 from crowdprior.study.direct import direct_answers
-from crowdprior.study.study import Study
+from crowdprior.study.study import Item, Study
 
 
 def shifts(whole: Study, exclude: list[str]) -> list[Shift]:
@@ -23,15 +23,15 @@ def shifts(whole: Study, exclude: list[str]) -> list[Shift]:
             continue
         kept = ~is_excluded[answers.who]
         if kept.any() and not kept.all():
-            found.append(_shift(item.name, answers, kept))
+            found.append(_shift(item, answers, kept))
     return sorted(found, key=lambda shift: -shift["total_variation"])
 
 
-def _shift(item: str, answers: DirectAnswers, kept: Mask) -> Shift:
+def _shift(item: Item, answers: DirectAnswers, kept: Mask) -> Shift:
     moved = answers.shares[kept].mean(axis=0) - answers.shares.mean(axis=0)
-    moments = moments_of_values(item, answers)
+    moments = moments_of_values(item.name, answers, **item.scale.reach)
     return {
-        "item": item,
+        "item": item.name,
         "left_out": int((~kept).sum()),
         "mean_of_all": float(moments.mean.mean()) if moments else None,
         "mean_of_kept": float(moments.mean[kept].mean()) if moments else None,

@@ -20,7 +20,7 @@ def beside_the_average(checks: Checks) -> list[Finding]:
         f"{len(means) or 'none'}."
     )
     if len(means) < len(compared):
-        summary += " An expected value needs a number line with no open bin."
+        summary += " An expected value needs a number line, and a reach for any open bin."
     if len(compared) < item_count:
         summary += " A plain average needs direct answers from two participants."
     if apart:
