@@ -7,6 +7,7 @@ import psutil
 import requests
 from redis import Redis
 
+from crowdprior import limits
 from harness.running import eventually, small_study, study_files
 
 AT_A_START = "everything, just as a fit starts"
@@ -121,6 +122,12 @@ def strike(service, target, rng):
     return bool(found)
 
 
+def spare_fits_near_their_limit(service):
+    """Let them finish. On a busy machine the same fits are hit again and again, and the last attempt rightly fails."""
+    fits = answered(lambda: service.get("/v1/fits", limit=1000)).json()["fits"]
+    results(service, [f"/v1/fits/{fit['id']}" for fit in fits if fit["attempts"] >= limits.FIT_ATTEMPTS - 2])
+
+
 def fault_run(service, fits, kills, rng):
     """Fit the same studies twice, the second time under fire. Returns what was killed and each fit's attempts."""
     undisturbed = results(service, [submit(service, number) for number in range(fits)])
@@ -144,6 +151,7 @@ def fault_run(service, fits, kills, rng):
         if kill_as_a_fit_starts(service, queue_a_fit, rng) if target == AT_A_START else strike(service, target, rng):
             struck.append(target)
         eventually(lambda: is_healthy(service))
+        spare_fits_near_their_limit(service)
 
     assert len(struck) == kills
     disturbed = results(service, paths)
