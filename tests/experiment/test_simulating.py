@@ -15,11 +15,14 @@ from tests.experiment.participants import Belief, Participant, read
 from tests.experiment.test_participants import EVERY_TASK
 
 pytestmark = [pytest.mark.browser, pytest.mark.node]
+# Park and Miller's generator, so that every run simulates the same people.
+SEEDED = "{ let state = 2016; Math.random = () => (state = (state * 48271) % 2147483647) / 2147483647; }"
 
 
 @pytest.fixture
 def simulated(site, device):
     page = device().new_page()
+    page.add_init_script(SEEDED)
 
     def answers(items, people, **options):
         with page.expect_download() as download:
