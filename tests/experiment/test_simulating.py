@@ -1,6 +1,7 @@
 """Simulation, the balance of the lists that it shows, and the plugin in a lab's own timeline."""
 
 import io
+import itertools
 from collections import Counter
 
 import pandas as pd
@@ -16,15 +17,16 @@ from tests.experiment.test_participants import EVERY_TASK
 
 pytestmark = [pytest.mark.browser, pytest.mark.node]
 # Park and Miller's generator, so that every run simulates the same people.
-SEEDED = "{ let state = 2016; Math.random = () => (state = (state * 48271) % 2147483647) / 2147483647; }"
+SEEDED = "{ let state = %d; Math.random = () => (state = (state * 48271) %% 2147483647) / 2147483647; }"
 
 
 @pytest.fixture
 def simulated(site, device):
     page = device().new_page()
-    page.add_init_script(SEEDED)
+    seeds = itertools.count(20160, 9973)
 
     def answers(items, people, **options):
+        page.add_init_script(SEEDED % next(seeds))
         with page.expect_download() as download:
             page.goto(f"{site(items, **options).url}/?simulate={people}")
         return download.value.path().read_text("utf-8")
