@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
 
-import numpy as np
 from marshmallow import ValidationError
 
 from crowdprior import limits
@@ -94,8 +93,7 @@ def read_items(
                 f"The items have more than the {limits.BINS_PER_FIT:,} bins that a fit takes. Split the study."
             )
     for column, causes in mistakes.items():
-        faulty = np.isin(np.arange(len(table)), list(causes))
-        sheet.findings.flag(table, faulty, causes.__getitem__, sheet.name(column) or column)
+        sheet.findings.flag_rows(table, causes, sheet.name(column) or column)
     sheet.findings.stop_at_faults()
 
     for task in options.task:

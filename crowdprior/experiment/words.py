@@ -7,8 +7,6 @@ from difflib import get_close_matches
 from functools import cache
 from importlib.resources import files
 
-import numpy as np
-
 from crowdprior.errors import BadInput
 from crowdprior.escaping import csv_bytes, escape, unescape
 from crowdprior.experiment.tables import FOR_EXCEL, open_table
@@ -54,11 +52,11 @@ def read_words(upload: Upload) -> dict[str, str]:
             causes["key"][row] = f"{shown(key)} is there twice" if key in words else _unknown(key)
             continue
         words[key] = _plain(unescape(sheet.column("text").text(row)))
-        if _text_fault(key, words[key]):
-            causes["text"][row] = _text_fault(key, words[key])
+        fault = _text_fault(key, words[key])
+        if fault:
+            causes["text"][row] = fault
     for column, in_row in causes.items():
-        faulty = np.isin(np.arange(len(sheet.table)), list(in_row))
-        sheet.findings.flag(sheet.table, faulty, in_row.__getitem__, sheet.name(column))
+        sheet.findings.flag_rows(sheet.table, in_row, sheet.name(column))
     sheet.findings.stop_at_faults()
     return words
 

@@ -97,8 +97,7 @@ def read_bins(sheet: Sheet) -> Catalogue:
         subject = f"item {shown(item)}" if item else "every item"
         for place, cause in faults:
             cause_in_row[rows[place]] = f"{subject} {cause}"
-    faulty = np.isin(np.arange(len(sheet.table)), list(cause_in_row))
-    sheet.findings.flag(sheet.table, faulty, lambda row: cause_in_row[row])
+    sheet.findings.flag_rows(sheet.table, cause_in_row)
     sheet.findings.stop_at_faults()
     return Catalogue(sheet.table.name, scale_of, factors_of)
 

@@ -2,7 +2,7 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice, zip_longest
 
@@ -58,6 +58,11 @@ class Findings:
             text = cause if isinstance(cause, str) else cause(row)
             first.append(Fault(text, rows.file.text(row), int(rows.row[row]), column_name, list(fixes)))
         self.faults.append(FaultGroup(int(bad.sum()), first))
+
+    def flag_rows(self, table: Table, cause_in_row: Mapping[int, str], column: str | None = None) -> None:
+        """Record a fault in each of these rows, with that row's own cause."""
+        bad = np.isin(np.arange(len(table)), list(cause_in_row))
+        self.flag(table, bad, lambda row: cause_in_row[row], column)
 
     def leave_out(self, rows: Rows, dropped: Mask, cause: str, participant: Column) -> None:
         """Count, file by file, the rows that the caller drops. `participant` says whose each row is."""

@@ -129,7 +129,7 @@ def bins_in_trials(sheets: Sequence[Sheet], findings: Findings) -> Table | None:
                 causes[row] = (
                     f"item {shown(item)} has other bins or another unit in {file}, row {earlier_row}; {advice}"
                 )
-        findings.flag(table, np.isin(np.arange(len(table)), list(causes)), causes.__getitem__, "bins")
+        findings.flag_rows(table, causes, "bins")
         check_counts(items=len(first_seen))
     findings.stop_at_faults()
     if not first_seen:
