@@ -104,13 +104,14 @@ def lay_out(panels: Sequence[Panel], columns: int, inches: float = PAGE_INCHES, 
     width = POINTS_PER_INCH * inches
     keys = _legend(panels, width - 2 * MARGIN) if legend else []
     grid = _grid(panels, columns, width)
+    share_a_measure = _share_a_measure(panels)
 
     placed = []
     top = MARGIN + KEY_HEIGHT * len(keys) + (ROW_GAP / 2 if keys else 0)
     for row in batched(panels, columns, strict=False):
         fitted = []
         for column, panel in enumerate(row):
-            names_measure = column == 0 or not _share_a_measure(panels)
+            names_measure = column == 0 or not share_a_measure
             fitted.append(_upright(panel, grid, names_measure) or _lying(panel, grid))
         top += max(text_height(each.title, TITLE_SIZE) for each in fitted) + TITLE_PAD
         for column, each in enumerate(fitted):

@@ -66,15 +66,16 @@ def usable_factors(priors: Sequence[ServedPrior]) -> list[str]:
 
 def default_factor(priors: Sequence[ServedPrior]) -> str | None:
     """Choose a factor that leaves the unit alone: at best the bins too, and not the item itself, with few levels."""
+    levels = _levels(priors)
     ranks = {}
     for factor in usable_factors(priors):
         groups = _groups(priors, factor)
         keeps_unit = all(_agree(group, "unit") and _agree(group, "scale") for group in groups)
         if keeps_unit and len(groups) < len(priors):
             changes_bins = not all(_agree(group, "bins") for group in groups)
-            ranks[factor] = (changes_bins, factor == "item", len(_levels(priors)[factor]))
+            ranks[factor] = (changes_bins, factor == "item", len(levels[factor]))
     # With only one factor, its levels are the items, and on unlike bins those are unlike questions.
-    if len(_levels(priors)) == 1:
+    if len(levels) == 1:
         ranks = {factor: rank for factor, rank in ranks.items() if not rank[0]}
     # Among equals the last, since `item,condition` is the usual order.
     return min(reversed(ranks), key=ranks.__getitem__, default=None)
